@@ -1,0 +1,27 @@
+"""Page addresses, from the site's root. People cite these, so they never change."""
+
+LINES_PER_PAGE = 500
+
+
+def run_address(run: str, page: str = "index.html") -> str:
+    return f"runs/{run}/{page}"
+
+
+def agent_address(run: str, agent: str) -> str:
+    return run_address(run, f"agents/{agent}.html")
+
+
+def transcript_page(seq: int) -> int:
+    return seq // LINES_PER_PAGE + 1
+
+
+def transcript_address(run: str, page: int) -> str:
+    return run_address(run, f"transcript/{page}.html")
+
+
+def line_address(run: str, seq: int) -> str:
+    return f"{transcript_address(run, transcript_page(seq))}#e{seq}"
+
+
+def study_address(study: str) -> str:
+    return f"studies/{study}/index.html"

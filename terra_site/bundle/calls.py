@@ -1,0 +1,97 @@
+"""A call: one request to a model and its reply."""
+
+from enum import StrEnum
+from typing import Any, NamedTuple, TypedDict
+
+import msgspec
+
+
+class Message(TypedDict):
+    role: str
+    content: str
+
+
+class CallKey(NamedTuple):
+    """Where a call stands in its run. Never the prompt alone: equal prompts are new samples."""
+
+    step: int
+    agent: str
+    purpose: str
+    ordinal: int
+
+    @property
+    def id(self) -> str:
+        return f"{self.step}:{self.agent}:{self.purpose}:{self.ordinal}"
+
+
+class Outcome(StrEnum):
+    OK = "ok"
+    UNPARSEABLE = "unparseable"
+    """The model answered, but not in the form asked for."""
+    REFUSED = "refused"
+    TRUNCATED = "truncated"
+    EMPTY = "empty"
+    UNAVAILABLE = "unavailable"
+    """The provider gave no answer: an outage under `on_outage: skip`, or an imported error."""
+
+
+class Usage(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Tokens as the provider counted them. `input` includes `cached`; `output`, `reasoning`."""
+
+    input: int = 0
+    output: int = 0
+    cached: int = 0
+    reasoning: int = 0
+
+
+class StoredMessage(msgspec.Struct, frozen=True):
+    role: str
+    parts: tuple[str, ...]
+
+
+class Call(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One line of `calls.jsonl`. Lines stand in the order in which the replies arrived."""
+
+    call: str
+    """The id of its `CallKey`."""
+    step: int
+    agent: str
+    purpose: str
+    ordinal: int
+    model: str | None
+    request_hash: str | None = None
+    messages: tuple[StoredMessage, ...] = ()
+    """Empty where an imported log did not record the input."""
+    schema: str | None = None
+    """The part that holds the JSON schema of the reply."""
+    memories: tuple[int, ...] = ()
+    """The seqs of the events that the prompt handed back as memories."""
+    follows: Outcome | None = None
+    """The outcome of the call that this one asks again."""
+    settings_asked: dict[str, Any] = {}
+    settings_sent: dict[str, Any] = {}
+    outcome: Outcome
+    repaired: bool = False
+    """The answer had to be lifted out of a code fence or out of prose."""
+    reply: str = ""
+    reasoning: str | None = None
+    error: str | None = None
+    finish_reason: str | None = None
+    model_served: str | None = None
+    usage: Usage | None = None
+    cost: float | None = None
+    """US dollars; None where the price is not known."""
+    attempts: int = 1
+    seconds: float | None = None
+
+
+class Attempt(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One line of `attempts.jsonl`: a try that brought no reply, kept even if none ever came."""
+
+    call: str
+    model: str
+    cause: str
+    error: str
+    seconds: float
+    cost: float = 0.0
+    """The most that the provider may have charged for it."""

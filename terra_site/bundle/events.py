@@ -1,0 +1,77 @@
+"""An event: one thing that happened, with text that a person can read."""
+
+from enum import StrEnum
+from typing import Any
+
+import msgspec
+
+SECONDS_PER_DAY = 86_400
+
+
+class Kind(StrEnum):
+    """The kinds that all scenarios share. Others carry their scenario's name: `town.voted`."""
+
+    SAID = "said"
+    THOUGHT = "thought"
+    BELIEVED = "believed"
+    PLANNED = "planned"
+    MOVED = "moved"
+    ACTED = "acted"
+    REJECTED = "rejected"
+    TURN_MISSED = "turn_missed"
+    DIED = "died"
+    INTERVENED = "intervened"
+
+
+# In these kinds `text` is the actor's own words, untouched. In all others the world narrates.
+OWN_WORDS = frozenset({"said", "thought", "believed", "planned"})
+
+
+class Event(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
+    """One line of `events.jsonl`.
+
+    Keys of `data` that mean the same in every scenario, each optional:
+
+    - `form`: the sort of words, such as `diary`, `note`, `reasoning`, `reply` or `whisper`.
+    - `activity`: one word for what the actor does from now on, such as `sleep`, `work` or `walk`.
+    - `seconds`: how long that is meant to last.
+    - `gauges`: the actor's needs by name, each from 0 (none) to 1 (as bad as it gets).
+    - `notable`: true if the event belongs in a summary of the day.
+    - `unchosen`: true if the actor is recorded as doing what its model never chose.
+    - `from`: in `moved`, the place left; the event's `place` is the place reached.
+    - `cites`: in `believed`, the seqs of the memories that the belief rests on.
+    - `reason`: in `turn_missed`, the outcome of the call that gave no decision.
+    - `cause`: in `died`, what killed the actor.
+    """
+
+    seq: int
+    """Its place in the run, from 0, without gaps."""
+    step: int
+    time: float | None = None
+    """Seconds on the run's clock; see `Manifest.clock`."""
+    day: int | None = None
+    """From 1."""
+    kind: str
+    actor: str | None = None
+    """An agent's id; None for the world itself."""
+    place: str | None = None
+    """A place's id."""
+    to: tuple[str, ...] = ()
+    """The agents addressed, or acted upon."""
+    audience: tuple[str, ...] = ()
+    """The agents who perceived it, apart from the actor."""
+    scene: str | None = None
+    """Shared by the events of one conversation."""
+    text: str
+    data: dict[str, Any] = {}
+    call: str | None = None
+    """The call whose reply caused it."""
+
+
+def day_of(time: float) -> int:
+    return int(time // SECONDS_PER_DAY) + 1
+
+
+def storable(text: str) -> str:
+    """`text` less any lone surrogates, which JSON allows and UTF-8 does not."""
+    return text.encode("utf-8", "replace").decode("utf-8")

@@ -1,0 +1,120 @@
+"""The manifest: what a run is, who played in it, and how far it got."""
+
+from enum import StrEnum
+from typing import Any, Literal
+
+import msgspec
+
+FORMAT_VERSION = 1
+
+Clock = Literal["days", "elapsed", "none"]
+
+
+class Status(StrEnum):
+    RUNNING = "running"
+    """Being written, or killed before it could say otherwise."""
+    PAUSED = "paused"
+    FAILED = "failed"
+    COMPLETE = "complete"
+
+
+class Player(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Whatever produced an agent's words. None means not recorded."""
+
+    model: str | None = None
+    lab: str | None = None
+    tier: str | None = None
+    scripted: bool = False
+    """A program of Terra's, not a language model."""
+    mock: bool = False
+    """A stand-in server, not the model that it is named after."""
+    endpoint: str | None = None
+    """The host that was called, where that was not the provider's own."""
+    until_step: int | None = None
+    """In `Agent.earlier`: the first step that it no longer played."""
+
+
+class Agent(Player, frozen=True, kw_only=True, omit_defaults=True):
+    """A member of the cast, and its latest player."""
+
+    id: str
+    """Lower-case letters, digits and hyphens: it is also a file name."""
+    name: str
+    persona: str = ""
+    traits: dict[str, str | int | float] = {}
+    """Such as `home` (a place's id), `job` and `age`."""
+    narrator: bool = False
+    """A speaker that is no model's agent, and is counted in no lab."""
+    earlier: tuple[Player, ...] = ()
+    """Who played it before a fork swapped the model, oldest first."""
+
+    def player_at(self, step: int) -> Player:
+        return next((player for player in self.earlier if step < (player.until_step or 0)), self)
+
+
+class Place(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    id: str
+    name: str
+    description: str = ""
+    x: float | None = None
+    y: float | None = None
+    """Grows downwards, as on a screen."""
+
+
+class Lineage(msgspec.Struct, frozen=True, kw_only=True):
+    parent: str
+    at_step: int
+    changes: tuple[str, ...] = ()
+    """What differs from the parent, in words."""
+
+
+class StudyMembership(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    id: str
+    title: str = ""
+    replicate: int | None = None
+    design: dict[str, Any] = {}
+    """The study as planned, in every one of its runs, so that a missing run can be noticed."""
+
+
+class Source(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Where an imported run came from."""
+
+    file: str
+    format: str
+    digest: str
+    """Of the imported content, so that importing it again adds nothing."""
+    credit: str | None = None
+    licence: str | None = None
+    url: str | None = None
+
+
+class Manifest(msgspec.Struct, frozen=True, kw_only=True):
+    format: int = FORMAT_VERSION
+    terra_version: str
+    title: str
+    scenario: str
+    scenario_version: int | None = None
+    """Raised whenever the scenario's rules change; None for an imported run."""
+    status: Status = Status.RUNNING
+    status_reason: str | None = None
+    created: str | None = None
+    """ISO 8601: when the run took place, if known."""
+    seed: int | None = None
+    steps: int = 0
+    clock: Clock = "none"
+    """`days`: an event's time counts from midnight of day 1. `elapsed`: from the start."""
+    study: StudyMembership | None = None
+    condition: str | None = None
+    lineage: Lineage | None = None
+    source: Source | None = None
+    redacted: bool = False
+    notes: tuple[str, ...] = ()
+    """What a reader should know: departures from the original experiment, gaps in a log."""
+    facts: dict[str, Any] = {}
+    """What analysis needs to know of the world, such as a scoring key or what things exist."""
+    cast: tuple[Agent, ...] = ()
+    places: tuple[Place, ...] = ()
+    checksums: dict[str, str] = {}
+    """SHA-256 of every other file. Journals are left out while the run is being written."""
+    seal: str = ""
+    """SHA-256 of this file, taken with zeros in this field."""

@@ -1,0 +1,135 @@
+"""Write a bundle: whole, for an import, or step by step, for a run."""
+
+import json
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+import filelock
+import msgspec
+
+from terra_site.bundle import layout
+from terra_site.bundle.calls import Attempt, Call, Message, StoredMessage
+from terra_site.bundle.checksums import content_files, file_checksum, sealed
+from terra_site.bundle.events import Event
+from terra_site.bundle.journal import Journal
+from terra_site.bundle.manifest import Manifest, Status
+from terra_site.bundle.names import checked_id
+from terra_site.bundle.parts import Part, part_of, split_into_parts
+from terra_site.bundle.reader import Bundle
+from terra_site.errors import BadInput, TerraError
+
+
+@contextmanager
+def new_bundle(
+    path: Path,
+    manifest: Manifest,
+    config: Mapping[str, Any] | None = None,
+    inputs: Mapping[str, str] | None = None,
+) -> Iterator["BundleWriter"]:
+    """A writer for a bundle that appears at `path` when the block ends, whole or not at all."""
+    with staged_folder(path) as folder:
+        files = dict.fromkeys(layout.JOURNALS, "")
+        files[layout.CONFIG] = json.dumps(config or {}, indent=2, ensure_ascii=False) + "\n"
+        files |= {f"{layout.INPUTS}/{name}": text for name, text in (inputs or {}).items()}
+        for name, text in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(text.encode())
+        (folder / layout.MANIFEST).write_bytes(sealed(manifest))
+        with BundleWriter(folder) as writer:
+            yield writer
+            writer.update_manifest()
+
+
+@contextmanager
+def staged_folder(path: Path) -> Iterator[Path]:
+    """A hidden folder that becomes `path` if the block succeeds. It never replaces anything."""
+    checked_id(path.name)
+    exists = BadInput(f"{path} already exists, and is never overwritten. Choose another --id.")
+    if path.exists():
+        raise exists
+    folder = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
+    folder.mkdir(parents=True)
+    try:
+        yield folder
+        if path.exists():
+            raise exists
+        folder.rename(path)
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+class BundleWriter:
+    """Appends to an existing bundle, holding its lock. Opening it changes no content."""
+
+    def __init__(self, path: Path) -> None:
+        self._lock = filelock.FileLock(path / layout.LOCK, blocking=False, thread_local=False)
+        try:
+            self._lock.acquire()
+        except filelock.Timeout:
+            raise TerraError(f"{path} is being written by another process.") from None
+        try:
+            self.bundle = Bundle(path)
+            self._known_parts = set(self.bundle.parts)
+            self._journals = {name: Journal(path / name) for name in layout.JOURNALS}
+        except BaseException:
+            self._lock.release()
+            raise
+        self.manifest = self.bundle.manifest
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        for journal in self._journals.values():
+            journal.close()
+        self._lock.release()
+
+    def store_messages(self, messages: Iterable[Message]) -> tuple[StoredMessage, ...]:
+        return tuple(
+            StoredMessage(message["role"], self._store(split_into_parts(message["content"])))
+            for message in messages
+        )
+
+    def store_schema(self, schema: Mapping[str, Any]) -> str:
+        return self._store([part_of(msgspec.json.encode(schema).decode())])[0]
+
+    def append_call(self, call: Call) -> None:
+        self._journals[layout.CALLS].append([call])
+
+    def append_attempt(self, attempt: Attempt) -> None:
+        self._journals[layout.ATTEMPTS].append([attempt])
+
+    def append_events(self, events: Iterable[Event]) -> None:
+        self._journals[layout.EVENTS].append(events)
+
+    def sync(self) -> None:
+        """Make all that is written so far survive a power cut."""
+        for journal in self._journals.values():
+            journal.sync()
+
+    def update_manifest(self, **changes: Any) -> None:
+        """Replace the manifest. Once the run has stopped, its checksums cover the journals too."""
+        manifest = msgspec.structs.replace(self.manifest, **changes)
+        folder = self.bundle.path
+        names = content_files(folder)
+        if manifest.status == Status.RUNNING:
+            names = [name for name in names if name not in layout.JOURNALS]
+        else:
+            for journal in self._journals.values():
+                journal.drop_torn_line()
+        checksums = {name: file_checksum(folder / name) for name in names}
+        manifest = msgspec.structs.replace(manifest, checksums=checksums)
+        draft = folder / f".{layout.MANIFEST}"
+        draft.write_bytes(sealed(manifest))
+        draft.replace(folder / layout.MANIFEST)
+        self.manifest = manifest
+
+    def _store(self, parts: Sequence[Part]) -> tuple[str, ...]:
+        if new := {part.part: part for part in parts if part.part not in self._known_parts}:
+            self._journals[layout.PARTS].append(new.values())
+            self._known_parts.update(new)
+        return tuple(part.part for part in parts)

@@ -1,0 +1,166 @@
+"""Read a file that a person wrote, and report its faults by file, line and key."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import TypeAdapter, ValidationError
+from pydantic_core import ErrorDetails
+
+from terra_site.errors import BadInput, suggest
+
+MAX_BYTES = 4_000_000
+MAX_NODES = 200_000
+MAX_DEPTH = 30
+
+T = TypeVar("T")
+KeyPath = Sequence[str | int]
+
+
+def read_text(path: Path) -> str:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise BadInput(f"{path}: larger than the limit of {MAX_BYTES // 1_000_000} MB.")
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise BadInput(f"{path}: {error.strerror}.") from None
+    except UnicodeDecodeError as error:
+        raise BadInput(f"{path}: byte {error.start} is not UTF-8. Save it as UTF-8.") from None
+
+
+@dataclass(frozen=True)
+class YamlFile:
+    """Parsed YAML that remembers where each key stood."""
+
+    name: str
+    data: Any
+    root: yaml.Node | None
+
+    @classmethod
+    def read(cls, path: Path) -> "YamlFile":
+        return cls.parse(read_text(path), str(path))
+
+    @classmethod
+    def parse(cls, text: str, name: str) -> "YamlFile":
+        try:
+            loader = _Loader(text)
+            root = loader.get_single_node()
+            if root is None:
+                return cls(name, None, None)
+            _check_shape(root, name)
+            return cls(name, loader.construct_document(root), root)
+        except yaml.MarkedYAMLError as error:
+            line = error.problem_mark.line + 1 if error.problem_mark else 1
+            raise BadInput(
+                f"{name}:{line}: not valid YAML: {error.problem}. Indent with spaces, "
+                "and put quotes round a value that holds ': ' or starts with a symbol."
+            ) from None
+        except RecursionError:
+            raise BadInput(f"{name}: nested more than {MAX_DEPTH} levels deep.") from None
+        except (yaml.YAMLError, ValueError) as error:
+            raise BadInput(f"{name}: not valid YAML: {error}") from None
+
+    def validate(self, shape: type[T], data: Any = None) -> T:
+        """The file's data, or `data` derived from it, as `shape`; every fault is reported."""
+        adapter = TypeAdapter(shape)
+        data = self.data if data is None else data
+        try:
+            return adapter.validate_python(data)
+        except ValidationError as error:
+            keys = set(_property_names(adapter.json_schema()))
+            faults = [
+                self.fault(_key_path(detail, data), _explain(detail, keys))
+                for detail in error.errors()[:20]
+            ]
+            raise BadInput("\n".join(dict.fromkeys(faults))) from None
+
+    def fault(self, keys: KeyPath, message: str) -> str:
+        """`message`, led by the file, line and key that it is about."""
+        dotted = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in keys)
+        subject = f"{dotted.lstrip('.')}: " if keys else ""
+        return f"{self.name}:{self._line_of(keys)}: {subject}{message}"
+
+    def _line_of(self, keys: KeyPath) -> int:
+        node, line = self.root, 0
+        for key in keys:
+            if isinstance(node, yaml.MappingNode):
+                pair = next((pair for pair in node.value if pair[0].value == key), None)
+                if pair is None:
+                    break
+                line, node = pair[0].start_mark.line, pair[1]
+            elif isinstance(node, yaml.SequenceNode) and key in range(len(node.value)):
+                node = node.value[key]
+                line = node.start_mark.line
+        return line + 1
+
+
+class _Loader(yaml.SafeLoader):
+    """Leaves dates as typed: `title: 2026-01-05` is a title."""
+
+
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
+
+
+def _check_shape(root: yaml.Node, name: str) -> None:
+    """Refuse repeated keys, which YAML would drop silently, and aliases that blow up."""
+    pending, seen = [(root, 0)], 0
+    while pending:
+        node, depth = pending.pop()
+        seen += 1
+        if seen > MAX_NODES or depth > MAX_DEPTH:
+            raise BadInput(f"{name}: more than {MAX_NODES:,} values or {MAX_DEPTH} levels.")
+        if isinstance(node, yaml.MappingNode):
+            _check_keys(node, name)
+            pending += [(value, depth + 1) for _, value in node.value]
+        elif isinstance(node, yaml.SequenceNode):
+            pending += [(value, depth + 1) for value in node.value]
+
+
+def _check_keys(mapping: yaml.MappingNode, name: str) -> None:
+    keys = set()
+    for key, _ in mapping.value:
+        place = f"{name}:{key.start_mark.line + 1}"
+        if not isinstance(key, yaml.ScalarNode):
+            raise BadInput(f"{place}: a key must be plain text. Put quotes round the value.")
+        if key.value in keys:
+            raise BadInput(f"{place}: {key.value}: given twice. Remove one.")
+        keys.add(key.value)
+
+
+def _key_path(detail: ErrorDetails, data: Any) -> KeyPath:
+    """The error's location, less the labels that pydantic adds for the arms of a union."""
+    keys: list[str | int] = []
+    for key in detail["loc"]:
+        if (isinstance(data, dict) and key in data) or (
+            isinstance(data, list) and isinstance(key, int)
+        ):
+            keys.append(key)
+            data = data[key]  # type: ignore[index]
+    return [*keys, detail["loc"][-1]] if detail["type"] == "missing" else keys
+
+
+def _explain(detail: ErrorDetails, keys: set[str]) -> str:
+    match detail["type"]:
+        case "extra_forbidden" if detail["loc"][-1] in keys:
+            return "this key belongs at another level. Check its indentation."
+        case "extra_forbidden":
+            return f"unknown key. {suggest(str(detail['loc'][-1]), keys)}"
+        case "missing":
+            return "required, but missing. Add it."
+        case "value_error":
+            return detail["msg"].removeprefix("Value error, ")
+        case "model_type" | "dict_type":
+            return "should be a set of 'key: value' pairs."
+        case "list_type" | "tuple_type":
+            return "should be a list. Start each entry with '- '."
+    # A long value is left out: it may be a key pasted in the wrong place.
+    given = repr(detail["input"])
+    found = f", not {given}" if len(given) <= 20 else ""
+    return f"{detail['msg'].removeprefix('Input ')}{found}."
+
+
+def _property_names(schema: dict[str, Any]) -> Iterator[str]:
+    for definition in (schema, *schema.get("$defs", {}).values()):
+        yield from definition.get("properties", ())
