@@ -1,0 +1,1 @@
+"""`python -m benchmarks [NAME...]`. Each module that declares `measure` is one benchmark."""

@@ -1,0 +1,26 @@
+"""Run the benchmarks and print their figures as Markdown. Exits 1 if a target is missed."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from terra_site.discovery import modules_of
+
+
+def main(chosen: list[str]) -> int:
+    modules = {module.__name__.rpartition(".")[2]: module for module in modules_of("benchmarks")}
+    benchmarks = {name: module for name, module in modules.items() if hasattr(module, "measure")}
+    if unknown := set(chosen) - set(benchmarks):
+        sys.exit(f"No benchmark {', '.join(unknown)}. Known: {', '.join(benchmarks)}.")
+    missed = 0
+    for name in chosen or benchmarks:
+        print(f"\n## {name}\n\n| Figure | Measured | Target | Detail |\n|---|---|---|---|")
+        with tempfile.TemporaryDirectory() as scratch:
+            for figure in benchmarks[name].measure(Path(scratch)):
+                print(figure.row(), flush=True)
+                missed += not figure.holds
+    return 1 if missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,98 @@
+"""A run held in memory, with the selections that most analyses start from."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from functools import cached_property, wraps
+from typing import Any, TypeVar
+
+from terra_site.bundle import Agent, Bundle, Call, Event, Kind, Player
+from terra_site.bundle.events import OWN_WORDS
+
+T = TypeVar("T")
+
+
+class Run:
+    def __init__(self, bundle: Bundle) -> None:
+        self.bundle = bundle
+        self.id = bundle.id
+        self.manifest = bundle.manifest
+        self.results: dict[object, Any] = {}
+
+    @cached_property
+    def events(self) -> list[Event]:
+        """Indexed by seq."""
+        return list(self.bundle.events())
+
+    @cached_property
+    def calls(self) -> dict[str, Call]:
+        return {call.call: call for call in self.bundle.calls()}
+
+    @cached_property
+    def cast(self) -> dict[str, Agent]:
+        """Everyone, narrators included."""
+        return {agent.id: agent for agent in self.manifest.cast}
+
+    @cached_property
+    def agents(self) -> dict[str, Agent]:
+        """Those who count in a measure: the cast less its narrators."""
+        return {agent.id: agent for agent in self.manifest.cast if not agent.narrator}
+
+    @cached_property
+    def own_words(self) -> list[Event]:
+        """All that agents put in their own words, aloud or in private."""
+        return [
+            event
+            for event in self.events
+            if event.kind in OWN_WORDS and event.actor in self.agents and event.text.strip()
+        ]
+
+    @cached_property
+    def speech(self) -> list[Event]:
+        return [event for event in self.own_words if event.kind == Kind.SAID]
+
+    def of_kind(self, kind: str) -> list[Event]:
+        return self._by_kind.get(kind, [])
+
+    def of_actor(self, agent: str) -> list[Event]:
+        return self._by_actor.get(agent, [])
+
+    def player_of(self, event: Event) -> Player | None:
+        agent = self.agents.get(event.actor or "")
+        return agent.player_at(event.step) if agent else None
+
+    def name_of(self, agent: str) -> str:
+        return self.cast[agent].name if agent in self.cast else agent
+
+    def place_name(self, place: str) -> str:
+        return self._place_names.get(place, place)
+
+    @cached_property
+    def _place_names(self) -> dict[str, str]:
+        return {place.id: place.name for place in self.manifest.places}
+
+    @cached_property
+    def _by_kind(self) -> dict[str | None, list[Event]]:
+        return self._grouped(lambda event: event.kind)
+
+    @cached_property
+    def _by_actor(self) -> dict[str | None, list[Event]]:
+        return self._grouped(lambda event: event.actor)
+
+    def _grouped(self, key: Callable[[Event], str | None]) -> dict[str | None, list[Event]]:
+        groups = defaultdict(list)
+        for event in self.events:
+            groups[key(event)].append(event)
+        return groups
+
+
+def once_per_run(analysis: Callable[[Run], T]) -> Callable[[Run], T]:
+    """Keep the result with the run, so that every page shares it and it goes when the run does."""
+
+    @wraps(analysis)
+    def cached(run: Run) -> T:
+        if analysis not in run.results:
+            run.results[analysis] = analysis(run)
+        result: T = run.results[analysis]
+        return result
+
+    return cached

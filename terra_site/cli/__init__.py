@@ -1,0 +1,45 @@
+"""The `terra` command. Each module declares `COMMANDS`, which parse, call one function and print.
+
+Commands import their work inside the function, so that `terra --help` stays quick.
+"""
+
+import os
+import sys
+from typing import Any
+
+import click
+
+from terra_site.cli.output import tell
+from terra_site.discovery import declared_in
+from terra_site.errors import TerraError
+from terra_site.version import __version__
+
+
+class _Terra(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except TerraError as error:
+            tell(str(error))
+            ctx.exit(error.exit_code)
+        except BrokenPipeError:
+            # The reader, such as `head`, has all it wants. Python must not flush at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(0)
+        except OSError as error:
+            tell(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+            ctx.exit(TerraError.exit_code)
+
+
+@click.group(
+    "terra",
+    cls=_Terra,
+    commands=[command for group in declared_in(__name__, "COMMANDS") for command in group],
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+)
+@click.version_option(__version__, prog_name="terra")
+def main() -> None:
+    """Run language models in small worlds, and publish what happened.
+
+    Start with `terra demo`. Exit codes: 0 done, 1 failed, 2 bad input, 3 paused and resumable.
+    """

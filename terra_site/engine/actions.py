@@ -1,0 +1,31 @@
+"""An action: one class is the only source of its schema, its validation and its description."""
+
+import inspect
+import re
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Form(BaseModel):
+    """Something for a model to fill in. Fields are strings, integers, booleans or lists of them."""
+
+    model_config = ConfigDict(
+        frozen=True, coerce_numbers_to_str=True, use_attribute_docstrings=True
+    )
+
+
+class Action(Form):
+    """Its docstring is what models are told; its fields are its arguments.
+
+    The actions of one turn share one flat reply, so a field name has one type in all of them.
+    """
+
+    @classmethod
+    def verb(cls) -> str:
+        """`ReadLetter` is `read_letter`."""
+        return re.sub(r"(?<!^)(?=[A-Z])", "_", cls.__name__).lower()
+
+    @classmethod
+    def describe(cls) -> str:
+        summary = " ".join(inspect.cleandoc(cls.__doc__ or "").split())
+        return f"{cls.verb()}({', '.join(cls.model_fields)}): {summary}"

@@ -1,0 +1,101 @@
+"""Which model plays which agent."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import combinations, zip_longest
+from math import gcd
+
+import msgspec
+
+from terra_site.bundle import Agent
+from terra_site.engine.config import RunConfig
+from terra_site.engine.protocols import Seat
+from terra_site.engine.randomness import seeded
+
+
+def deal(config: RunConfig, strata: Sequence[Sequence[Hashable]]) -> list[int]:
+    """The index of the group that plays each persona, by seed.
+
+    `strata` has a row per persona, such as its home, age band and job. Labs, and then groups, are
+    spread over each column as evenly as swapping pairs can make them. Over `rotation_period`
+    rotations each group plays each persona equally often.
+    """
+    pattern = _pattern(config)
+    personas = list(range(len(pattern)))
+    seeded(config.casting_seed, "deal").shuffle(personas)
+    labs = [_lab_key(config, group) for group in pattern]
+    _balance(personas, [list(enumerate(row)) for row in strata], labs, pattern)
+    slot_of = {persona: slot for slot, persona in enumerate(personas)}
+    return [pattern[(slot_of[p] + config.rotation) % len(pattern)] for p in range(len(pattern))]
+
+
+def rotation_period(config: RunConfig) -> int:
+    pattern = _pattern(config)
+    return next(n for n in range(1, len(pattern) + 1) if pattern[n:] + pattern[:n] == pattern)
+
+
+def cast_member(config: RunConfig, seat: Seat) -> Agent:
+    swaps = sorted((s for s in config.swaps if s.agent == seat.id), key=lambda swap: swap.step)
+    *earlier, latest = [config.models[seat.group].player, *(swap.to.player for swap in swaps)]
+    return Agent(
+        **msgspec.structs.asdict(latest),
+        id=seat.id,
+        name=seat.name,
+        persona=seat.persona,
+        traits=seat.traits,
+        earlier=tuple(
+            msgspec.structs.replace(player, until_step=swap.step)
+            for player, swap in zip(earlier, swaps, strict=True)
+        ),
+    )
+
+
+def _lab_key(config: RunConfig, group: int) -> str:
+    return config.models[group].player.lab or config.models[group].model
+
+
+def _pattern(config: RunConfig) -> list[int]:
+    """Group indexes, labs taking turns, repeating as early as the groups' sizes allow."""
+    repeats = gcd(*(group.agents for group in config.models))
+    by_lab: dict[str, list[list[int]]] = {}
+    for index, group in enumerate(config.models):
+        by_lab.setdefault(_lab_key(config, index), []).append([index] * (group.agents // repeats))
+    return _interleave(_interleave(groups) for groups in by_lab.values()) * repeats
+
+
+def _interleave(lists: Iterable[list[int]]) -> list[int]:
+    return [item for row in zip_longest(*lists) for item in row if item is not None]
+
+
+def _balance(
+    personas: list[int],
+    strata: Sequence[Sequence[Hashable]],
+    labs: Sequence[str],
+    groups: Sequence[int],
+) -> None:
+    """Swap personas between slots while that lowers the sum of squared cell counts."""
+    cells: Counter[tuple[Hashable, Hashable]] = Counter()
+
+    def seat(slot: int, sign: int) -> int:
+        change = 0
+        for stratum in strata[personas[slot]]:
+            for owner, weight in ((labs[slot], 10), (groups[slot], 1)):
+                change += weight * (2 * sign * cells[owner, stratum] + 1)
+                cells[owner, stratum] += sign
+        return change
+
+    def swap(first: int, second: int) -> int:
+        change = seat(first, -1) + seat(second, -1)
+        personas[first], personas[second] = personas[second], personas[first]
+        return change + seat(first, 1) + seat(second, 1)
+
+    for slot in range(len(personas)):
+        seat(slot, 1)
+    improved = any(strata)
+    while improved:
+        improved = False
+        for first, second in combinations(range(len(personas)), 2):
+            if swap(first, second) < 0:
+                improved = True
+            else:
+                swap(first, second)

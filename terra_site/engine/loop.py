@@ -1,0 +1,141 @@
+"""The step loop. It knows no scenario."""
+
+import asyncio
+from collections import Counter, defaultdict
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+
+from terra_site.bundle import Call, CallKey, Event, Kind, Outcome
+from terra_site.bundle.events import day_of
+from terra_site.engine.config import RunConfig
+from terra_site.engine.protocols import Ask, Decision, Draft, Mind, Seat, Turn
+from terra_site.engine.randomness import seeded
+from terra_site.engine.scenario import Stage
+from terra_site.gateway.groups import Group
+from terra_site.gateway.requests import Gateway, Request
+
+# Our own token cap must not cost an agent its turn, so a reply that is cut off gets more room.
+MORE_ROOM = (2, 4)
+
+_WHY_MISSED = {
+    Outcome.UNPARSEABLE: "the reply was not in the form asked for",
+    Outcome.REFUSED: "the model refused",
+    Outcome.TRUNCATED: "the reply was cut off by the token cap",
+    Outcome.EMPTY: "the reply was empty",
+    Outcome.UNAVAILABLE: "the provider was unavailable",
+}
+
+
+@dataclass(frozen=True)
+class Step:
+    number: int
+    events: Sequence[Event]
+    decisions: Sequence[Decision]
+
+
+class Loop:
+    def __init__(self, config: RunConfig, stage: Stage, gateway: Gateway) -> None:
+        self._config = config
+        self._stage = stage
+        self._world = stage.world
+        self._gateway = gateway
+        self._seats: dict[str, Seat] = {}
+        self._minds: dict[str, Mind] = {}
+        self._seqs = count()
+
+    async def steps(self) -> AsyncIterator[Step]:
+        for step in count():
+            if self._world.finished or step == self._config.steps:
+                return
+            opening = self._commit(step, self._begin(step))
+            decisions = await self._decide_all(step)
+            # Neither the order of replies nor of the roster may decide who gets the last loaf.
+            seeded(self._config.seed, "order", step).shuffle(decisions)
+            yield Step(
+                step, opening + self._commit(step, self._resolve(step, decisions)), decisions
+            )
+
+    def _begin(self, step: int) -> Iterator[Draft]:
+        for swap in self._config.swaps:
+            if swap.step == step:
+                text = f"From here on, {swap.agent} is played by {swap.to.model}."
+                data = {"kind": "swap", "model": swap.to.model, "notable": True}
+                yield Draft(kind=Kind.INTERVENED, text=text, to=(swap.agent,), data=data)
+        yield from self._world.begin(step)
+
+    async def _decide_all(self, step: int) -> list[Decision]:
+        deciding = [
+            self._minds[turn.agent].decide(turn, self._asker(step, turn))
+            for turn in self._world.turns(step)
+        ]
+        # Every call in flight lands on the tape before an error or a pause stops the run.
+        results = await asyncio.gather(*deciding, return_exceptions=True)
+        for result in results:
+            if isinstance(result, BaseException):
+                raise result
+        return [result for result in results if isinstance(result, Decision)]
+
+    def _asker(self, step: int, turn: Turn) -> Ask:
+        group = self._group_at(step, self._seats[turn.agent])
+        asked: Counter[str] = Counter()
+
+        async def ask_once(request: Request) -> Call:
+            key = CallKey(step, turn.agent, request.purpose, asked[request.purpose])
+            asked[request.purpose] += 1
+            return await self._gateway.complete(key, group, request)
+
+        async def ask(request: Request) -> Call:
+            call = await ask_once(request)
+            for room in MORE_ROOM:
+                if call.outcome == Outcome.TRUNCATED:
+                    call = await ask_once(replace(request, room=room, follows=call.outcome))
+            return call
+
+        return ask
+
+    def _group_at(self, step: int, seat: Seat) -> Group:
+        swaps = [s for s in self._config.swaps if s.agent == seat.id and s.step <= step]
+        swaps.sort(key=lambda swap: swap.step)
+        return swaps[-1].to if swaps else self._config.models[seat.group]
+
+    def _resolve(self, step: int, decisions: Sequence[Decision]) -> Iterator[Draft]:
+        for decision in decisions:
+            yield from decision.private
+            if decision.missed:
+                yield self._missed(decision, decision.missed)
+            yield from self._world.resolve(step, decision)
+        yield from self._world.advance(step)
+
+    def _missed(self, decision: Decision, reason: Outcome) -> Draft:
+        turn = decision.turn
+        return Draft(
+            kind=Kind.TURN_MISSED,
+            text=f"{self._seats[turn.agent].name} missed a turn: {_WHY_MISSED[reason]}.",
+            actor=turn.agent,
+            place=turn.place,
+            data={"reason": reason.value},
+            call=decision.call,
+        )
+
+    def _commit(self, step: int, drafts: Iterable[Draft]) -> list[Event]:
+        events = [self._stamp(step, draft) for draft in drafts]
+        for seat in self._world.seats[len(self._seats) :]:
+            self._seats[seat.id] = seat
+            self._minds[seat.id] = self._stage.mind_for(seat)
+        self._deliver(events)
+        return events
+
+    def _stamp(self, step: int, draft: Draft) -> Event:
+        time = None if self._world.time is None else float(self._world.time)
+        day = day_of(time) if time is not None and self._stage.clock == "days" else None
+        return Event(seq=next(self._seqs), step=step, time=time, day=day, **vars(draft))
+
+    def _deliver(self, events: Sequence[Event]) -> None:
+        perceived: defaultdict[str, list[Event]] = defaultdict(list)
+        for event in events:
+            for agent in dict.fromkeys((event.actor, *event.audience)):
+                if agent is not None:
+                    perceived[agent].append(event)
+        for agent, own in perceived.items():
+            self._minds[agent].observe(own)

@@ -1,0 +1,46 @@
+"""What a scenario gives the engine."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from terra_site.bundle import Place
+from terra_site.bundle.manifest import Clock
+from terra_site.engine.config import RunConfig
+from terra_site.engine.protocols import Mind, Seat, World
+from terra_site.gateway.scripted import Script
+
+Config = TypeVar("Config", bound=RunConfig)
+
+Inputs = Mapping[str, str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stage:
+    """A world at step 0, and what the bundle should say of it."""
+
+    world: World
+    mind_for: Callable[[Seat], Mind]
+    clock: Clock
+    shared_prompt: str = ""
+    places: Sequence[Place] = ()
+    condition: str | None = None
+    notes: Sequence[str] = ()
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    missed_turns_harm: bool = True
+    """False where a refusal is itself an answer, so that many in a row do not pause the run."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scenario(Generic[Config]):
+    name: str
+    version: int
+    """Raise it whenever a change would make an old run execute differently."""
+    config_type: type[Config]
+    freeze: Callable[[Config, Path], Inputs]
+    """Read and check every file that the run needs. The path is the config's folder."""
+    stage: Callable[[Config, Inputs], Stage]
+    """From the frozen inputs alone, so that a bundle needs nothing outside itself."""
+    scripts: Mapping[str, Script]
+    """Its scripted models by name. The first stands in for real ones in a dry run."""

@@ -1,0 +1,1 @@
+"""Everything between a mind's request and a model's reply."""

@@ -1,0 +1,76 @@
+"""What a mind asks of a model, what comes back, and who can be asked."""
+
+import hashlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+import msgspec
+
+from terra_site.bundle import Call, CallKey, Message, Outcome, Usage
+from terra_site.gateway.groups import Group
+
+DEFAULT_MAX_TOKENS = 2048
+
+Fit = Literal["exact", "repaired", "unparseable"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    purpose: str
+    """One word, such as `act`, `plan` or `reflect`."""
+    messages: Sequence[Message]
+    schema: Mapping[str, Any] | None = None
+    """The JSON schema of the reply; None for free text."""
+    temperature: float | None = None
+    room: int = 1
+    """A multiple of the group's token cap."""
+    memories: tuple[int, ...] = ()
+    follows: Outcome | None = None
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    """The values that the prompt was rendered from. Scripted models read these; none is sent."""
+    fit: Callable[[str], Fit] | None = None
+    """Says whether a reply is in the form asked for, so that the call's record can."""
+
+    def settings(self, group: Group) -> dict[str, Any]:
+        temperature = group.temperature if self.temperature is None else self.temperature
+        asked = {
+            "max_tokens": (group.max_tokens or DEFAULT_MAX_TOKENS) * self.room,
+            "temperature": temperature,
+        }
+        return {name: value for name, value in asked.items() if value is not None}
+
+    def hash(self, group: Group) -> str:
+        content = msgspec.json.encode(
+            [group.model, self.messages, self.schema, self.settings(group)]
+        )
+        return hashlib.sha256(content).hexdigest()[:16]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reply:
+    """The fields of a `Call` that only the model's side knows."""
+
+    outcome: Outcome = Outcome.OK
+    reply: str = ""
+    reasoning: str | None = None
+    error: str | None = None
+    finish_reason: str | None = None
+    model_served: str | None = None
+    settings_sent: dict[str, Any] = field(default_factory=dict)
+    usage: Usage | None = None
+    cost: float | None = None
+    attempts: int = 1
+    seconds: float | None = None
+
+
+class Models(Protocol):
+    """Gets a fresh reply. Raises `Paused` when none can be had for now."""
+
+    async def answer(self, key: CallKey, group: Group, request: Request) -> Reply: ...
+
+
+class Gateway(Protocol):
+    """Gets the recorded call for a key, asking a model first if there is none."""
+
+    async def complete(self, key: CallKey, group: Group, request: Request) -> Call: ...

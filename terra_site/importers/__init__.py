@@ -1,0 +1,1 @@
+"""Foreign logs, written as ordinary bundles. Each format's module declares `IMPORTER`."""

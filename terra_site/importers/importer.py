@@ -1,0 +1,35 @@
+"""What an importer is."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from terra_site.bundle.writer import BundleWriter
+
+
+@dataclass(frozen=True, kw_only=True)
+class ForeignRun:
+    """One run found in foreign files, not yet read through."""
+
+    name: str
+    """What its id is made from."""
+    files: tuple[Path, ...]
+    """All that it is read from. Their content decides whether it was imported before."""
+    write: Callable[[BundleWriter], dict[str, Any]]
+    """Appends its events and calls, and returns its fields of the manifest: `title`, `scenario`,
+    `cast` and the like. Raises `BadInput`, with file and place, if a file cannot be read."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Importer:
+    format: str
+    """Its name for `--format`."""
+    description: str
+    recognises: Callable[[Path, str], bool]
+    """Given a file and the first 64 KB of its text."""
+    find_runs: Callable[[list[Path], Callable[[str], None]], Iterable[ForeignRun]]
+    """Given all the files that it recognised, and a way to report one that it must skip."""
+    credit: str | None = None
+    licence: str | None = None
+    url: str | None = None

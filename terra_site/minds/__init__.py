@@ -1,0 +1,1 @@
+"""Minds turn a turn into prompts, and replies into a decision."""

@@ -1,0 +1,1 @@
+"""From a config to a finished bundle: start, resume, replay and fork."""

@@ -1,0 +1,76 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=30,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+CHECKOUT = Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The folder of real public logs, which are not ours to ship."""
+    folder = Path(os.environ.get("TERRA_TEST_DATA", CHECKOUT.parent / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip("the real public logs are absent; set TERRA_TEST_DATA to their folder")
+    return folder
+
+
+@pytest.fixture
+def terra(tmp_path):
+    """Runs the real command in an empty folder, with no standard input."""
+
+    def run(*arguments, env=None, cwd=tmp_path):
+        return subprocess.run(
+            [sys.executable, "-m", "terra_site", *map(str, arguments)],
+            cwd=cwd,
+            env=os.environ | (env or {}),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=600,
+        )
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import Error, sync_playwright
+
+    names = ("chromium", "chromium-browser", "google-chrome")
+    found = os.environ.get("TERRA_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
+    playwright = sync_playwright().start()
+    try:
+        yield playwright.chromium.launch(executable_path=found)
+    except Error as error:
+        pytest.fail(f"Chromium did not start. Install it, or set TERRA_CHROMIUM.\n{error}")
+    finally:
+        playwright.stop()
+
+
+@pytest.fixture
+def page(browser):
+    """A page that fails the test on any script error, failed load or outside request."""
+    faults = []
+    local = ("file:", "data:", "blob:", "http://127.0.0.1:")
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("console", lambda note: note.type == "error" and faults.append(note.text))
+        page.on("request", lambda sent: sent.url.startswith(local) or faults.append(sent.url))
+        yield page
+    assert faults == []
