@@ -1,0 +1,148 @@
+"""A memory stream, with retrieval by recency, importance and relevance.
+
+Retrieval scores a bounded set of candidates: the latest memories, the weightiest, and the latest
+few that share each word of the cue. So it costs the same on any day of a run.
+"""
+
+import heapq
+import re
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from itertools import islice
+
+from terra_site.bundle import Event, Kind
+from terra_site.bundle.clock import moment
+from terra_site.bundle.events import OWN_WORDS
+from terra_site.minds.quoting import clipped, quoted
+
+MAX_MEMORY_CHARACTERS = 220
+MAX_CUE_TERMS = 24
+LATEST = 24
+WEIGHTIEST = 16
+PER_TERM = 5
+HALF_LIFE_SECONDS = 12 * 3600
+
+ROUTINE, GRAVEST = 1, 10
+_IMPORTANCE: dict[str, int] = {
+    Kind.SAID: 2,
+    Kind.THOUGHT: 3,
+    Kind.REJECTED: 2,
+    Kind.BELIEVED: 6,
+    Kind.INTERVENED: 9,
+    Kind.DIED: GRAVEST,
+}
+_VERBS: dict[str, str] = {
+    Kind.SAID: "said",
+    Kind.THOUGHT: "noted",
+    Kind.BELIEVED: "came to believe",
+    Kind.PLANNED: "planned",
+}
+_WORD = re.compile(r"\w{3,}")
+_COMMON = re.compile(
+    "the|and|you|your|for|that|this|with|have|has|had|are|was|were|not|but|will|what|there|they"
+    "|them|from|all|can|its|our|out|who|how|than|then|said|noted|she|her|him|his|about|when"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Memory:
+    seq: int
+    time: float
+    kind: str
+    actor: str | None
+    when: str
+    text: str
+    """One bounded line in the third person, the same for everyone who remembers it."""
+    terms: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return f"[{self.seq}] {self.when}. {self.text}"
+
+
+def terms_of(text: str) -> tuple[str, ...]:
+    """The distinct telling words, in order. Five letters stand in for a stem."""
+    words = (word for word in _WORD.findall(text.casefold()) if not _COMMON.fullmatch(word))
+    return tuple(dict.fromkeys(word.removesuffix("s")[:5] for word in words))
+
+
+def importance_of(event: Event, agent: str) -> int:
+    """From 1 to 10, for this agent. A world may set it in `data["importance"]`."""
+    by_kind = max(_IMPORTANCE.get(event.kind, ROUTINE), 6 if event.data.get("notable") else 0)
+    concerns_them = 2 if agent in event.to else 0
+    return min(GRAVEST, int(event.data.get("importance", by_kind)) + concerns_them)
+
+
+class Chronicle:
+    """Words each event as a memory, once for all the minds of a run.
+
+    A world may set `data["memory"]` where what is remembered differs from what is narrated.
+    """
+
+    def __init__(self, name_of: Callable[[str], str]) -> None:
+        self._name_of = name_of
+        self._step = 0
+        self._of_step: dict[int, Memory] = {}
+
+    def memory_of(self, event: Event) -> Memory:
+        if event.step != self._step:
+            self._step, self._of_step = event.step, {}
+        if event.seq not in self._of_step:
+            text, when = self._wording(event), moment(event.time, "days")
+            self._of_step[event.seq] = Memory(
+                event.seq, event.time or 0, event.kind, event.actor, when, text, terms_of(text)
+            )
+        return self._of_step[event.seq]
+
+    def _wording(self, event: Event) -> str:
+        if event.kind not in OWN_WORDS or event.actor is None:
+            return clipped(event.data.get("memory", event.text), 2 * MAX_MEMORY_CHARACTERS)
+        to = f" to {', '.join(map(self._name_of, event.to[:3]))}" if event.to else ""
+        words = quoted(event.text, MAX_MEMORY_CHARACTERS)
+        return f"{self._name_of(event.actor)} {_VERBS[event.kind]}{to}: {words}"
+
+
+class MemoryStream:
+    def __init__(self) -> None:
+        self._importance: dict[int, int] = {}
+        self._latest: deque[Memory] = deque(maxlen=LATEST)
+        self._weightiest: list[tuple[int, int, Memory]] = []
+        self._by_term: defaultdict[str, list[Memory]] = defaultdict(list)
+
+    def add(self, memory: Memory, importance: int) -> None:
+        self._importance[memory.seq] = importance
+        self._latest.append(memory)
+        if importance == ROUTINE:
+            return
+        heapq.heappush(self._weightiest, (importance, memory.seq, memory))
+        if len(self._weightiest) > WEIGHTIEST:
+            heapq.heappop(self._weightiest)
+        for term in memory.terms:
+            self._by_term[term].append(memory)
+
+    def latest(self, count: int) -> list[Memory]:
+        """Oldest first."""
+        return list(islice(reversed(self._latest), count))[::-1]
+
+    def retrieve(
+        self, cue: str, now: float, count: int, without: Iterable[Memory] = ()
+    ) -> list[Memory]:
+        """The best by the sum of recency, importance and relevance, each 0 to 1; oldest first."""
+        candidates = {memory.seq: memory for memory in self._latest}
+        candidates |= {seq: memory for _, seq, memory in self._weightiest}
+        relevance: defaultdict[int, float] = defaultdict(float)
+        for term in terms_of(cue)[:MAX_CUE_TERMS]:
+            sharing = self._by_term.get(term, ())
+            for memory in sharing[-PER_TERM:]:
+                candidates[memory.seq] = memory
+                relevance[memory.seq] += len(sharing) ** -0.5  # A rare word tells more.
+        for memory in without:
+            candidates.pop(memory.seq, None)
+        most_relevant = max((relevance[seq] for seq in candidates), default=0) or 1
+
+        def score(seq: int) -> float:
+            recency: float = 0.5 ** ((now - candidates[seq].time) / HALF_LIFE_SECONDS)
+            total = recency + self._importance[seq] / GRAVEST + relevance[seq] / most_relevant
+            return round(total, 9)  # Platforms differ in the last bits of a power.
+
+        return [candidates[seq] for seq in sorted(heapq.nlargest(count, candidates, key=score))]

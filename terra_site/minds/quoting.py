@@ -1,0 +1,17 @@
+"""Put a model's words into a prompt."""
+
+import json
+
+
+def clipped(text: str, limit: int) -> str:
+    """On one line, and at most `limit` characters long."""
+    line = " ".join(text.split())
+    return line if len(line) <= limit else f"{line[: limit - 1]}…"
+
+
+def quoted(text: str, limit: int) -> str:
+    """Clipped, in quotation marks that the words cannot close.
+
+    So they can pose neither as another speaker nor as a part of the prompt.
+    """
+    return json.dumps(clipped(text, limit), ensure_ascii=False)

@@ -1,0 +1,165 @@
+"""The reflective mind, after Smallville: it remembers, reflects, plans and then acts.
+
+It renders the scenario's prompts `reflect`, `plan` and `act` from the turn's facts and these:
+`plan` and `beliefs` (quoted), `recalled` and `latest` (memories), and in `plan`, `revising`.
+Of the turn's facts it reads `time` (seconds), `cue` (words to retrieve by) and `scene`, if any.
+"""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from pydantic import Field
+
+from terra_site.bundle import Call, Event, Kind, Message
+from terra_site.bundle.events import day_of
+from terra_site.engine.actions import Form
+from terra_site.engine.protocols import Ask, Decision, Draft, Turn
+from terra_site.gateway.groups import Settings
+from terra_site.gateway.requests import Request
+from terra_site.minds.asking import ask_for_action, ask_for_form
+from terra_site.minds.memory import ROUTINE, Chronicle, MemoryStream, importance_of
+from terra_site.minds.prompts import Prompts
+from terra_site.minds.quoting import quoted
+
+MAX_PLAN_CHARACTERS = 400
+MAX_BELIEF_CHARACTERS = 200
+BELIEFS_HELD = 2
+# Something this important makes the day's plan worth another look.
+UPHEAVAL = 8
+
+
+class MindSettings(Settings):
+    latest: int = Field(default=5, ge=1, le=24)
+    """How many of the latest memories a prompt holds."""
+    recalled: int = Field(default=4, ge=0, le=40)
+    """How many more are retrieved for it. Planning and reflection get twice as many."""
+    reflect_after: int = Field(default=120, ge=10)
+    """Reflect once the importance of new memories, each from 1 to 10, adds up to this."""
+    revisions: int = Field(default=2, ge=0)
+    """How often in a day the plan may be revised."""
+
+
+class Asides(Form):
+    note: str = ""
+    say: str = ""
+    to: str = ""
+    belief: str = ""
+
+
+class Plan(Form):
+    plan: str
+
+
+class Reflection(Form):
+    belief: str
+    memories: list[int] = []
+
+
+class ReflectiveMind:
+    def __init__(
+        self,
+        agent: str,
+        *,
+        shared_prompt: str,
+        prompts: Prompts,
+        chronicle: Chronicle,
+        settings: MindSettings,
+    ) -> None:
+        self.stream = MemoryStream()
+        self._agent = agent
+        self._system = Message(role="system", content=shared_prompt)
+        self._prompts = prompts
+        self._chronicle = chronicle
+        self._settings = settings
+        self._beliefs: deque[str] = deque(maxlen=BELIEFS_HELD)
+        self._unreflected = 0
+        self._plan = ""
+        self._plan_day = 0
+        self._revisions = 0
+        self._upheaval = False
+
+    def observe(self, events: Sequence[Event]) -> None:
+        for event in events:
+            # The plan is in every prompt anyway, and an outage is no part of the world.
+            if event.kind not in (Kind.PLANNED, Kind.TURN_MISSED):
+                importance = importance_of(event, self._agent)
+                self.stream.add(self._chronicle.memory_of(event), importance)
+                self._unreflected += importance if importance > ROUTINE else 0
+                self._upheaval |= importance >= UPHEAVAL
+
+    async def decide(self, turn: Turn, ask: Ask) -> Decision:
+        private = await self.take_stock(turn, ask)
+        answer, call = await ask_for_action(ask, self.request(turn.purpose, turn), turn, Asides)
+        if answer is None:
+            return Decision(turn=turn, call=call.call, private=private, missed=call.outcome)
+        action, asides = answer
+        words = asides.say if asides.say.strip() else ""
+        scene = turn.facts.get("scene") if words else None
+        jotted = [
+            *self._own_words(Kind.THOUGHT, asides.note, turn, call, form="note"),
+            *self._believe(asides.belief, turn, call),
+        ]
+        private = [replace(draft, scene=scene) for draft in (*private, *jotted)]
+        return Decision(
+            turn=turn, call=call.call, action=action, words=words, to=asides.to, private=private
+        )
+
+    async def take_stock(self, turn: Turn, ask: Ask) -> list[Draft]:
+        """Reflect and plan, where either is due."""
+        return [*await self._reflect(turn, ask), *await self._make_plan(turn, ask)]
+
+    def request(self, purpose: str, turn: Turn, breadth: int = 1, **more: Any) -> Request:
+        """The prompt named `purpose`, with what comes to mind on this turn."""
+        latest = self.stream.latest(self._settings.latest)
+        cue, count = turn.facts["cue"], breadth * self._settings.recalled
+        recalled = self.stream.retrieve(cue, turn.facts["time"], count, without=latest)
+        in_mind = {"plan": self._plan, "beliefs": list(self._beliefs)}
+        facts = {**turn.facts, **in_mind, "recalled": recalled, "latest": latest, **more}
+        prompt = Message(role="user", content=self._prompts.render(purpose, facts))
+        return Request(
+            purpose=purpose,
+            messages=[self._system, prompt],
+            memories=tuple(memory.seq for memory in (*recalled, *latest)),
+            facts=facts,
+        )
+
+    async def _reflect(self, turn: Turn, ask: Ask) -> list[Draft]:
+        if self._unreflected < self._settings.reflect_after:
+            return []
+        self._unreflected = 0
+        request = self.request("reflect", turn, breadth=2)
+        reflection, call = await ask_for_form(ask, request, Reflection)
+        if reflection is None:
+            return []
+        cites = sorted(set(reflection.memories) & set(request.memories))
+        return self._believe(reflection.belief, turn, call, form="reflection", cites=cites)
+
+    async def _make_plan(self, turn: Turn, ask: Ask) -> list[Draft]:
+        day = day_of(turn.facts["time"])
+        revising = day == self._plan_day
+        if revising and not (self._upheaval and self._revisions < self._settings.revisions):
+            return []
+        if not revising:
+            self._plan = ""
+        self._plan_day, self._upheaval = day, False
+        self._revisions = self._revisions + 1 if revising else 0
+        request = self.request("plan", turn, breadth=2, revising=revising)
+        answer, call = await ask_for_form(ask, request, Plan)
+        if answer is None or not answer.plan.strip():
+            return []
+        self._plan = quoted(answer.plan, MAX_PLAN_CHARACTERS)
+        form = "revision" if revising else "plan"
+        return self._own_words(Kind.PLANNED, answer.plan, turn, call, form=form)
+
+    def _believe(self, text: str, turn: Turn, call: Call, **data: Any) -> list[Draft]:
+        if text.strip():
+            self._beliefs.append(quoted(text, MAX_BELIEF_CHARACTERS))
+        return self._own_words(Kind.BELIEVED, text, turn, call, **data)
+
+    def _own_words(self, kind: Kind, text: str, turn: Turn, call: Call, **data: Any) -> list[Draft]:
+        draft = Draft(
+            kind=kind, text=text, actor=self._agent, place=turn.place, data=data, call=call.call
+        )
+        return [draft] if text.strip() else []

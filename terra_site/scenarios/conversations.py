@@ -1,0 +1,73 @@
+"""Who is talking where, and who is owed the chance to answer."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from terra_site.bundle import Kind
+from terra_site.engine.protocols import Decision, Draft
+
+
+@dataclass(frozen=True)
+class Address:
+    """The latest words that someone was spoken to with."""
+
+    speaker: str
+    words: str
+    order: int
+
+
+class Conversations:
+    """A place holds one conversation at a time, which ends after `lull` steps of silence."""
+
+    def __init__(self, lull: int = 2) -> None:
+        self._lull = lull
+        self._scenes: dict[str, tuple[str, int]] = {}
+        self._addressed: dict[str, Address] = {}
+        self._lines = 0
+
+    def ongoing(self, place: str, step: int) -> str | None:
+        scene, last_step = self._scenes.get(place, (None, 0))
+        return scene if step - last_step <= self._lull else None
+
+    def scene(self, place: str, step: int) -> str:
+        """The conversation that words spoken here in this step would belong to."""
+        return self.ongoing(place, step) or f"{place}-{step}"
+
+    def say(
+        self, step: int, decision: Decision, place: str, to: Sequence[str], audience: Sequence[str]
+    ) -> Draft:
+        speaker, scene = decision.turn.agent, self.scene(place, step)
+        self._scenes[place] = (scene, step)
+        self._lines += 1
+        self._addressed |= dict.fromkeys(to, Address(speaker, decision.words, self._lines))
+        return Draft(
+            kind=Kind.SAID,
+            text=decision.words,
+            actor=speaker,
+            place=place,
+            to=tuple(to),
+            audience=tuple(audience),
+            scene=scene,
+            call=decision.call,
+        )
+
+    def waiting(self, agent: str) -> bool:
+        return agent in self._addressed
+
+    def take_address(self, agent: str) -> Address | None:
+        """What the agent was last spoken to with. It is handed over once."""
+        return self._addressed.pop(agent, None)
+
+    def with_the_floor(self, due: Iterable[str]) -> list[str]:
+        """Of the agents due a turn, all but those who are about to be answered.
+
+        Were both to speak at once, each would be a line behind the other for good.
+        """
+        agents, held = list(due), set()
+        answering = [agent for agent in agents if agent in self._addressed]
+        granted = set()
+        for agent in sorted(answering, key=lambda each: -self._addressed[each].order):
+            if agent not in held:
+                granted.add(agent)
+                held |= {self._addressed[agent].speaker} - granted
+        return [agent for agent in agents if agent not in held]
