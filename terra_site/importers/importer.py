@@ -19,6 +19,10 @@ class ForeignRun:
     write: Callable[[BundleWriter], dict[str, Any]]
     """Appends its events and calls, and returns its fields of the manifest: `title`, `scenario`,
     `cast` and the like. Raises `BadInput`, with file and place, if a file cannot be read."""
+    identity: str = ""
+    """What tells it from another run with the same content, such as a condition in a file name."""
+    origin: Path | None = None
+    """The file or folder to name as its source, if not the first of `files`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,3 +37,5 @@ class Importer:
     credit: str | None = None
     licence: str | None = None
     url: str | None = None
+    fallback: bool = False
+    """Asked last, and given any file that was named outright and that no other format knows."""

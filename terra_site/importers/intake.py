@@ -1,0 +1,170 @@
+"""Import files and folders into the archive. Each run arrives whole or not at all, and once."""
+
+import hashlib
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from terra_site.bundle import Bundle, Manifest, Source, Status
+from terra_site.bundle.checksums import file_checksum
+from terra_site.bundle.names import checked_id, slug
+from terra_site.bundle.store import DEFAULT_RUNS, bundle_paths, free_id
+from terra_site.bundle.writer import new_bundle
+from terra_site.errors import BadInput, TerraError
+from terra_site.importers.cast import Cast
+from terra_site.importers.importer import ForeignRun, Importer
+from terra_site.importers.reading import json_items
+from terra_site.importers.survey import Survey, all_importers
+from terra_site.version import __version__
+
+_NAMES_LISTED = 5
+
+
+@dataclass
+class Report:
+    imported: list[Path] = field(default_factory=list)
+    already_there: list[Path] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+    """For each file that could not be read, its name and the cause."""
+
+
+def import_paths(
+    paths: Iterable[str | Path],
+    runs: str | Path = DEFAULT_RUNS,
+    *,
+    format: str | None = None,
+    id: str | None = None,
+    cast: str | Path | None = None,
+    tell: Callable[[str], None] = lambda message: None,
+) -> Report:
+    """Raises `BadInput` unless some run was imported or was there already."""
+    intake = _Intake(Path(runs), format, id, Cast(Path(cast)) if cast else None, tell)
+    report = intake.take(map(Path, paths))
+    if not (report.imported or report.already_there):
+        formats = ", ".join(sorted(all_importers()))
+        raise BadInput(f"Nothing was imported. Terra reads its own bundles, and: {formats}.")
+    return report
+
+
+class _Intake:
+    def __init__(
+        self,
+        runs: Path,
+        format: str | None,
+        id: str | None,
+        cast: Cast | None,
+        tell: Callable[[str], None],
+    ) -> None:
+        self._runs, self._cast, self._tell = runs, cast, tell
+        self._id = None if id is None else checked_id(id)
+        self._survey = Survey(format, self._skip)
+        self._known = _by_digest(runs)
+        self._runs_per_files: Counter[tuple[Path, ...]] = Counter()
+        self._report = Report()
+
+    def take(self, paths: Iterable[Path]) -> Report:
+        for path in paths:
+            self._survey.add(path)
+        found = list(self._foreign_runs())
+        if self._id and (count := len(found) + len(self._survey.bundles)) > 1:
+            raise BadInput(f"--id names one run, but there are {count}. Import them one by one.")
+        for importer, run in found:
+            with self._skipping_faults():
+                self._import(importer, run)
+        self._account_for_unknown({file for _, run in found for file in run.files})
+        if self._cast and self._report.imported and (unused := self._cast.unused()):
+            self._tell(f"{self._cast.path}: no speaker or model is called {_some(unused)}.")
+        return self._report
+
+    def _foreign_runs(self) -> Iterator[tuple[Importer, ForeignRun]]:
+        for importer, files in self._survey.recognised.items():
+            with self._skipping_faults():
+                yield from ((importer, run) for run in importer.find_runs(files, self._skip))
+
+    def _import(self, importer: Importer, run: ForeignRun) -> None:
+        source = Source(
+            file=self._survey.public_name(run.origin or run.files[0]),
+            format=importer.format,
+            digest=self._digest(importer, run),
+            credit=importer.credit,
+            licence=importer.licence,
+            url=importer.url,
+        )
+        if path := self._destination(slug(run.name), source.digest, source.file):
+            self._write(run, source, path)
+            self._arrived(path, source.digest, source.file)
+
+    def _digest(self, importer: Importer, run: ForeignRun) -> str:
+        """The same wherever the files lie. Runs that share their files are told apart by order."""
+        self._runs_per_files[run.files] += 1
+        ordinal = "" if run.identity else str(self._runs_per_files[run.files])
+        parts = [importer.format, run.identity, ordinal, *sorted(map(file_checksum, run.files))]
+        return hashlib.sha256(ascii(parts).encode()).hexdigest()
+
+    def _destination(self, name: str, digest: str, origin: str) -> Path | None:
+        """None if the run is there already. Only another `--id` makes a second copy."""
+        copies = self._known.get(digest, [])
+        there = next((path for path in copies if self._id in (None, path.name)), None)
+        if there is None:
+            if copies:
+                self._tell(f"{origin} is also in the archive as {copies[0].name}.")
+            return self._runs / (self._id or free_id(name, self._runs))
+        self._report.already_there.append(there)
+        advice = " To cast it anew, remove it first or give an --id." if self._cast else ""
+        self._tell(f"Already there: {origin} is {there.name}.{advice}")
+        return None
+
+    def _write(self, run: ForeignRun, source: Source, path: Path) -> None:
+        draft = Manifest(terra_version=__version__, title=path.name, scenario=source.format)
+        with new_bundle(path, draft) as writer:
+            fields = run.write(writer)
+            last = deque(writer.bundle.events(), maxlen=1)
+            if not last:
+                raise BadInput(f"{run.origin or run.files[0]}: there are no lines in it.")
+            if self._cast:
+                fields["cast"] = self._cast.applied_to(fields.get("cast", ()))
+            defaults = {"status": Status.COMPLETE, "steps": last[0].step + 1, "source": source}
+            writer.update_manifest(**(defaults | fields))
+
+    def _arrived(self, path: Path, digest: str, origin: str) -> None:
+        self._known.setdefault(digest, []).append(path)
+        self._report.imported.append(path)
+        self._tell(f"Imported {origin} as {path.name}.")
+
+    def _account_for_unknown(self, used: set[Path]) -> None:
+        """A broken JSON file may be a log that nobody could recognise, so it is named."""
+        others = []
+        for path in (path for path in self._survey.unknown if path not in used):
+            with self._skipping_faults():
+                if path.suffix.lower() in (".json", ".jsonl"):
+                    next(json_items(path), None)
+                others.append(path.name)
+        if others:
+            self._tell(f"Passed over, in no format that Terra knows: {_some(others)}.")
+
+    @contextmanager
+    def _skipping_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except TerraError as error:
+            self._skip(str(error))
+
+    def _skip(self, cause: str) -> None:
+        self._report.skipped.append(cause)
+        self._tell(f"Skipped {cause}")
+
+
+def _by_digest(runs: Path) -> dict[str, list[Path]]:
+    known: dict[str, list[Path]] = {}
+    for path in bundle_paths(runs):
+        with suppress(TerraError):
+            if source := Bundle(path).manifest.source:
+                known.setdefault(source.digest, []).append(path)
+    return known
+
+
+def _some(names: list[str]) -> str:
+    more = len(names) - _NAMES_LISTED
+    return ", ".join(names[:_NAMES_LISTED]) + (f" and {more:,} more" if more > 0 else "")
