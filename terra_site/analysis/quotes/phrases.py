@@ -1,0 +1,42 @@
+"""Who coined a phrase, and who went on to use it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+
+from terra_site.analysis.quotes.passages import Passage
+from terra_site.analysis.run import Run
+from terra_site.analysis.terms import term_of
+from terra_site.analysis.text import Words, line_words
+
+Phrase = tuple[str, str, str, str]
+
+
+def phrases_of(line: Words) -> Iterator[Phrase]:
+    return zip(line, line[1:], line[2:], line[3:], strict=False)
+
+
+def telling_phrases(passage: Passage) -> set[Phrase]:
+    """Those with at least two content words."""
+    return {
+        phrase
+        for sentence in passage.sentences
+        for phrase in phrases_of(sentence.words)
+        if sum(map(bool, map(term_of, phrase))) >= 2
+    }
+
+
+class PhraseUse:
+    """How the whole run uses some phrases. An agent's word-for-word repeats count once."""
+
+    def __init__(self, run: Run, phrases: Iterable[Phrase]) -> None:
+        self.first_seq: dict[Phrase, int] = {}
+        self.by_all: Counter[Phrase] = Counter()
+        self.by_agent: dict[str | None, Counter[Phrase]] = defaultdict(Counter)
+        wanted, spoken = set(phrases), line_words(run)
+        earliest = {(event.actor, event.text): event.seq for event in reversed(run.own_words)}
+        for seq in sorted(earliest.values(), reverse=True):
+            if found := wanted.intersection(phrases_of(spoken[seq])):
+                self.first_seq.update(dict.fromkeys(found, seq))
+                self.by_agent[run.events[seq].actor].update(found)
+        for uses in self.by_agent.values():
+            self.by_all.update(uses)

@@ -1,0 +1,61 @@
+"""What lines are about: the stems of their content words, and where in a run each one occurs."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache, lru_cache
+
+import snowballstemmer
+
+from terra_site.analysis.run import Run, once_per_run
+from terra_site.analysis.text import line_words, word_list, words
+
+Terms = tuple[str, ...]
+
+_STEMMER = snowballstemmer.stemmer("english")
+
+
+@lru_cache(maxsize=1 << 17)
+def term_of(word: str) -> str:
+    """Empty for a stop word."""
+    return "" if word in word_list("stop") else str(_STEMMER.stemWord(word))
+
+
+def terms(line: Iterable[str]) -> Terms:
+    """Each once, in order. A tuple, because a million sets would not fit in memory."""
+    return tuple(dict.fromkeys(filter(None, map(term_of, line))))
+
+
+def terms_in(text: str) -> frozenset[str]:
+    return frozenset(terms(words(text)))
+
+
+@cache
+def term_list(name: str) -> frozenset[str]:
+    return frozenset(terms(word_list(name)))
+
+
+@once_per_run
+def line_terms(run: Run) -> dict[int, Terms]:
+    """The terms of each of `run.own_words`, by seq."""
+    return {seq: terms(line) for seq, line in line_words(run).items()}
+
+
+@once_per_run
+def mentions(run: Run) -> dict[str, list[int]]:
+    """For each term, the seqs of the agents' lines that hold it, in order."""
+    found = defaultdict(list)
+    for seq, line in line_terms(run).items():
+        for term in line:
+            found[term].append(seq)
+    return dict(found)
+
+
+@once_per_run
+def small_talk(run: Run) -> frozenset[str]:
+    """Terms that give a line no subject: pleasantries, and the names of the cast."""
+    return term_list("pleasantries") | name_terms(run)
+
+
+@once_per_run
+def name_terms(run: Run) -> frozenset[str]:
+    return terms_in(" ".join(agent.name for agent in run.cast.values()))
