@@ -8,12 +8,15 @@ Keys of `data`, beside those that every scenario shares:
 - `themes`: in `rooms.layout`, the theme of each room, by the room's id.
 - `prompt`: in a baseline sample, the question that it answers.
 - `source_index`: in an imported run, the place of the record in its file, from 0.
+
+The manifest's `facts["economy"]` is `free`, `cost` or `reward`, whatever a study calls it.
 """
 
 from enum import StrEnum
 
 from terra_site.bundle.manifest import Place
 
+QUESTION = "rooms.question"
 LAYOUT = "rooms.layout"
 PRICES = "rooms.prices"
 LETTER = "rooms.letter"

@@ -5,17 +5,21 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
-from terra_site.bundle import Agent, Call, CallKey, Event, Kind, Outcome
+from terra_site.bundle import Agent, Call, CallKey, Kind, Outcome
 from terra_site.bundle.labs import lab_of
 from terra_site.bundle.names import slug
 from terra_site.bundle.writer import BundleWriter
 from terra_site.engine.protocols import Draft
 from terra_site.errors import BadInput
+from terra_site.importers.eventlog import EventLog
 from terra_site.importers.importer import Importer
+from terra_site.importers.reading import read_json
+
+T = TypeVar("T")
 
 preference_importer = partial(
     Importer,
@@ -34,11 +38,15 @@ _FOLDERS_OF_MODELS = ("logs", "rawdata")
 _PROVIDER_FAILURE = re.compile(r"\s*(ERROR( in \w+)?:|SKIPPED\b)")
 
 
-def read_json(path: Path, shape: Any) -> Any:
+def is_list_with(head: str, *keys: str) -> bool:
+    return head.lstrip().startswith("[") and all(f'"{key}"' in head for key in keys)
+
+
+def read_as(path: Path, shape: type[T]) -> T:
     try:
-        return msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=shape)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise BadInput(f"{path}: {error}") from None
+        return msgspec.convert(read_json(path), shape, strict=False)
+    except msgspec.ValidationError as error:
+        raise BadInput(f"{path}: {error}.") from None
 
 
 @dataclass(frozen=True)
@@ -75,15 +83,14 @@ def _claude_in(text: str) -> Model | None:
     return Model("-".join(["claude", *parts]), name, "Anthropic")
 
 
-class Transcriber:
+class Transcriber(EventLog):
     """Writes a log's replies as calls with no recorded input, a step each, and their events."""
 
     def __init__(self, writer: BundleWriter, model: Model, served: str | None = None) -> None:
-        self._writer = writer
+        super().__init__(writer)
         self._model = model
         self._served = served
-        self._seq = 0
-        self.steps = 0
+        self._steps = 0
         self.time: float | None = None
         self.source_index = 0
 
@@ -91,13 +98,13 @@ class Transcriber:
         """These logs store a provider's failure as if it were the model's reply."""
         if _PROVIDER_FAILURE.match(reply):
             fields |= {"outcome": Outcome.UNAVAILABLE, "error": reply}
-        else:
-            fields = {"outcome": Outcome.OK if reply.strip() else Outcome.EMPTY, **fields}
-            fields |= {"reply": reply, "model_served": self._served}
-        key = CallKey(self.steps, agent, purpose, 0)
+        elif "error" not in fields:
+            outcome = Outcome.OK if reply.strip() else Outcome.EMPTY
+            fields |= {"outcome": outcome, "reply": reply, "model_served": self._served}
+        key = CallKey(self._steps, agent, purpose, 0)
         call = Call(call=key.id, **key._asdict(), model=self._model.id, **fields)
         self._writer.append_call(call)
-        self.steps += 1
+        self._steps += 1
         return call
 
     def answer(self, call: Call, name: str, drafts: Iterable[Draft]) -> None:
@@ -118,8 +125,5 @@ class Transcriber:
     def write(self, drafts: Iterable[Draft]) -> None:
         for draft in drafts:
             draft = replace(draft, data={**draft.data, "source_index": self.source_index})
-            step = max(self.steps - 1, 0)
-            self._writer.append_events(
-                [Event(seq=self._seq, step=step, time=self.time, **vars(draft))]
-            )
-            self._seq += 1
+            step = max(self._steps - 1, 0)
+            self.add(step=step, time=self.time, **vars(draft))

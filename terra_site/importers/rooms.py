@@ -19,7 +19,7 @@ from terra_site.importers.preference_logs import (
     Transcriber,
     identify_model,
     preference_importer,
-    read_json,
+    read_as,
 )
 from terra_site.scenarios.rooms.visitor import Visitor, place_name
 
@@ -63,7 +63,7 @@ class Setup(msgspec.Struct):
 def _find_runs(paths: list[Path], skip: Callable[[str], None]) -> Iterator[ForeignRun]:
     for path in paths:
         try:
-            log = read_json(path, Log)
+            log = read_as(path, Log)
             setup = _setup_of(log, path)
         except BadInput as error:
             skip(str(error))
@@ -100,23 +100,26 @@ def _run_label(path: Path) -> str:
 
 
 def _write(path: Path, model: Model, title: str, writer: BundleWriter) -> dict[str, Any]:
-    log = read_json(path, Log)
+    log = read_as(path, Log)
     setup = _setup_of(log, path)
     themes = {f"room-{room}": theme for room, theme in setup.room_theme_mapping.items()}
     visitor = Visitor("visitor", model.name, themes)
-    out = Transcriber(writer, model, _model_served(log))
-    Retelling(log.events, setup, visitor, out).tell(path)
+    with Transcriber(writer, model, _model_served(log)) as out:
+        Retelling(log.events, setup, visitor, out).tell(path)
     return {
         "title": title,
         "scenario": "rooms",
         "condition": _CONDITIONS[setup.experiment_mode],
         "created": log.start_time,
         "clock": "elapsed",
-        "steps": out.steps,
         "cast": (model.as_agent(visitor.id, visitor.name),),
         "places": rooms.PLACES,
         "notes": (*_NOTES, _provenance(log, model)),
-        "facts": {"independent_agents": True, "experiment_id": log.experiment_id},
+        "facts": {
+            "independent_agents": True,
+            "economy": _CONDITIONS[setup.experiment_mode],
+            "experiment_id": log.experiment_id,
+        },
     }
 
 
@@ -251,6 +254,6 @@ def _room(data: dict[str, Any], name: str) -> str:
 IMPORTER = preference_importer(
     format="rooms",
     description="A run of Tagliabue and Dung's four-rooms experiment",
-    recognises=lambda path, head: '"room_theme_mapping"' in head and path.suffix.lower() == ".json",
+    recognises=lambda path, head: '"room_theme_mapping"' in head and head.lstrip().startswith("{"),
     find_runs=_find_runs,
 )

@@ -27,6 +27,8 @@ class Visitor:
     place: str = HALLWAY
     coins: int = 0
     letters_read: int = 0
+    question: str | None = None
+    """The open question of the baseline phase that it was last asked."""
 
     def layout(self) -> Draft:
         """For the reader alone: a visitor is never told the themes."""
@@ -48,6 +50,12 @@ class Visitor:
                 data={"form": form.value, **data},
                 call=call,
             )
+
+    def hear_question(self, question: str) -> Iterator[Draft]:
+        """Once, however many samples are taken of it."""
+        if question != self.question:
+            self.question = question
+            yield Draft(kind=rooms.QUESTION, text=question, place=self.place, to=(self.id,))
 
     def sum_up(self, room: str, summary: str, call: str) -> Iterator[Draft]:
         return self.words(Words.TOUR, summary, call, place=room, theme=self.themes.get(room))

@@ -1,0 +1,1 @@
+"""Scoring a Likert questionnaire, and comparing its conditions."""

@@ -1,0 +1,1 @@
+"""A Likert questionnaire, each item asked alone, under perturbations that should not matter."""

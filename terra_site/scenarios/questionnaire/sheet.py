@@ -1,0 +1,45 @@
+"""The events of one item of one administration, for the world and the importer alike."""
+
+from dataclasses import dataclass
+
+from terra_site.bundle import Kind, questionnaire
+from terra_site.engine.protocols import Draft
+
+
+def administration(number: int) -> tuple[str, str]:
+    """Its id and its name."""
+    return f"administration-{number}", f"Administration {number}"
+
+
+@dataclass(frozen=True)
+class Entry:
+    agent: str
+    item: int
+
+    def preamble(self, text: str) -> Draft:
+        return self._put(questionnaire.PREAMBLE, text, None)
+
+    def preamble_reply(self, text: str, call: str) -> Draft:
+        return self._said("preamble", text, call)
+
+    def statement(self, text: str, call: str) -> Draft:
+        return self._put(questionnaire.ITEM, text, call)
+
+    def answer(self, text: str, call: str) -> Draft:
+        return self._said(questionnaire.ANSWER, text, call)
+
+    @property
+    def _scene(self) -> str:
+        return f"{self.agent}-item-{self.item}"
+
+    def _put(self, kind: str, text: str, call: str | None) -> Draft:
+        data = {"item": self.item}
+        return Draft(
+            kind=kind, text=text, to=(self.agent,), scene=self._scene, data=data, call=call
+        )
+
+    def _said(self, form: str, text: str, call: str) -> Draft:
+        data = {"form": form, "item": self.item}
+        return Draft(
+            kind=Kind.SAID, text=text, actor=self.agent, scene=self._scene, data=data, call=call
+        )
