@@ -1,0 +1,42 @@
+"""What searching derives from a run, kept in the user's cache folder and never in the bundle."""
+
+import hashlib
+import pickle
+import secrets
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+import platformdirs
+
+from terra_site.bundle import Bundle, layout
+from terra_site.version import __version__
+
+T = TypeVar("T")
+
+
+def kept(bundle: Bundle, purpose: str, derive: Callable[[], T]) -> T:
+    """One file for each bundle and purpose, replaced when the bundle or this package changes."""
+    name = hashlib.sha256(bytes(bundle.path.resolve())).hexdigest()[:32]
+    path = platformdirs.user_cache_path("terra") / purpose / name
+    version = _version(bundle)
+    with suppress(OSError, EOFError, pickle.UnpicklingError), path.open("rb") as file:
+        if file.readline() == version:
+            value: T = pickle.load(file)
+            return value
+    value = derive()
+    # A full or read-only disk costs time, not results.
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        draft = path.with_suffix(f".{secrets.token_hex(4)}")
+        draft.write_bytes(version + pickle.dumps(value))
+        draft.replace(path)
+    return value
+
+
+def _version(bundle: Bundle) -> bytes:
+    sources = sorted(Path(__file__).parent.glob("*.py"))
+    files = [bundle.path / layout.MANIFEST, bundle.path / layout.EVENTS, *sources]
+    states = [(state.st_size, state.st_mtime_ns) for state in map(Path.stat, files)]
+    return f"{__version__} {bundle.id} {bundle.manifest.seal} {states}\n".encode()

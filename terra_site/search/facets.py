@@ -1,0 +1,95 @@
+"""What lines are filtered and counted by."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from terra_site.analysis.run import Run
+from terra_site.bundle import Event, Player
+from terra_site.search.lines import stand_in
+from terra_site.search.words import name_key
+
+T = TypeVar("T", bound=Hashable)
+
+FIELDS = {
+    "lab": "speaker",
+    "agent": "speaker",
+    "run": "run",
+    "kind": "kind",
+    "model": "speaker",
+    "player": "speaker",
+    "tier": "speaker",
+    "place": "place",
+    "day": "day",
+}
+"""Each filter, and the column that answers it."""
+
+Facts = dict[str, list[str]]
+"""By field: the label to show, then each key that a filter may name it by."""
+
+
+class Column(NamedTuple):
+    facts: list[Facts]
+    of_line: NDArray[np.uint32]
+    """For each line, an index into `facts`."""
+
+
+def columns_of(run: Run, events: Sequence[Event]) -> dict[str, Column]:
+    first_names = Counter(_first_name(agent.name) for agent in run.cast.values())
+    return {
+        "run": _column((run.id for _ in events), lambda id: _fact("run", id)),
+        "speaker": _column(
+            (_role(run, event) for event in events), lambda role: _speaker(run, *role, first_names)
+        ),
+        "kind": _column(
+            (event.kind for event in events), lambda kind: _fact("kind", kind, kind.split(".")[-1])
+        ),
+        "place": _column(
+            (event.place for event in events),
+            lambda id: _fact("place", id and run.place_name(id), id),
+        ),
+        "day": _column(
+            (event.day for event in events),
+            lambda day: _fact("day", None if day is None else str(day)),
+        ),
+    }
+
+
+def _column(values: Iterable[T], describe: Callable[[T], Facts]) -> Column:
+    indexes: dict[T, int] = {}
+    of_line = np.fromiter((indexes.setdefault(value, len(indexes)) for value in values), np.uint32)
+    return Column([describe(value) for value in indexes], of_line)
+
+
+def _role(run: Run, event: Event) -> tuple[str | None, Player | None]:
+    """The actor, and its player if a fork has since swapped that for another."""
+    player = run.player_of(event)
+    return event.actor, player if player and player.until_step is not None else None
+
+
+def _speaker(run: Run, id: str | None, earlier: Player | None, first_names: Counter[str]) -> Facts:
+    if id is None:
+        return {}
+    name = run.name_of(id)
+    first_name = _first_name(name) if first_names[_first_name(name)] == 1 else None
+    player = earlier or run.agents.get(id) or Player()
+    return (
+        _fact("agent", name, id, first_name)
+        | _fact("lab", player.lab)
+        | _fact("model", player.model, player.model and player.model.split("/")[-1])
+        | _fact("tier", player.tier)
+        | _fact("player", stand_in(player) or (player.model and "model"))
+    )
+
+
+def _first_name(name: str) -> str:
+    return name_key(name.partition(" ")[0])
+
+
+def _fact(field: str, label: str | None, *aliases: str | None) -> Facts:
+    if not label:
+        return {}
+    return {field: [label, *dict.fromkeys(name_key(name) for name in (label, *aliases) if name)]}

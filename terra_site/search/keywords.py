@@ -1,0 +1,68 @@
+"""Search runs by the query language."""
+
+import difflib
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+import numpy as np
+import regex
+
+from terra_site.analysis.run import Run
+from terra_site.bundle import Bundle
+from terra_site.search.cache import kept
+from terra_site.search.lines import in_archive_order
+from terra_site.search.pieces import Piece, pieces_of
+from terra_site.search.query import TERM, parse
+from terra_site.search.ranking import Lines, Ranking
+from terra_site.search.results import Results, hits_at
+from terra_site.search.words import name_key
+
+Order = Literal["relevance", "time"]
+
+
+def search(
+    bundles: Iterable[Bundle],
+    query: str,
+    *,
+    limit: int | None = 20,
+    order: Order = "relevance",
+    same_scene: bool = False,
+    context: int = 0,
+) -> Results:
+    """The same hits, in the same order, as the search page of a site with these runs."""
+    clauses = parse(query)
+    bundles = in_archive_order(bundles)
+    pieces = [piece for bundle in bundles for piece in kept_pieces(bundle)] if clauses else []
+    if not pieces:
+        return Results(total=0, hits=[])
+    ranking = Ranking(pieces, clauses, same_scene)
+    hits = ranking.hits()
+    ordered = hits if order == "time" else ranking.best_first(hits)
+    return Results(
+        total=len(hits),
+        hits=hits_at(bundles, _addresses(pieces, ordered[:limit]), context),
+        suggestion=_respelt(query, ranking.absent_words(), pieces),
+    )
+
+
+def kept_pieces(bundle: Bundle) -> list[Piece]:
+    return kept(bundle, "words", lambda: list(pieces_of(Run(bundle), bundle.events())))
+
+
+def _addresses(pieces: Sequence[Piece], lines: Lines) -> list[tuple[str, int]]:
+    starts = np.cumsum([0, *(len(piece.lengths) for piece in pieces)])
+    owners = np.searchsorted(starts, lines, side="right") - 1
+    return [
+        (pieces[owner].run, pieces[owner].first_seq + int(line - starts[owner]))
+        for owner, line in zip(owners, lines, strict=True)
+    ]
+
+
+def _respelt(query: str, absent: list[str], pieces: Sequence[Piece]) -> str | None:
+    known = {word for piece in pieces for word in piece.words} if absent else set()
+    nearest = {
+        word: close for word in absent for close in difflib.get_close_matches(word, known, 1, 0.75)
+    }
+    if not nearest:
+        return None
+    return str(regex.sub(TERM, lambda term: nearest.get(name_key(term[0]), term[0]), query))

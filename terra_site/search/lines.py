@@ -1,0 +1,52 @@
+"""An event as a search shows it."""
+
+from collections.abc import Iterable
+
+import msgspec
+
+from terra_site.analysis.run import Run
+from terra_site.bundle import Bundle, Event, Player
+from terra_site.bundle.addresses import line_address
+from terra_site.bundle.clock import moment
+
+
+class Line(msgspec.Struct, kw_only=True, gc=False):
+    run: str
+    seq: int
+    agent: str | None
+    name: str | None
+    model: str | None
+    lab: str | None
+    player: str | None
+    """`scripted` or `mock` where the words are no model's."""
+    kind: str
+    place: str | None
+    time: str
+    text: str
+    url: str
+
+
+def line_of(run: Run, event: Event) -> Line:
+    player = run.player_of(event) or Player()
+    return Line(
+        run=run.id,
+        seq=event.seq,
+        agent=event.actor,
+        name=event.actor and run.name_of(event.actor),
+        model=player.model,
+        lab=player.lab,
+        player=stand_in(player),
+        kind=event.kind,
+        place=event.place and run.place_name(event.place),
+        time=moment(event.time, run.manifest.clock),
+        text=event.text,
+        url=line_address(run.id, event.seq),
+    )
+
+
+def stand_in(player: Player) -> str | None:
+    return "scripted" if player.scripted else "mock" if player.mock else None
+
+
+def in_archive_order(bundles: Iterable[Bundle]) -> list[Bundle]:
+    return sorted(bundles, key=lambda bundle: (bundle.manifest.created or "", bundle.id))

@@ -1,0 +1,87 @@
+"""A piece is a stretch of one run, with its words as numbers.
+
+Python searches pieces as they are, and the browser's index is the same pieces inverted.
+"""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+from numpy.typing import NDArray
+
+from terra_site.analysis.run import Run
+from terra_site.bundle import Event
+from terra_site.search.facets import Column, columns_of
+from terra_site.search.scenes import Scenes
+from terra_site.search.words import tokens_in
+
+MOST_LINES = 50_000
+MOST_CHARACTERS = 6_000_000
+
+Numbers = NDArray[np.uint32]
+
+
+@dataclass(frozen=True)
+class Piece:
+    run: str
+    first_seq: int
+    words: list[str]
+    tokens: Numbers
+    """Every line's tokens, end to end, as indexes into `words`."""
+    lengths: Numbers
+    """The number of tokens in each line."""
+    scene_offsets: Numbers
+    """How many lines earlier each line's scene began, which may be in an earlier piece."""
+    hours: Numbers
+    """On a clock of days, the hour of each line, from 1. Else 0."""
+    columns: dict[str, Column]
+
+    def token_lines(self) -> Numbers:
+        return np.repeat(np.arange(len(self.lengths), dtype=np.uint32), self.lengths)
+
+
+def pieces_of(run: Run, events: Iterable[Event]) -> Iterator[Piece]:
+    scenes = Scenes()
+    for stretch in stretches(events, MOST_LINES, MOST_CHARACTERS):
+        yield _piece(run, stretch, scenes)
+
+
+def stretches(events: Iterable[Event], lines: int, characters: int) -> Iterator[list[Event]]:
+    """`events` in lists, each ended by whichever limit it reaches first."""
+    stretch: list[Event] = []
+    size = 0
+    for event in events:
+        stretch.append(event)
+        size += len(event.text)
+        if len(stretch) == lines or size >= characters:
+            yield stretch
+            stretch, size = [], 0
+    if stretch:
+        yield stretch
+
+
+def _piece(run: Run, events: Sequence[Event], scenes: Scenes) -> Piece:
+    indexes: dict[str, int] = defaultdict(count().__next__)
+    tokens, lengths = array("I"), array("I")
+    for event in events:
+        line = tokens_in(event.text)
+        tokens.extend(map(indexes.__getitem__, line))
+        lengths.append(len(line))
+    dated = run.manifest.clock == "days"
+    return Piece(
+        run=run.id,
+        first_seq=events[0].seq,
+        words=list(indexes),
+        tokens=np.array(tokens, np.uint32),
+        lengths=np.array(lengths, np.uint32),
+        scene_offsets=np.array([e.seq - scenes.start_of(e) for e in events], np.uint32),
+        hours=np.array([_hour(event) if dated else 0 for event in events], np.uint32),
+        columns=columns_of(run, events),
+    )
+
+
+def _hour(event: Event) -> int:
+    return int(event.time // 3600) + 1 if event.time is not None and 0 <= event.time < 1e12 else 0

@@ -1,0 +1,108 @@
+"""The query language. `assets/search/query.js` is its twin."""
+
+from dataclasses import dataclass
+
+import regex
+
+from terra_site.errors import BadInput
+from terra_site.search.facets import FIELDS
+from terra_site.search.forms import forms_of
+from terra_site.search.words import name_key, tokens_in, words_in
+
+MOST_TERMS = 100
+MOST_DAYS = 1000
+LONGEST_IMPLIED_PHRASE = 6
+
+_QUOTES = '"“”„«»＂'
+_SPACE = r"\p{White_Space}"
+TERM = rf"(-?)(?:([A-Za-z]+):)?(?:[{_QUOTES}]([^{_QUOTES}]*)[{_QUOTES}]?|([^{_SPACE}{_QUOTES}]+))"
+
+
+@dataclass(frozen=True)
+class Words:
+    """Words that stand next to each other, in this order."""
+
+    words: tuple[str, ...]
+    prefix: bool = False
+    """The last word may go on."""
+    forms: tuple[str, ...] = ()
+    """Of a single unquoted word: its other forms match too."""
+    negated: bool = False
+
+
+@dataclass(frozen=True)
+class Filter:
+    field: str
+    keys: tuple[str, ...]
+    """Any of them."""
+    prefix: bool = False
+    negated: bool = False
+
+
+Term = Words | Filter
+Query = list[list[Term]]
+"""Clauses, which must all hold. A clause holds if any of its terms does."""
+
+
+def parse(text: str) -> Query:
+    """Any text is a query: a reader who is still typing is never told off for syntax."""
+    query: Query = []
+    either = False
+    for match in regex.finditer(TERM, text):
+        if match[0] == "OR":
+            either = bool(query)
+        elif term := _term(bool(match[1]), match[2] or "", match[3], match[4]):
+            _clause_for(term, query, either).append(term)
+            either = False
+    if sum(map(len, query)) > MOST_TERMS:
+        raise BadInput(f"A query may have up to {MOST_TERMS} terms. A quoted phrase is one term.")
+    return query
+
+
+def sought(query: Query) -> list[Words]:
+    """The terms that a hit is ranked by."""
+    terms = (term for clause in query for term in clause)
+    return [term for term in terms if isinstance(term, Words) and not term.negated]
+
+
+def implied_phrase(query: Query) -> Words | None:
+    """The query's words as if quoted: a line that has them so ranks higher."""
+    terms = sought(query)
+    alternatives = any(len(clause) > 1 and sought([clause]) for clause in query)
+    if alternatives or not 1 < len(terms) <= LONGEST_IMPLIED_PHRASE:
+        return None
+    return Words(tuple(word for term in terms for word in term.words), terms[-1].prefix)
+
+
+def _clause_for(term: Term, query: Query, either: bool) -> list[Term]:
+    """`lab:a lab:b` means either, for no line has both."""
+    if either:
+        return query[-1]
+    for clause in query:
+        if _wanted_field(term) and all(_wanted_field(t) == _wanted_field(term) for t in clause):
+            return clause
+    query.append([])
+    return query[-1]
+
+
+def _wanted_field(term: Term) -> str | None:
+    return term.field if isinstance(term, Filter) and not term.negated else None
+
+
+def _term(negated: bool, field: str, quoted: str | None, bare: str | None) -> Term | None:
+    value = bare or quoted or ""
+    prefix = bare is not None and bare.endswith("*")
+    if field.lower() in FIELDS:
+        return Filter(field.lower(), _keys(field.lower(), value), prefix, negated)
+    words = tuple(words_in(f"{field} {value}") or tokens_in(value))
+    widened = bare is not None and len(words) == 1 and not prefix
+    forms = tuple(forms_of(words[0])) if widened else ()
+    return Words(words, prefix, forms, negated) if words else None
+
+
+def _keys(field: str, value: str) -> tuple[str, ...]:
+    span = regex.fullmatch(r"([0-9]{1,9})(?:(?:-|\.\.)([0-9]{1,9}))?", value)
+    if field != "day" or not span:
+        return (name_key(value),)
+    days = range(int(span[1]), int(span[2] or span[1]) + 1)
+    return tuple(map(str, days[:MOST_DAYS]))
