@@ -37,6 +37,7 @@ class Event(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=Fa
     - `seconds`: how long that is meant to last.
     - `gauges`: the actor's needs by name, each from 0 (none) to 1 (as bad as it gets).
     - `notable`: true if the event belongs in a summary of the day.
+    - `routine`: true if a transcript may fold it away, as it does `moved` and `acted`.
     - `unchosen`: true if the actor is recorded as doing what its model never chose.
     - `from`: in `moved`, the place left; the event's `place` is the place reached.
     - `cites`: in `believed`, the seqs of the memories that the belief rests on.
