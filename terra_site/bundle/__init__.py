@@ -20,9 +20,9 @@ from terra_site.bundle.manifest import (
     Player,
     Source,
     Status,
-    StudyMembership,
 )
 from terra_site.bundle.reader import Bundle
+from terra_site.bundle.study import StudyDesign, StudyMembership
 
 __all__ = [
     "Agent",
@@ -40,6 +40,7 @@ __all__ = [
     "Player",
     "Source",
     "Status",
+    "StudyDesign",
     "StudyMembership",
     "Usage",
 ]

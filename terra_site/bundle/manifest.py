@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 import msgspec
 
+from terra_site.bundle.study import StudyMembership
+
 FORMAT_VERSION = 1
 
 Clock = Literal["days", "elapsed", "none"]
@@ -66,14 +68,6 @@ class Lineage(msgspec.Struct, frozen=True, kw_only=True):
     at_step: int
     changes: tuple[str, ...] = ()
     """What differs from the parent, in words."""
-
-
-class StudyMembership(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
-    id: str
-    title: str = ""
-    replicate: int | None = None
-    design: dict[str, Any] = {}
-    """The study as planned, in every one of its runs, so that a missing run can be noticed."""
 
 
 class Source(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from terra_site.gateway.groups import Group, Label, Settings
+from terra_site.gateway.limits import Limits
 
 
 class Intervention(Settings):
@@ -38,6 +39,8 @@ class RunConfig(Settings):
     """A hard cap on spending. The run pauses before it could be passed."""
     on_outage: Literal["wait", "skip"] = "wait"
     """`wait` holds world time until the provider is back; `skip` lets agents miss turns."""
+    limits: Limits = Limits()
+    """Concurrency, rates, timeouts and patience."""
     cast_seed: int | None = None
     """Decides the personas and who plays them, in place of `seed`. A study sets it."""
     rotation: int = Field(default=0, ge=0)

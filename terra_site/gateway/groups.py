@@ -1,16 +1,30 @@
 """A group: one entry of a config's `models`, and the agents that it plays."""
 
-from typing import Annotated
+import re
+from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator
 
 from terra_site.bundle import Player
 from terra_site.bundle.labs import lab_of
+from terra_site.errors import BadInput
 
 SCRIPTED_PREFIX = "scripted/"
 
 Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+
+_VARIABLE = re.compile(r"\$?\{?([A-Za-z_]\w{0,99})\}?", re.ASCII)
+_LIKE_A_KEY = re.compile(r"^AIza|(?=[A-Za-z]*\d)[A-Za-z\d]{24}")
+_SECRET_IN_QUERY = re.compile(r"key|token|secret|sig|auth|pass", re.IGNORECASE)
+
+
+class Unusable(BadInput):
+    """A group cannot be called as it is set up."""
+
+    def __init__(self, setting: str, problem: str) -> None:
+        super().__init__(problem)
+        self.setting = setting
 
 
 class Settings(BaseModel):
@@ -30,6 +44,9 @@ class Price(Settings):
     """US dollars per million input tokens."""
     output: float = Field(ge=0)
     """US dollars per million output tokens."""
+
+    def of(self, input_tokens: float, output_tokens: float) -> float:
+        return (input_tokens * self.input + output_tokens * self.output) / 1e6
 
 
 class Group(Settings):
@@ -51,8 +68,42 @@ class Group(Settings):
     """The server is a stand-in, not the named model. Every page then says so."""
     temperature: float | None = Field(default=None, ge=0, le=2)
     """Used where the scenario sets none. By default, the provider's own."""
+    top_p: float | None = Field(default=None, gt=0, le=1)
+    """By default, the provider's own."""
+    reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"] | None = (
+        None
+    )
+    """How hard a reasoning model thinks. By default, the provider's own."""
     max_tokens: int | None = Field(default=None, ge=1)
     """Room for a reply, reasoning included. A reply that is cut off is asked again with more."""
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _names_a_variable(cls, given: str | None) -> str | None:
+        if given is None:
+            return None
+        name = _VARIABLE.fullmatch(given.strip())
+        if name is None or _LIKE_A_KEY.search(given):
+            raise ValueError(
+                "should be the name of an environment variable, such as MY_KEY, and never the "
+                "key itself: a config is stored and published with its run."
+            )
+        return name[1]
+
+    @field_validator("api_base")
+    @classmethod
+    def _is_a_plain_address(cls, given: str | None) -> str | None:
+        if given is None:
+            return None
+        address = urlsplit(given.strip())
+        if address.scheme not in ("http", "https") or not address.hostname or address.port == 0:
+            raise ValueError("should be an address such as http://127.0.0.1:8080/v1.")
+        if "@" in address.netloc or _SECRET_IN_QUERY.search(address.query):
+            raise ValueError(
+                "must hold no password or key, since it is stored with the run. Put the key in "
+                "an environment variable, and name that in api_key_env."
+            )
+        return address.geturl()
 
     @property
     def scripted(self) -> bool:

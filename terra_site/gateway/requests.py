@@ -11,6 +11,8 @@ from terra_site.bundle import Call, CallKey, Message, Outcome, Usage
 from terra_site.gateway.groups import Group
 
 DEFAULT_MAX_TOKENS = 2048
+DEFAULT_MAX_TOKENS_WITH_REASONING = 8192
+BYTES_PER_TOKEN = 4
 
 Fit = Literal["exact", "repaired", "unparseable"]
 
@@ -34,11 +36,20 @@ class Request:
 
     def settings(self, group: Group) -> dict[str, Any]:
         temperature = group.temperature if self.temperature is None else self.temperature
+        reasons = group.reasoning_effort not in (None, "none")
+        usual_cap = DEFAULT_MAX_TOKENS_WITH_REASONING if reasons else DEFAULT_MAX_TOKENS
         asked = {
-            "max_tokens": (group.max_tokens or DEFAULT_MAX_TOKENS) * self.room,
+            "max_tokens": (group.max_tokens or usual_cap) * self.room,
             "temperature": temperature,
+            "top_p": group.top_p,
+            "reasoning_effort": group.reasoning_effort,
         }
         return {name: value for name, value in asked.items() if value is not None}
+
+    @property
+    def size(self) -> int:
+        """In bytes. No tokenizer makes more tokens than that of it."""
+        return len(msgspec.json.encode([self.messages, self.schema]))
 
     def hash(self, group: Group) -> str:
         content = msgspec.json.encode(

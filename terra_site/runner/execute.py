@@ -1,31 +1,145 @@
-"""Execute a bundle from step 0 against its tape, and carry on where the tape ends."""
+"""Execute a bundle from step 0 against its tape, and carry on where the tape ends.
+
+Nothing is written until all that the bundle holds has been reproduced, so a bundle that this
+Terra would execute differently stays as it was.
+"""
 
 import asyncio
+import errno
+import shlex
 from pathlib import Path
 
-from terra_site.bundle import Bundle, Status
+from terra_site.bundle import Bundle, Call, CallKey, Kind, Status
+from terra_site.bundle.clock import moment
+from terra_site.bundle.store import DEFAULT_RUNS
+from terra_site.bundle.verify import faults_of
 from terra_site.bundle.writer import BundleWriter
-from terra_site.engine.casting import cast_member
-from terra_site.engine.loop import Loop
-from terra_site.gateway.scripted import ScriptedModels
-from terra_site.gateway.tape import Tape
-from terra_site.runner.plan import plan_of
+from terra_site.engine.loop import Loop, Step
+from terra_site.errors import Paused
+from terra_site.gateway.access import open_gateway
+from terra_site.gateway.budget import Budget, BudgetSpent
+from terra_site.gateway.groups import Group
+from terra_site.gateway.ledger import spent_by
+from terra_site.gateway.pool import Pool
+from terra_site.gateway.requests import Request
+from terra_site.gateway.tape import Diverged, Tape
+from terra_site.runner.missed_turns import MissedTurns
+from terra_site.runner.plan import Plan, plan_of, rules_changed
+from terra_site.runner.progress import Progress, Watch
+from terra_site.runner.record import Record
+from terra_site.runner.scribe import Scribe
+
+_DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
-def execute(path: Path) -> Bundle:
-    with BundleWriter(path) as writer:
-        asyncio.run(_play(writer))
+def execute(path: Path, *, budget: float | None = None, watch: Watch | None = None) -> Bundle:
+    """Take a bundle to its end, under its config's budget or from now on under `budget`."""
+    bundle = Bundle(path)
+    plan = plan_of(bundle, {"budget_usd": budget})
+    if bundle.manifest.status == Status.COMPLETE and not faults_of(path):
+        return bundle
+    try:
+        with BundleWriter(path) as writer:
+            pool = Pool(plan.config.limits, Budget(plan.config.budget_usd, spent_by(bundle)))
+            pool.run(_play(writer, plan, pool, watch))
+    except Paused as pause:
+        raise type(pause)(f"Paused. {pause}\nTo go on: {_resume_command(path, pause)}") from None
     return Bundle(path)
 
 
-async def _play(writer: BundleWriter) -> None:
-    plan = plan_of(writer.bundle)
-    stage = plan.stage()
-    tape = Tape(writer, ScriptedModels(plan.scenario.scripts, plan.config.seed))
-    written = sum(1 for _ in writer.bundle.events())
-    steps = 0
-    async for step in Loop(plan.config, stage, tape).steps():
-        writer.append_events(event for event in step.events if event.seq >= written)
-        steps = step.number + 1
-    cast = tuple(cast_member(plan.config, seat) for seat in stage.world.seats)
-    writer.update_manifest(status=Status.COMPLETE, steps=steps, cast=cast)
+async def play(path: Path, pool: Pool, watch: Watch | None = None) -> Bundle:
+    """Like `execute`, beside other runs: the pool's budget and limits stand for the config's."""
+    with BundleWriter(path) as writer:
+        await _play(writer, plan_of(writer.bundle), pool, watch)
+    return Bundle(path)
+
+
+async def _play(writer: BundleWriter, plan: Plan, pool: Pool, watch: Watch | None) -> None:
+    plan.check_models(budgeted=pool.budget.cap is not None)
+    config, skip = plan.config, plan.config.on_outage == "skip"
+    scribe = Scribe(writer, plan)
+    try:
+        with open_gateway(writer, config.groups, pool, plan.scripted_models, skip) as tape:
+            progress = Progress(run=writer.bundle.id, budget=pool.budget)
+            await _Execution(plan, scribe, tape, progress, watch or (lambda _: None)).to_the_end()
+        scribe.complete()
+    except BaseException as error:
+        reported = _as_reported(error, writer.bundle)
+        scribe.stopped_by(reported)
+        if reported is error:
+            raise
+        raise reported from None
+
+
+class _Execution:
+    """The loop's gateway, which sees every call on its way to the tape."""
+
+    def __init__(
+        self, plan: Plan, scribe: Scribe, tape: Tape, progress: Progress, watch: Watch
+    ) -> None:
+        self._plan, self._scribe, self._tape = plan, scribe, tape
+        self._progress, self._watch = progress, watch
+        self._stage = scribe.stage
+        self._record = Record(scribe.bundle)
+        self._missed = MissedTurns(plan.config.limits.missed_turns, self._stage.missed_turns_harm)
+
+    async def to_the_end(self) -> None:
+        if not self._tape.unplayed and self._record.upcoming is None:
+            self._scribe.begin()
+        async for step in Loop(self._plan.config, self._stage, self).steps():
+            self._commit(step)
+            if not self._stage.world.finished and step.number + 1 != self._plan.config.steps:
+                self._tape.halt.check()
+                self._missed.check_streaks()
+        self._record.check_ended()
+        self._check_all_played(but_for_step=None)
+        self._scribe.begin()
+        self._missed.check_any_answered()
+
+    async def complete(self, key: CallKey, group: Group, request: Request) -> Call:
+        if not self._scribe.writing and key.id not in self._tape.unplayed:
+            await self._leave_the_tape(key.step)
+        call = await self._tape.complete(key, group, request)
+        self._progress.calls += 1
+        self._progress.unpriced_calls += call.cost is None
+        self._show()
+        return call
+
+    async def _leave_the_tape(self, step: int) -> None:
+        # Recorded calls never suspend, so this lets the other agents check all of theirs first.
+        await asyncio.sleep(0)
+        self._tape.halt.check()
+        self._check_all_played(but_for_step=step)
+        self._scribe.begin()
+
+    def _check_all_played(self, but_for_step: int | None) -> None:
+        for call in self._tape.unplayed.values():
+            if call.step != but_for_step:
+                raise Diverged(f"The recorded calls no longer fit the run, from {call.call} on.")
+
+    def _commit(self, step: Step) -> None:
+        self._scribe.end_step(step.number, self._record.beyond(step))
+        self._missed.note(step.decisions, replayed=not self._scribe.writing)
+        self._progress.steps = step.number + 1
+        self._progress.dead += sum(event.kind == Kind.DIED for event in step.events)
+        self._show()
+
+    def _show(self) -> None:
+        self._progress.moment = moment(self._stage.world.time, self._stage.clock)
+        self._progress.agents = len(self._stage.world.seats)
+        self._progress.replaying = not self._scribe.writing
+        self._watch(self._progress)
+
+
+def _as_reported(error: BaseException, bundle: Bundle) -> BaseException:
+    if isinstance(error, Diverged):
+        return rules_changed(bundle, str(error))
+    if isinstance(error, OSError) and error.errno in _DISK_FULL:
+        return Paused(f"The disk is full ({error.strerror}). Make room first.")
+    return error
+
+
+def _resume_command(path: Path, pause: Paused) -> str:
+    run = path.name if path.parent == DEFAULT_RUNS else str(path)
+    more = " --budget USD (the new total)" if isinstance(pause, BudgetSpent) else ""
+    return f"terra resume {shlex.quote(run)}{more}"

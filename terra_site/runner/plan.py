@@ -1,7 +1,7 @@
 """A plan: a checked config with its frozen inputs. It is all that a run needs."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -9,15 +9,21 @@ from terra_site.bundle import Bundle, layout
 from terra_site.engine.config import RunConfig
 from terra_site.engine.scenario import Inputs, Scenario, Stage
 from terra_site.errors import BadInput, suggest
-from terra_site.gateway.groups import SCRIPTED_PREFIX
+from terra_site.gateway.groups import SCRIPTED_PREFIX, Group, Unusable
+from terra_site.gateway.routes import Route
+from terra_site.gateway.scripted import ScriptedModels
+from terra_site.gateway.tape import Diverged
 from terra_site.scenarios import load_scenario, presets, scenario_names
-from terra_site.userfiles import YamlFile
+from terra_site.userfiles import KeyPath, YamlFile
+from terra_site.version import __version__
 
 
 @dataclass(frozen=True)
 class Plan:
     config: RunConfig
     inputs: Inputs
+    file: YamlFile = field(default=YamlFile("config", None, None), compare=False)
+    """Where the config came from, for messages."""
 
     @property
     def scenario(self) -> Scenario[Any]:
@@ -25,6 +31,27 @@ class Plan:
 
     def stage(self) -> Stage:
         return self.scenario.stage(self.config, self.inputs)
+
+    @property
+    def scripted_models(self) -> ScriptedModels:
+        return ScriptedModels(self.scenario.scripts, self.config.seed)
+
+    def check_models(self, budgeted: bool = False) -> None:
+        """Refuse a model that lacks a key, or under a budget a price. No model is called."""
+        budgeted = budgeted or self.config.budget_usd is not None
+        if faults := self.model_faults(lambda group: Route.to(group, budgeted)):
+            raise BadInput("\n".join(faults))
+
+    def model_faults(self, check: Callable[[Group], object]) -> list[str]:
+        """Each different way in which `check` finds a real model unusable, by file and line."""
+        faults: dict[str, str] = {}
+        for keys, group in _placed_groups(self.config):
+            try:
+                if not group.scripted:
+                    check(group)
+            except Unusable as fault:
+                faults.setdefault(str(fault), self.file.fault([*keys, fault.setting], str(fault)))
+        return list(faults.values())
 
 
 def find_config(source: str | Path) -> Path:
@@ -38,22 +65,59 @@ def find_config(source: str | Path) -> Path:
 
 
 def read_plan(path: Path, overrides: Mapping[str, Any] | None = None) -> Plan:
+    """An override of None leaves the file's value."""
     file = YamlFile.read(path)
     if not isinstance(file.data, dict):
         raise BadInput(file.fault([], "a config needs the keys 'scenario' and 'models'."))
-    return make_plan(file, {**file.data, **(overrides or {})}, path.parent)
+    return make_plan(file, {**file.data, **_given(overrides)}, path.parent)
 
 
 def make_plan(file: YamlFile, settings: Mapping[str, Any], folder: Path) -> Plan:
     """Check `settings`, which came from `file`, and freeze the files they name under `folder`."""
     config = _checked_config(file, settings)
-    return Plan(config, load_scenario(config.scenario).freeze(config, folder))
+    return Plan(config, load_scenario(config.scenario).freeze(config, folder), file)
 
 
-def plan_of(bundle: Bundle) -> Plan:
-    settings = bundle.config()
+def plan_of(bundle: Bundle, changes: Mapping[str, Any] | None = None) -> Plan:
+    """The plan that made the bundle, if this Terra can execute it, with `changes` to its config."""
+    _check_executable(bundle)
+    settings = {**bundle.config(), **_given(changes)}
     file = YamlFile(str(bundle.path / layout.CONFIG), settings, None)
-    return Plan(_checked_config(file, settings), bundle.inputs())
+    return Plan(_checked_config(file, settings), bundle.inputs(), file)
+
+
+def rules_changed(bundle: Bundle, evidence: str) -> Diverged:
+    manifest = bundle.manifest
+    return Diverged(
+        f"{evidence}\nThe rules have changed since {bundle.id} began, or its files have (see "
+        f"`terra verify`). It was made by Terra {manifest.terra_version} ({manifest.scenario} "
+        f"version {manifest.scenario_version}), which can resume, replay and fork it. This is "
+        f"Terra {__version__}."
+    )
+
+
+def _given(settings: Mapping[str, Any] | None) -> dict[str, Any]:
+    return {key: value for key, value in (settings or {}).items() if value is not None}
+
+
+def _check_executable(bundle: Bundle) -> None:
+    manifest = bundle.manifest
+    if manifest.redacted:
+        raise BadInput(
+            f"{bundle.id} was redacted for publication, so its prompts and replies are no longer "
+            "those that were recorded, and it cannot be executed again. Use the original bundle."
+        )
+    if manifest.scenario_version is None:
+        raise BadInput(
+            f"{bundle.id} was imported, not run by Terra, so it has no world to execute again. "
+            "It can still be verified, searched and published."
+        )
+    if manifest.scenario not in scenario_names():
+        raise rules_changed(bundle, f"There is no scenario '{manifest.scenario}'.")
+    if (version := load_scenario(manifest.scenario).version) != manifest.scenario_version:
+        raise rules_changed(
+            bundle, f"The scenario {manifest.scenario} is now at version {version}."
+        )
 
 
 def _checked_config(file: YamlFile, settings: Mapping[str, Any]) -> RunConfig:
@@ -64,8 +128,15 @@ def _checked_config(file: YamlFile, settings: Mapping[str, Any]) -> RunConfig:
     scenario = load_scenario(name)
     config: RunConfig = file.validate(scenario.config_type, {**settings, "scenario": name})
     scripted = [SCRIPTED_PREFIX + script for script in scenario.scripts]
-    for index, group in enumerate(config.models):
+    for keys, group in _placed_groups(config):
         if group.scripted and group.model not in scripted:
             problem = f"{name} has no '{group.model}'. {suggest(group.model, scripted)}"
-            raise BadInput(file.fault(["models", index, "model"], problem))
+            raise BadInput(file.fault([*keys, "model"], problem))
     return config
+
+
+def _placed_groups(config: RunConfig) -> Iterator[tuple[KeyPath, Group]]:
+    for index, group in enumerate(config.models):
+        yield ["models", index], group
+    for index, swap in enumerate(config.swaps):
+        yield ["swaps", index, "to"], swap.to

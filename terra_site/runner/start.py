@@ -1,15 +1,17 @@
 """Start a run."""
 
+from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from pathlib import Path
 
-from terra_site.bundle import Bundle, Manifest, StudyMembership, layout
+from terra_site.bundle import Bundle, Lineage, Manifest, StudyMembership, layout
 from terra_site.bundle.names import checked_id, slug
 from terra_site.bundle.store import DEFAULT_RUNS, free_id
-from terra_site.bundle.writer import new_bundle
+from terra_site.bundle.writer import BundleWriter, new_bundle
 from terra_site.engine.casting import cast_member
 from terra_site.runner.execute import execute
 from terra_site.runner.plan import Plan, find_config, read_plan
+from terra_site.runner.progress import Watch
 from terra_site.version import __version__
 
 
@@ -20,20 +22,37 @@ def run(
     id: str | None = None,
     seed: int | None = None,
     steps: int | None = None,
+    watch: Watch | None = None,
 ) -> Bundle:
-    """Run a config file or a preset to its end, as `terra run` does."""
+    """Run a config file or a preset to its end, as `terra run` does. Raises `Paused` if it must."""
     source = find_config(config)
-    given = {"seed": seed, "steps": steps}
-    plan = read_plan(source, {key: value for key, value in given.items() if value is not None})
-    path = Path(runs) / (free_id(slug(source.stem), Path(runs)) if id is None else checked_id(id))
+    plan = read_plan(source, {"seed": seed, "steps": steps})
+    path = new_path(Path(runs), id, slug(source.stem))
+    plan.check_models()
     create_bundle(plan, path)
-    return execute(path)
+    return execute(path, watch=watch)
+
+
+def new_path(runs: Path, run_id: str | None, usual_name: str) -> Path:
+    return runs / (free_id(usual_name, runs) if run_id is None else checked_id(run_id))
 
 
 def create_bundle(
     plan: Plan, path: Path, study: StudyMembership | None = None, condition: str | None = None
 ) -> None:
     """A bundle at step 0, ready to be executed."""
+    with bundle_for(plan, path, study=study, condition=condition):
+        pass
+
+
+def bundle_for(
+    plan: Plan,
+    path: Path,
+    *,
+    study: StudyMembership | None = None,
+    condition: str | None = None,
+    lineage: Lineage | None = None,
+) -> AbstractContextManager[BundleWriter]:
     config, stage = plan.config, plan.stage()
     manifest = Manifest(
         terra_version=__version__,
@@ -45,11 +64,11 @@ def create_bundle(
         clock=stage.clock,
         study=study,
         condition=condition or stage.condition,
+        lineage=lineage,
         notes=tuple(stage.notes),
         facts=dict(stage.facts),
         cast=tuple(cast_member(config, seat) for seat in stage.world.seats),
         places=tuple(stage.places),
     )
     inputs = {**plan.inputs, layout.SHARED_PROMPT: stage.shared_prompt}
-    with new_bundle(path, manifest, config.model_dump(mode="json"), inputs):
-        pass
+    return new_bundle(path, manifest, config.model_dump(mode="json"), inputs)

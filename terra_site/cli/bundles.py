@@ -1,0 +1,48 @@
+"""Commands that check bundles and hand them on."""
+
+from pathlib import Path
+
+import click
+
+from terra_site.cli.options import runs_option
+from terra_site.cli.output import show, tell
+from terra_site.errors import TerraError
+
+
+@click.command()
+@click.argument("run_name", metavar="[RUN]", required=False)
+@runs_option
+def verify(run_name: str | None, runs: Path) -> None:
+    """Check every byte of a run, or of all runs, against the checksums."""
+    from terra_site.bundle.verify import faults_of, folders_to_verify
+
+    folders, failed = folders_to_verify(run_name, runs), 0
+    for folder in folders:
+        faults = faults_of(folder)
+        failed += bool(faults)
+        show("\n".join(faults) or f"{folder}: intact.")
+    if failed:
+        raise TerraError(f"Not intact: {failed} of {len(folders)}.")
+    if not folders:
+        tell(f"There are no runs in {runs}.")
+
+
+@click.command()
+@click.argument("run_name", metavar="RUN")
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="By default, RUN.terra.zip in the current folder.",
+)
+@runs_option
+def pack(run_name: str, out: Path | None, runs: Path) -> None:
+    """Write a run as one file, which `terra import` takes back. Prints its path."""
+    from terra_site.bundle import pack
+    from terra_site.bundle.store import open_run
+
+    bundle = open_run(run_name, runs)
+    show(str(pack.pack(bundle, out or Path(bundle.id + pack.SUFFIX))))
+
+
+COMMANDS = [verify, pack]

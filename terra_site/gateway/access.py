@@ -1,0 +1,40 @@
+"""The way in: a gateway that records into a bundle, under a pool's budget and limits."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+
+from terra_site.bundle import CallKey
+from terra_site.bundle.writer import BundleWriter
+from terra_site.gateway.groups import Group
+from terra_site.gateway.ledger import Ledger
+from terra_site.gateway.patience import PatientModels
+from terra_site.gateway.pool import Pool
+from terra_site.gateway.requests import Models, Reply, Request
+from terra_site.gateway.scripted import ScriptedModels
+from terra_site.gateway.tape import Tape
+
+
+@contextmanager
+def open_gateway(
+    writer: BundleWriter,
+    groups: Sequence[Group],
+    pool: Pool,
+    scripted: ScriptedModels,
+    skip_outages: bool = False,
+) -> Iterator[Tape]:
+    """Raises `Unusable`, before any call, if one of the groups lacks a key or a price."""
+    halt = pool.halt.branch()
+    with closing(Ledger(writer)) as ledger:
+        real = [group for group in groups if not group.scripted]
+        live = PatientModels(real, pool, ledger, halt, skip_outages)
+        yield Tape(writer, _EitherKind(scripted, live), halt)
+
+
+@dataclass(frozen=True)
+class _EitherKind:
+    scripted: Models
+    live: Models
+
+    async def answer(self, key: CallKey, group: Group, request: Request) -> Reply:
+        return await (self.scripted if group.scripted else self.live).answer(key, group, request)

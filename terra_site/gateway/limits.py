@@ -1,0 +1,29 @@
+"""The `limits` section of a config. None of it changes what happens in a run."""
+
+from pydantic import Field
+
+from terra_site.gateway.groups import Settings
+
+
+class Rates(Settings):
+    concurrency: int | None = Field(default=None, ge=1, le=1000)
+    """The most calls in flight to one provider, by default 32. Fewer while it struggles."""
+    requests_per_minute: float | None = Field(default=None, gt=0)
+    """Calls to one provider are spaced evenly to stay under this."""
+    tokens_per_minute: float | None = Field(default=None, gt=0)
+    """Likewise, counting each call's estimated input and its whole token cap."""
+
+
+class Limits(Rates):
+    providers: dict[str, Rates] = {}
+    """Other rates for single providers, by the first part of a model id, such as `anthropic`."""
+    timeout_seconds: float = Field(default=180, gt=0)
+    """How long one try may take."""
+    patience_seconds: float = Field(default=300, ge=0)
+    """How long a call may keep failing before the run pauses."""
+    missed_turns: int = Field(default=5, ge=1)
+    """The run pauses when an agent has missed this many turns in a row."""
+
+    def rates_for(self, provider: str) -> Rates:
+        own = self.providers.get(provider, Rates())
+        return self.model_copy(update=own.model_dump(exclude_none=True))

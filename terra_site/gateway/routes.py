@@ -1,0 +1,69 @@
+"""A route: a group that has been checked, with what it takes to call it."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from terra_site.errors import suggest
+from terra_site.gateway.groups import Group, Price, Unusable
+from terra_site.gateway.keys import key_for
+from terra_site.gateway.live import Listing, listing_of, models_sold_by
+from terra_site.gateway.requests import Request
+
+_OPTIONAL_SETTINGS = ("temperature", "top_p", "reasoning_effort")
+
+
+@dataclass
+class Route:
+    group: Group
+    listing: Listing
+    price: Price | None
+    key: str | None = field(repr=False)
+    dearest_call: float = 0.0
+    _renamed: dict[str, str | None] = field(default_factory=dict)
+
+    @classmethod
+    def to(cls, group: Group, budgeted: bool) -> "Route":
+        """Raises `Unusable` if the group lacks a key, or a price. No model is called."""
+        return cls(group, listing_of(group.model), price_of(group, budgeted), key_for(group))
+
+    def __str__(self) -> str:
+        return f"{self.group.model} (at {self.group.player.endpoint or self.listing.provider})"
+
+    def settings(self, request: Request) -> dict[str, Any]:
+        asked = request.settings(self.group) | {"max_tokens": self.token_cap(request)}
+        renamed = ((self._renamed.get(name, name), value) for name, value in asked.items())
+        return {name: value for name, value in renamed if name}
+
+    def token_cap(self, request: Request) -> int:
+        asked: int = request.settings(self.group)["max_tokens"]
+        return min(asked, self.listing.max_tokens or asked)
+
+    def most_cost(self, request: Request) -> float:
+        """A server that has billed beyond the token cap once is expected to again."""
+        by_tokens = self.price.of(request.size, self.token_cap(request)) if self.price else 0.0
+        return max(by_tokens, self.dearest_call)
+
+    def learn_from(self, rejection: str, sent: dict[str, Any]) -> bool:
+        """Do without a setting that the server names, unknown to LiteLLM. True if there is one."""
+        if "max_tokens" in sent and "max_completion_tokens" in rejection:
+            self._renamed["max_tokens"] = "max_completion_tokens"
+            return True
+        named = [n for n in _OPTIONAL_SETTINGS if n in sent and re.search(n, rejection, re.I)]
+        if named:
+            self._renamed[named[-1]] = None
+        return bool(named)
+
+
+def price_of(group: Group, budgeted: bool) -> Price | None:
+    listing = listing_of(group.model)
+    price = group.price or listing.price
+    if price is None and budgeted:
+        sold = [] if group.api_base else models_sold_by(listing.provider)
+        raise Unusable(
+            "price",
+            f"no price is known for {group.model}, so it cannot run under a budget. Add "
+            "'price: {input: 1, output: 5}', in US dollars per million tokens (0 if it is free)."
+            + (f" {suggest(group.model, sold)}" if sold else ""),
+        )
+    return price

@@ -1,0 +1,131 @@
+"""A fork: a new run that shares its parent's calls up to a step, and differs from there on."""
+
+import json
+from collections.abc import Sequence
+from itertools import takewhile
+from pathlib import Path
+from typing import Any
+
+from terra_site.bundle import Bundle, Lineage, Status
+from terra_site.bundle.writer import BundleWriter
+from terra_site.engine.config import RunConfig, Swap
+from terra_site.engine.protocols import Seat
+from terra_site.errors import BadInput, suggest
+from terra_site.gateway.groups import Group
+from terra_site.gateway.ledger import step_of
+from terra_site.runner.plan import plan_of
+from terra_site.runner.replay import replay
+from terra_site.runner.start import bundle_for
+from terra_site.userfiles import YamlFile
+
+LONGEST_PARENT_TITLE = 170
+
+
+def create_fork(
+    parent: Bundle,
+    path: Path,
+    at: int,
+    *,
+    swaps: Sequence[str] = (),
+    intervene: Path | None = None,
+    steps: int | None = None,
+    budget: float | None = None,
+) -> None:
+    """A bundle at step `at`, ready to be executed. Each of `swaps` is `AGENT=MODEL`."""
+    config = plan_of(parent).config
+    added = _interventions(intervene, config, at) if intervene else []
+    seats = _seats_at(parent, at, steps or config.steps)
+    swapped = {swap.agent: swap for swap in (_swap(text, config, seats, at) for text in swaps)}
+    kept = [swap for swap in config.swaps if swap.step < at or swap.agent not in swapped]
+    changes = {
+        "title": f"{parent.manifest.title[:LONGEST_PARENT_TITLE]} (fork at step {at})",
+        "swaps": [swap.model_dump(mode="json") for swap in (*kept, *swapped.values())],
+        "interventions": [*parent.config()["interventions"], *added] if added else None,
+        "steps": steps,
+        "budget_usd": budget,
+    }
+    plan = plan_of(parent, changes)
+    plan.check_models()
+    in_words = (*_swaps_in_words(seats, swapped), *map(_intervention_in_words, added))
+    with bundle_for(
+        plan, path, lineage=Lineage(parent=parent.id, at_step=at, changes=in_words)
+    ) as writer:
+        _copy_past(parent, writer, at)
+
+
+def _seats_at(parent: Bundle, at: int, last_step: int | None) -> Sequence[Seat]:
+    past = replay(parent, steps=at)
+    if past.steps < at or past.stage.world.finished:
+        latest = past.steps - (parent.manifest.status == Status.COMPLETE)
+        raise BadInput(f"--at {at}: {parent.id} can be forked at steps 0 to {latest}.")
+    if last_step is not None and last_step <= at:
+        raise BadInput(f"--at {at}: the run ends after {last_step} steps. Raise that with --steps.")
+    return past.stage.world.seats
+
+
+def _swap(text: str, config: RunConfig, seats: Sequence[Seat], at: int) -> Swap:
+    agent, _, model = (part.strip() for part in text.partition("="))
+    if not agent or not model:
+        raise BadInput("--swap takes AGENT=MODEL, such as ada=scripted/planner.")
+    return Swap(step=at, agent=_agent_id(agent, seats), to=_group(model, config))
+
+
+def _agent_id(given: str, seats: Sequence[Seat]) -> str:
+    folded = given.casefold()
+    matches = [seat for seat in seats if folded in (seat.id, seat.name.casefold())] or [
+        seat for seat in seats if folded in seat.name.casefold().split()
+    ]
+    if len(matches) != 1:
+        ids = [seat.id for seat in matches or seats]
+        raise BadInput(f"--swap: '{given}' names no single agent. {suggest(given, ids)}")
+    return matches[0].id
+
+
+def _group(model: str, config: RunConfig) -> Group:
+    """A model of the config keeps its settings. Another's can be given as `{model: ..., ...}`."""
+    if known := next((group for group in config.groups if group.model == model), None):
+        return known
+    spelt_out = model.startswith("{")
+    file = (
+        YamlFile.parse(model, "--swap") if spelt_out else YamlFile("--swap", {"model": model}, None)
+    )
+    return file.validate(Group)
+
+
+def _interventions(path: Path, config: RunConfig, at: int) -> list[dict[str, Any]]:
+    field = type(config).model_fields.get("interventions")
+    if field is None or field.annotation is None:
+        raise BadInput(f"--intervene: the scenario {config.scenario} has no interventions.")
+    file = YamlFile.read(path)
+    given = file.data.get("interventions", file.data) if isinstance(file.data, dict) else file.data
+    entries = given if isinstance(given, list) else [given]
+    if not entries or not all(isinstance(entry, dict) for entry in entries):
+        raise BadInput(file.fault([], "should hold one intervention, or a list of them."))
+    dated = [entry | {"step": entry.get("step", at)} for entry in entries]
+    for index, intervention in enumerate(file.validate(field.annotation, dated)):
+        if intervention.step < at:
+            problem = f"lies before the fork. Leave it out, and it happens at step {at}."
+            raise BadInput(file.fault([index, "step"], problem))
+    return dated
+
+
+def _swaps_in_words(seats: Sequence[Seat], swapped: dict[str, Swap]) -> list[str]:
+    return [f"{s.name} is played by {swapped[s.id].to.model}" for s in seats if s.id in swapped]
+
+
+def _intervention_in_words(intervention: dict[str, Any]) -> str:
+    details = ", ".join(f"{key}: {value}" for key, value in intervention.items() if key != "kind")
+    return f"Intervention: {str(intervention.get('kind', '')).replace('_', ' ')} ({details})"
+
+
+def _copy_past(parent: Bundle, writer: BundleWriter, at: int) -> None:
+    for call in parent.calls():
+        if call.step < at:
+            writer.store_messages(parent.messages(call))
+            if call.schema:
+                writer.store_schema(json.loads(parent.parts[call.schema]))
+            writer.append_call(call)
+    for attempt in parent.attempts():
+        if step_of(attempt.call) < at:
+            writer.append_attempt(attempt)
+    writer.append_events(takewhile(lambda event: event.step < at, parent.events()))

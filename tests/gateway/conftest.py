@@ -1,0 +1,73 @@
+import asyncio
+from itertools import count
+
+import pytest
+
+from terra_site.bundle import Bundle, CallKey
+from terra_site.bundle.writer import BundleWriter
+from terra_site.gateway import patience
+from terra_site.gateway.access import open_gateway
+from terra_site.gateway.budget import Budget
+from terra_site.gateway.groups import Group
+from terra_site.gateway.limits import Limits
+from terra_site.gateway.pool import Pool
+from terra_site.gateway.requests import Request
+from terra_site.gateway.scripted import ScriptedModels
+from tests.support.bundles import write_bundle
+from tests.support.providers import MockProviders
+
+MESSAGES = [
+    {"role": "system", "content": "Shared rules.\n\nTwo paragraphs, and a café. "},
+    {"role": "user", "content": "  What now?\n\n\n"},
+]
+SCHEMA = {
+    "type": "object",
+    "properties": {"action": {"type": "string", "enum": ["eat", "rest"]}},
+    "required": ["action"],
+    "additionalProperties": False,
+}
+
+
+class Caller:
+    """Makes calls through the whole gateway, into one bundle."""
+
+    def __init__(self, path):
+        self.path = write_bundle(path, []).path
+        self._steps = count()
+
+    @property
+    def bundle(self):
+        return Bundle(self.path)
+
+    def one(self, group, **options):
+        return self.many(group, 1, **options)[0]
+
+    def many(self, group, calls, budget=None, skip=False, **limits):
+        group, step = Group(**group), next(self._steps)
+        request = Request(purpose="act", messages=MESSAGES, schema=SCHEMA)
+        self.pool = Pool(Limits(**limits), Budget(budget))
+
+        async def together(gateway):
+            keys = [CallKey(step, f"agent-{n}", "act", 0) for n in range(calls)]
+            asked = (gateway.complete(key, group, request) for key in keys)
+            results = await asyncio.gather(*asked, return_exceptions=True)
+            gateway.halt.check()
+            return results
+
+        with (
+            BundleWriter(self.path) as writer,
+            open_gateway(writer, [group], self.pool, ScriptedModels({}, 1), skip) as gateway,
+        ):
+            return self.pool.run(together(gateway))
+
+
+@pytest.fixture
+def call(tmp_path, monkeypatch):
+    monkeypatch.setattr(patience, "FIRST_BACKOFF_SECONDS", 0.01)
+    return Caller(tmp_path / "run")
+
+
+@pytest.fixture
+def server():
+    with MockProviders() as server:
+        yield server

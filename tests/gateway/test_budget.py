@@ -1,0 +1,46 @@
+import time
+
+import pytest
+
+from terra_site.gateway.budget import BudgetSpent
+from terra_site.gateway.groups import Unusable
+from terra_site.gateway.ledger import spent_by
+from tests.support.providers import Answer
+
+# A cent for each call that uses its whole token cap.
+PRICED = {"price": {"input": 0, "output": 100}, "max_tokens": 100}
+
+
+def test_calls_in_flight_count_against_the_cap(call, server):
+    server.latency = 0.05
+    server.respond = lambda _: Answer("{}", output_tokens=100)
+    with pytest.raises(BudgetSpent, match=r"\$0.0350 is spent"):
+        call.many(server.group(**PRICED), 10, budget=0.035)
+    assert len(server.received) == 3
+    assert spent_by(call.bundle) == pytest.approx(0.03)
+
+
+def test_what_a_call_did_not_use_goes_to_those_that_wait(call, server):
+    made = call.many(server.group(**PRICED), 10, budget=0.035)
+    assert sum(one.cost for one in made) == pytest.approx(0.02)
+    assert server.most_in_flight <= 3
+
+
+def test_a_call_that_timed_out_counts_in_full(call, server):
+    server.respond = lambda _: time.sleep(1)
+    with pytest.raises(BudgetSpent):
+        call.one(server.group(**PRICED), budget=0.025, timeout_seconds=0.2)
+    assert [attempt.cause for attempt in call.bundle.attempts()] == ["timeout"] * 2
+    assert spent_by(call.bundle) == pytest.approx(0.02)
+
+
+def test_a_reply_without_a_token_count_counts_in_full(call, server):
+    server.respond = lambda _: Answer("{}", input_tokens=0, output_tokens=0)
+    assert call.one(server.group(**PRICED)).cost == pytest.approx(0.01)
+
+
+@pytest.mark.parametrize("model", ["openai/local", "anthropic/claude-haiku-9-9", "gemini/gemini-9"])
+def test_a_model_without_a_price_cannot_run_under_a_budget(call, server, model):
+    with pytest.raises(Unusable, match="no price is known"):
+        call.one(server.group(model=model), budget=5)
+    assert server.received == []
