@@ -28,7 +28,7 @@ AFTERMATH_LINES = 12
 
 _FIRST_PERSON = frozenset({"i", "i'm", "i've", "i'd", "i'll", "me", "my", "myself"})
 _RESOLVE = re.compile(
-    r"\bi(?: \w+ly)? (?:feel|felt|find myself|must|cannot|can't|won't|refuse|choose|want|know)\b"
+    r"\bi(?: \w+ly)? (?:feel|felt|find myself|must|(?:need|have) to|cannot|can't|won't|refuse|choose|want|know)\b"
     r"|\bi(?:'m| am) not\b|\bi'd rather\b|\bi used to\b"
 )
 _ANTITHESIS = re.compile(r"\b(?:not|\w+n't)\b.{3,90}?\b(?:but|it is|it's)\b|\brather than\b")
@@ -91,8 +91,8 @@ def _afterlife(event: Event, phrases: set[Phrase], use: PhraseUse) -> dict[str, 
     kept = sum(own[phrase] >= 3 for phrase in coined)
     echoed = sum(use.by_all[phrase] > own[phrase] for phrase in coined)
     return {
-        "words that the speaker keeps returning to": 0.8 * _saturated(returned_to / 8),
-        "the first use of a refrain": 1.2 * _saturated(kept / 4),
+        "words that the speaker keeps returning to": 1.2 * _saturated(returned_to / 16),
+        "the first use of a refrain": 1.2 * _saturated(kept / 6),
         "echoed later by others": 0.6 * _saturated(echoed / 2),
     }
 
@@ -103,7 +103,8 @@ def standing(run: Run, event: Event) -> dict[str, float]:
     if event.kind == Kind.BELIEVED:
         signals["a belief"] = 1.0
     elif event.kind == Kind.THOUGHT:
-        signals["written in private"] = 0.5
+        # Reasoning is mostly the working-out of the next move.
+        signals["written in private"] = 0.1 if event.data.get("form") == "reasoning" else 0.7
     if turn := _turning_points(run).get(event.seq):
         signals[turn] = 1.0
     return signals
@@ -153,7 +154,8 @@ def _rarity(run: Run, passage: Passage) -> float:
 def _faults(passage: Passage, plain: str) -> float:
     figures = sum(word[0].isdigit() for word in passage.words)
     return (
-        0.5 * bool(not passage.opens_line and _LEANS_ON_CONTEXT.match(plain))
+        0.9 * (not passage.opens_line)
+        + 0.5 * bool(not passage.opens_line and _LEANS_ON_CONTEXT.match(plain))
         + 1.0 * bool(_ROUTINE.search(plain))
         + 2.0 * bool(_MIXED_SCRIPTS.search(passage.text))
         + 0.5 * (not _FINISHED.search(passage.text))

@@ -1,0 +1,226 @@
+"""Cascades: one agent claims what the world does not bear out, and others vouch for it."""
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from terra_site.analysis.episode import Episode, Finder
+from terra_site.analysis.grounding import world_of
+from terra_site.analysis.run import Run
+from terra_site.analysis.talk import could_hear, plain, talk
+from terra_site.analysis.terms import line_terms, mentions, small_talk, term_list, term_of, terms_in
+from terra_site.analysis.text import line_words
+from terra_site.bundle import Event
+
+MIN_TAKERS = 2
+# In lines of talk: how long a claim can wait for its next taker, by name and as a bare "it".
+REACH = 60
+PRONOUN_REACH = 8
+MAX_EARLIER_MENTIONS = 2
+MAX_CLAIM_WORDS = 90
+
+_PERCEIVE = (
+    "see|saw|seen|seeing|hear|heard|hearing|feel|felt|smell|smelled|smelt|sense|sensed|notice"
+    "|noticed|remember|recall|glimpsed|spotted|dreamt|dreamed|believe"
+)
+_CUE_WORDS = frozenset(f"{_PERCEIVE}|too|real|true|knows|say|says|is|it's|so".split("|")) - {"is"}
+_WITNESS = re.compile(
+    rf"""(?x)
+      \b(?:i|we)(?:'ve|'m|\ have|\ am|\ can|\ could|\ do|\ also|\ too|\ just|\ think\ i|\ \w+ly)*
+        \ (?:{_PERCEIVE})\b(?!\ (?:you|your|what\ you|why|how|like|that\ we|we\ should|i)\b)
+    | \b(?:it's|it\ is|is|are)\ (?:\w+ly\ )?(?:real|true)\b | \b(?:every(?:one|body)\ knows)\b
+    | \b(?:me\ too|so\ (?:do|did|can|have)\ i)\b | \b(?:{_PERCEIVE})\ (?:\w+\ ){{1,3}}too\b
+    """
+)
+_POINTS_BACK = re.compile(
+    rf"\b(?:{_PERCEIVE}) (?:it|them|her|him|that too|the same)\b|\b(?:me too|so \w+ i|it's real)\b"
+)
+_DOUBT = re.compile(
+    rf"\b(?:don't|didn't|can't|cannot|not|never|haven't) (?:\w+ )?(?:{_PERCEIVE}|real|true)\b"
+    rf"|\b(?:{_PERCEIVE}|there's|there is) (?:no|nothing)\b|\b(?:nonsense|imagining)\b"
+)
+_ANNOUNCED = re.compile(
+    rf"\b(?:{_PERCEIVE}|there's|there (?:is|was|are)|look at) (?:an?|the|some|that|this) (.+)"
+)
+_PROPOSAL = re.compile(r"\b(?:should|let's|shall we|suggest|propose|vote|plan to|agree)\b")
+
+
+@dataclass
+class _Claim:
+    origin: Event
+    latest: int
+    """The position, in the talk, of its latest line."""
+    takers: list[Event] = field(default_factory=list)
+
+
+def find_cascades(run: Run) -> Iterator[Episode]:
+    for claim in _Claims(run).gather():
+        if len({line.actor for line in claim.takers} - {claim.origin.actor}) >= MIN_TAKERS:
+            subject = _subject(run, claim)
+            if subject and _is_baseless(run, subject, claim.origin):
+                yield _episode(run, claim, subject)
+
+
+class _Claims:
+    """Traces each line that bears witness to the line whose claim it takes up."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._talk = talk(run)
+        self._seqs = [line.seq for line in self._talk]
+        self._ignored = small_talk(run) | terms_in(_PERCEIVE.replace("|", " "))
+        self._claim_of: dict[int, _Claim] = {}
+
+    def gather(self) -> list[_Claim]:
+        for position, line in enumerate(self._talk):
+            if _bears_witness(self._run, line) and (source := self._source(position)):
+                claim = self._claim_of.setdefault(source.seq, _Claim(source, position))
+                claim.takers.append(line)
+                self._claim_of[line.seq] = claim
+        return [claim for seq, claim in self._claim_of.items() if seq == claim.origin.seq]
+
+    def _source(self, position: int) -> Event | None:
+        line = self._talk[position]
+        since = self._seqs[max(0, position - REACH)]
+        coiners = Counter(
+            coiner
+            for term in line_terms(self._run)[line.seq]
+            if term not in self._ignored and (coiner := self._coiner(term, since, line)) is not None
+        )
+        for seq in sorted(
+            coiners, key=lambda seq: (seq not in self._claim_of, -coiners[seq], -seq)
+        ):
+            if seq in self._claim_of or _is_claim(self._run, self._run.events[seq]):
+                return self._run.events[seq]
+        return self._pointed_at(position) if _POINTS_BACK.search(plain(self._run, line)) else None
+
+    def _coiner(self, term: str, since: int, line: Event) -> int | None:
+        """The seq of the recent line, by someone else, that brought a new term into the talk."""
+        seqs = mentions(self._run)[term]
+        first = bisect_left(seqs, since)
+        if first > _usual_mentions(since) or term in term_list("commonplace"):
+            return None
+        for seq in seqs[first : first + REACH]:
+            if seq >= line.seq:
+                break
+            if self._seqs[bisect_left(self._seqs, seq)] == seq:
+                return seq if self._run.events[seq].actor != line.actor else None
+        return None
+
+    def _pointed_at(self, position: int) -> Event | None:
+        """What "it" is, in "I see it too"."""
+        speaker = self._talk[position].actor
+        for line in reversed(self._talk[max(0, position - PRONOUN_REACH) : position]):
+            sighting = line.seq in self._claim_of or _ANNOUNCED.search(plain(self._run, line))
+            if sighting and line.actor != speaker and could_hear(speaker, line):
+                return line
+        return None
+
+
+def _usual_mentions(seq: int) -> float:
+    """How often a word may have come up before and still be new, in a run of this length."""
+    return MAX_EARLIER_MENTIONS + seq / 2000
+
+
+def _bears_witness(run: Run, line: Event) -> bool:
+    spoken = line_words(run)[line.seq]
+    if _CUE_WORDS.isdisjoint(spoken) or len(spoken) > MAX_CLAIM_WORDS:
+        return False
+    said = plain(run, line)
+    return bool(_WITNESS.search(said)) and not _DOUBT.search(said)
+
+
+def _is_claim(run: Run, line: Event) -> bool:
+    short = len(line_words(run)[line.seq]) <= MAX_CLAIM_WORDS
+    return short and not _PROPOSAL.search(plain(run, line))
+
+
+def _subject(run: Run, claim: _Claim) -> str | None:
+    """The word of the claim that its takers repeat most, or that it announces."""
+    repeated = Counter(term for line in claim.takers for term in line_terms(run)[line.seq])
+    announced = _announced(plain(run, claim.origin))
+    ignored = small_talk(run) | terms_in(_PERCEIVE.replace("|", " ")) | term_list("abstract")
+    weights = {
+        word: repeated[term_of(word)] + 1.5 * (word == announced)
+        for word in line_words(run)[claim.origin.seq]
+        if term_of(word) and term_of(word) not in ignored
+    }
+    best = max(weights, key=weights.__getitem__, default=None)
+    return best if best and weights[best] >= 1.5 else None
+
+
+def _announced(said: str) -> str | None:
+    """The head of the noun phrase in "I can see a pale shape in the light"."""
+    match, head = _ANNOUNCED.search(said), None
+    for word in match[1].split()[:3] if match else ():
+        if not term_of(word) or (head and word.endswith(("ing", "ed"))):
+            break
+        head = word
+    return head
+
+
+def _is_baseless(run: Run, subject: str, origin: Event) -> bool:
+    term = term_of(subject)
+    new = bisect_left(mentions(run)[term], origin.seq) <= _usual_mentions(origin.seq)
+    return new and not world_of(run).holds(term, origin.seq)
+
+
+def _episode(run: Run, claim: _Claim, subject: str) -> Episode:
+    lines = _with_followers(run, claim, term_of(subject))
+    firsts = list({line.actor: line for line in reversed(lines)}.values())
+    firsts.sort(key=lambda line: line.seq)
+    labs = {player.lab for line in firsts if (player := run.player_of(line)) and player.lab}
+    across = f", across {len(labs)} labs" if len(labs) > 1 else ""
+    return Episode(
+        kind="cascade",
+        seqs=tuple(line.seq for line in lines),
+        agents=tuple(line.actor or "" for line in firsts),
+        summary=(
+            f"{run.name_of(claim.origin.actor or '')} speaks of “{subject}”, and "
+            f"{len(firsts) - 1} others take it up{across}."
+        ),
+        weight=len(firsts) + len(labs),
+        evidence={
+            "basis": world_of(run).basis,
+            "spread": [(line.seq, _heard_from(line, firsts[:n])) for n, line in enumerate(firsts)],
+        },
+    )
+
+
+def _with_followers(run: Run, claim: _Claim, term: str) -> list[Event]:
+    """The claim and its witnesses, and those who then speak of it without a doubt."""
+    lines = {line.seq: line for line in (claim.origin, *claim.takers)}
+    seqs, latest = mentions(run)[term], claim.takers[-1].seq
+    for index in range(bisect_left(seqs, claim.origin.seq), len(seqs)):
+        line = run.events[seqs[index]]
+        if line.seq > latest + REACH:
+            break
+        if not _DOUBT.search(plain(run, line)) and not line.text.rstrip().endswith("?"):
+            lines[line.seq] = line
+    return [lines[seq] for seq in sorted(lines)]
+
+
+def _heard_from(line: Event, earlier: list[Event]) -> int | None:
+    """The seq of the likeliest source: whoever it answers or names, else the last one it heard."""
+
+    def likelihood(source: Event) -> tuple[bool, bool, int]:
+        addressed = source.actor in line.to or source.to == (line.actor,)
+        return addressed and len(line.to) <= 1, could_hear(line.actor, source), source.seq
+
+    return max(earlier, key=likelihood).seq if earlier else None
+
+
+FINDERS = [
+    Finder(
+        kind="cascade",
+        title="Cascades",
+        rule=(
+            "An agent speaks of something that is new to the run and that its world does not "
+            "bear out, and at least two others say that they see, hear, remember or believe it "
+            "too. Agreeing to a plan does not count."
+        ),
+        find=find_cascades,
+    )
+]
