@@ -8,9 +8,12 @@ frequencies of prose but no grammar, so it compresses worse than prose does.
 import random
 from collections.abc import Iterator
 from functools import cache
-from itertools import accumulate, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from terra_site.bundle import Agent, Bundle, Event, Kind, Manifest, Place, Status
 from terra_site.bundle.events import day_of
@@ -21,6 +24,8 @@ VOCABULARY_SIZE = 60_000
 SECONDS_PER_STEP = 600
 SCENES_PER_STEP = 2
 
+_BATCH = 1000
+_STOPS = list("......??!")
 _COMMON = """the and to of I a you it in that is we for was have not with on be this but at my are
 so what do they if as there all can me about will your no one just from he she our had would out
 up like know it's don't think some more when here by them time how now an or been then good day
@@ -98,17 +103,19 @@ def write_run(path: Path, lines: int) -> Bundle:
 
 
 def _drafts(chance: random.Random) -> Iterator[dict[str, Any]]:
-    scene = 0
+    scene, lines = 0, _lines(np.random.default_rng(chance.getrandbits(64)))
     while True:
         step = scene // SCENES_PER_STEP
         time = 6 * 3600.0 + step * SECONDS_PER_STEP
         place = chance.choice(PLACES)
-        for draft in _scene(chance, f"s{scene}", place):
+        for draft in _scene(chance, lines, f"s{scene}", place):
             yield draft | {"step": step, "time": time, "day": day_of(time), "place": place.id}
         scene += 1
 
 
-def _scene(chance: random.Random, scene: str, place: Place) -> Iterator[dict[str, Any]]:
+def _scene(
+    chance: random.Random, lines: Iterator[str], scene: str, place: Place
+) -> Iterator[dict[str, Any]]:
     """Someone arrives, a few people talk, and one of them has a thought."""
     company = chance.sample(CAST, chance.randint(2, 4))
     ids = [agent.id for agent in company]
@@ -116,20 +123,28 @@ def _scene(chance: random.Random, scene: str, place: Place) -> Iterator[dict[str
     for turn in range(chance.randint(4, 14)):
         speaker, *others = ids[turn % len(ids) :] + ids[: turn % len(ids)]
         heard = {"to": (others[0],), "audience": tuple(others), "scene": scene}
-        yield {"kind": Kind.SAID, "actor": speaker, "text": _line(chance)} | heard
-    yield {"kind": Kind.THOUGHT, "actor": ids[-1], "text": _line(chance)}
+        yield {"kind": Kind.SAID, "actor": speaker, "text": next(lines)} | heard
+    yield {"kind": Kind.THOUGHT, "actor": ids[-1], "text": next(lines)}
 
 
-def _line(chance: random.Random) -> str:
-    return " ".join(_sentence(chance) for _ in range(chance.randint(1, 3)))
+def _lines(chance: np.random.Generator) -> Iterator[str]:
+    sentences = _sentences(chance)
+    while True:
+        for count in chance.integers(1, 4, _BATCH).tolist():
+            yield " ".join(islice(sentences, count))
 
 
-def _sentence(chance: random.Random) -> str:
-    words = " ".join(chance.choices(vocabulary(), cum_weights=_zipf(), k=chance.randint(4, 16)))
-    return words[0].upper() + words[1:] + chance.choice("......??!")
+def _sentences(chance: np.random.Generator) -> Iterator[str]:
+    while True:
+        lengths = chance.integers(4, 17, _BATCH).tolist()
+        ranks = np.searchsorted(_zipf(), chance.random(sum(lengths)) * _zipf()[-1])
+        words = map(vocabulary().__getitem__, ranks.tolist())
+        for length, stop in zip(lengths, chance.choice(_STOPS, _BATCH).tolist(), strict=True):
+            sentence = " ".join(islice(words, length))
+            yield sentence[0].upper() + sentence[1:] + stop
 
 
 @cache
-def _zipf() -> list[float]:
+def _zipf() -> NDArray[np.float64]:
     """As in English, "the" is one word in twenty, and a hundred words make half of the text."""
-    return list(accumulate((rank + 1.7) ** -1.1 for rank in range(1, VOCABULARY_SIZE + 1)))
+    return np.cumsum((np.arange(1, VOCABULARY_SIZE + 1) + 1.7) ** -1.1)
