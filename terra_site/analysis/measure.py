@@ -1,11 +1,13 @@
 """What a measure is. Each module of `measures/` declares some as `MEASURES`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
-from typing import Literal
+from functools import cache, partial
+from typing import Any, Literal, NamedTuple
 
+from terra_site.analysis.periods import periods
 from terra_site.analysis.run import Run, once_per_run
+from terra_site.analysis.tally import Tally, ratio, stints
 from terra_site.discovery import declared_in
 
 
@@ -34,6 +36,33 @@ class Measure:
     """Yields nothing where the run did not record the inputs."""
     applies: Callable[[Run], bool] = lambda run: True
     """False where it makes no sense at all, as coins in a village. It is then not mentioned."""
+    topic: str = "In this world"
+    """The heading under which it is charted."""
+    needs: str = "what it is computed from"
+    """Ends the sentence "This run did not record ..."."""
+    baselines: tuple[str, ...] = ()
+    """The measures that give its chance level. They are shown beside it, and never alone."""
+    tally: Callable[[Run], Tally | None] | None = None
+    """Where it is a ratio of sums over lines; see `ratio_measure`."""
+
+
+def ratio_measure(tally: Callable[[Run], Tally | None], **fields: Any) -> Measure:
+    """A measure that also has a series over time and example lines, all from one tally.
+
+    The tally is None where the run did not record the inputs.
+    """
+    tally = once_per_run(tally)
+    return Measure(compute=partial(_ratios, tally), tally=tally, **fields)
+
+
+def _ratios(tally_of: Callable[[Run], Tally | None], run: Run) -> Iterator[Value]:
+    """An agent's row is its latest model's alone, as that is the model it is listed under."""
+    if tally := tally_of(run):
+        for stint, (amount, exposure) in zip(stints(run), tally.by_stint(run), strict=True):
+            if stint.is_latest:
+                yield Value(stint.agent.id, ratio(amount, exposure), exposure)
+        exposure = int(tally.exposures.sum())
+        yield Value(None, ratio(float(tally.amounts.sum()), exposure), exposure)
 
 
 @cache
@@ -42,8 +71,47 @@ def all_measures() -> dict[str, Measure]:
     return {measure.name: measure for family in families for measure in family}
 
 
+def main_measures() -> dict[str, Measure]:
+    """All but those that are another's chance level."""
+    baselines = {name for measure in all_measures().values() for name in measure.baselines}
+    return {name: measure for name, measure in all_measures().items() if name not in baselines}
+
+
 @once_per_run
 def measure_values(run: Run) -> dict[str, list[Value]]:
     """By the name of each measure that applies. An empty list means not recorded."""
     measures = all_measures().items()
     return {name: list(measure.compute(run)) for name, measure in measures if measure.applies(run)}
+
+
+class Point(NamedTuple):
+    agent: str | None
+    """None for the whole run."""
+    measure: str
+    period: int
+    """From 1."""
+    start: str
+    """Where the period starts, in words."""
+    day: int | None
+    value: float
+    n: int
+
+
+def measure_series(run: Run) -> Iterator[Point]:
+    """Each ratio in each period that has something to measure, with rows as in `measure_values`."""
+    for name, measure in all_measures().items():
+        if measure.tally and measure.applies(run) and (tally := measure.tally(run)):
+            yield from _points(run, name, tally)
+
+
+def _points(run: Run, name: str, tally: Tally) -> Iterator[Point]:
+    cut, everyone = periods(run), stints(run)
+    own = zip(everyone, tally.by_period(run, range(len(everyone))), strict=True)
+    series: dict[str | None, list[tuple[float, int]]]
+    series = {stint.agent.id: sums for stint, sums in own if stint.is_latest}
+    series[None] = tally.sums(cut.of_seq[tally.seqs], len(cut.labels))
+    for agent, sums in series.items():
+        for index, (amount, n) in enumerate(sums):
+            if n:
+                start, day = cut.labels[index], cut.days[index]
+                yield Point(agent, name, index + 1, start, day, amount / n, n)

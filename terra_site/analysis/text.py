@@ -32,16 +32,18 @@ _SENTENCE_END = regex.compile(
     """,
     regex.MULTILINE,
 )
-_QUESTION_MARK = regex.compile("[?？؟⁇⁈⁉‽]")
+_QUESTION_MARKS = "?？؟⁇⁈⁉‽"
 
 
 def words(text: str) -> Words:
     """In lower case. "Don't", "two-ten" and "3.5" are one word each; punctuation is none."""
-    return tuple(chain.from_iterable(map(_words_between_spaces, text.split())))
+    return tuple(chain.from_iterable(map(_words_between_spaces, text.lower().split())))
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 17)
 def _words_between_spaces(chunk: str) -> Words:
+    if (bare := chunk.rstrip(".,?!")).isascii() and bare.isalnum():  # Nearly all, and far quicker.
+        return (sys.intern(bare),)
     plain = unicodedata.normalize("NFKC", chunk).lower().replace("’", "'")
     return tuple(map(sys.intern, _WORD.findall(plain)))
 
@@ -67,7 +69,7 @@ def sentences(text: str) -> list[str]:
 
 
 def is_question(text: str) -> bool:
-    return _QUESTION_MARK.search(text) is not None
+    return any(map(text.__contains__, _QUESTION_MARKS))
 
 
 def likeness(first: Set[str], second: Set[str]) -> float:
