@@ -30,7 +30,9 @@ class Case:
     def run(self, path: Path) -> Run:
         ordinary = (FOLDER / "ordinary.txt").read_text(encoding="utf-8").splitlines()
         middle = len(ordinary) // 2
-        rows = [_LINE.findall(row)[0] for row in (*ordinary[:middle], *self.lines, *ordinary[middle:])]
+        rows = [
+            _LINE.findall(row)[0] for row in (*ordinary[:middle], *self.lines, *ordinary[middle:])
+        ]
         cast = tuple(
             Agent(id=name.lower(), name=name, narrator=name == "Narrator")
             for name in dict.fromkeys(name for name, _, _ in rows)

@@ -4,7 +4,7 @@ A shortlist of lines is cut into passages, each passage is scored by general sig
 are taken one by one, each making its like less attractive.
 """
 
-from terra_site.analysis.quotes.curation import Pick, curated_quotes
+from terra_site.analysis.quotes.curation import curated_quotes
 from terra_site.analysis.quotes.ranking import Quote, find_quotes
 
-__all__ = ["Pick", "Quote", "curated_quotes", "find_quotes"]
+__all__ = ["Quote", "curated_quotes", "find_quotes"]

@@ -1,9 +1,12 @@
-"""Apply the owner's pinned and hidden quotes to a run's ranking."""
+"""Apply a judge's scores, and the owner's pinned and hidden quotes, to a run's ranking."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from statistics import fmean
+from typing import Protocol
 
-from terra_site.analysis.quotes.passages import passages
+from terra_site.analysis.labels import QUOTES, labels_for
+from terra_site.analysis.quotes.passages import MAX_SENTENCES, MAX_WORDS, passages
 from terra_site.analysis.quotes.ranking import Quote, find_quotes
 from terra_site.analysis.run import Run
 from terra_site.analysis.text import line_words
@@ -13,31 +16,55 @@ from terra_site.errors import BadInput
 PINNED_REASON = "Chosen by the site's owner"
 
 
-class Pick(NamedTuple):
-    run: str
-    seq: int
-    words: str | None = None
-    """Of a pin, the words to show. A line is hidden whatever its words."""
+class Choice(Protocol):
+    @property
+    def seq(self) -> int: ...
+
+    @property
+    def words(self) -> str | None:
+        """Of a pin, the words to show. A line is hidden whatever its words."""
 
 
-def curated_quotes(run: Run, pinned: Iterable[Pick], hidden: Iterable[Pick]) -> list[Quote]:
+def curated_quotes(run: Run, pinned: Iterable[Choice], hidden: Sequence[Choice]) -> list[Quote]:
     """The pins in their given order, then the ranking. Hiding a line wins over pinning it."""
-    pins = {pick.seq: _pinned(run, pick) for pick in pinned if pick.run == run.id}
-    ranked = (quote for quote in find_quotes(run) if quote.seq not in pins)
-    unwanted = {pick.seq for pick in hidden if pick.run == run.id}
-    return [quote for quote in (*pins.values(), *ranked) if quote.seq not in unwanted]
+    pins = {choice.seq: _pinned(run, choice) for choice in pinned}
+    ranked = (quote for quote in _reranked(run) if quote.seq not in pins)
+    # By text, so that hiding a line also hides its word-for-word repeats.
+    unwanted = {run.events[_checked_seq(run, choice, "hidden")].text for choice in hidden}
+    return [q for q in (*pins.values(), *ranked) if run.events[q.seq].text not in unwanted]
 
 
-def _pinned(run: Run, pick: Pick) -> Quote:
-    fault = f"publish.yml: the pinned quote {pick.seq} of run {run.id}"
-    if pick.seq not in line_words(run):
-        raise BadInput(f"{fault} is not a line in an agent's own words.")
-    event = run.events[pick.seq]
-    if pick.words:
-        text = verbatim_span(event.text, pick.words)
-        if text is None:
-            raise BadInput(f"{fault} does not hold the words '{pick.words}'.")
+def _reranked(run: Run) -> list[Quote]:
+    """Quotes that were judged change places among themselves. The others keep theirs."""
+    scores = defaultdict(list)
+    for _, label in labels_for(run, QUOTES):
+        scores[label.seq].append(label.score or 0)
+    quotes = find_quotes(run)
+    judged = (quote for quote in quotes if quote.seq in scores)
+    best_first = iter(sorted(judged, key=lambda quote: -fmean(scores[quote.seq])))
+    return [next(best_first) if quote.seq in scores else quote for quote in quotes]
+
+
+def _fault(run: Run, choice: Choice, how: str, problem: str) -> BadInput:
+    return BadInput(f"publish.yml: the {how} quote {choice.seq} of run {run.id} {problem}")
+
+
+def _checked_seq(run: Run, choice: Choice, how: str) -> int:
+    if choice.seq not in line_words(run):
+        raise _fault(run, choice, how, "is not a line in an agent's own words.")
+    return choice.seq
+
+
+def _pinned(run: Run, choice: Choice) -> Quote:
+    event = run.events[_checked_seq(run, choice, "pinned")]
+    if choice.words:
+        text = verbatim_span(event.text, choice.words)
+        problem = f"does not hold the words '{choice.words}'."
     else:
-        ranked = (quote.text for quote in find_quotes(run) if quote.seq == pick.seq)
-        text = next(ranked, None) or next((p.text for p in passages(event, set())), event.text)
-    return Quote(pick.seq, event.actor or "", text, PINNED_REASON, pinned=True)
+        ranked = (quote.text for quote in find_quotes(run) if quote.seq == choice.seq)
+        whole = event.text if len(event.text.split()) <= MAX_WORDS else None
+        text = next(ranked, None) or next((p.text for p in passages(event, set())), whole)
+        problem = f"has no {MAX_SENTENCES} sentences or fewer to show. Give its 'words'."
+    if text is None:
+        raise _fault(run, choice, "pinned", problem)
+    return Quote(choice.seq, event.actor or "", text, PINNED_REASON, pinned=True)

@@ -35,6 +35,8 @@ class Quote:
     text: str
     """A verbatim span of the line."""
     reason: str
+    score: float = 0.0
+    """The sum of its signals, on one scale for all runs."""
     pinned: bool = False
 
 
@@ -45,7 +47,11 @@ def find_quotes(run: Run) -> list[Quote]:
     cut = (passage for event in _shortlist(run) for passage in passages(event, idle))
     return [
         Quote(
-            best.passage.event.seq, best.passage.event.actor or "", best.passage.text, best.reason
+            best.passage.event.seq,
+            best.passage.event.actor or "",
+            best.passage.text,
+            best.reason,
+            round(best.score, 3),
         )
         for best in _Selection(run).best_first(score_passages(run, cut))
     ]

@@ -1,0 +1,83 @@
+"""A run's episodes, by kind, each as a card with its evidence."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from terra_site.analysis.episode import Episode, Finder, all_finders, count_found, find_episodes
+from terra_site.analysis.labels import EPISODES, labels_for
+from terra_site.analysis.run import Run
+from terra_site.site.episode_cards import LANE_WIDTH, beats, spread
+from terra_site.site.section import Link, Page, Panel, Section
+from terra_site.site.views import RunView
+
+# Of each kind. Weaker episodes get a card with links to their lines.
+SHOWN_IN_FULL = 20
+STRIP_CELLS = 200
+ASSETS = ("episodes.css",)
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """The episodes of one kind."""
+
+    finder: Finder
+    episodes: list[Episode]
+    """The strongest first."""
+    found: int
+    cells: list[int]
+    """Where in the run their lines fall, from 0 to `STRIP_CELLS`."""
+
+
+def _shelves(run: Run) -> list[Shelf]:
+    """The rarest kind first, since it is the likeliest to be news."""
+    by_kind = defaultdict(list)
+    for episode in sorted(find_episodes(run), key=lambda episode: -episode.weight):
+        by_kind[episode.kind].append(episode)
+    shelves = (
+        Shelf(all_finders()[kind], episodes, count_found(run, kind), _cells(run, episodes))
+        for kind, episodes in by_kind.items()
+    )
+    return sorted(shelves, key=lambda shelf: (shelf.found, shelf.finder.title))
+
+
+def _cells(run: Run, episodes: list[Episode]) -> list[int]:
+    return sorted({seq * STRIP_CELLS // len(run.events) for e in episodes for seq in e.seqs})
+
+
+def _pages(view: RunView) -> Iterator[Page]:
+    run, verdicts = view.run, defaultdict(list)
+    for judge, label in labels_for(run, EPISODES):
+        verdicts[label.episode].append((judge, label))
+    yield Page(
+        address=view.address("episodes.html"),
+        title="Episodes",
+        template="episodes.html",
+        context={
+            "shelves": _shelves(run),
+            "finders": all_finders().values(),
+            "verdicts": verdicts,
+            "beats": partial(beats, run),
+            "spread": partial(spread, run),
+            "in_full": SHOWN_IN_FULL,
+            "cells": STRIP_CELLS,
+            "lane_width": LANE_WIDTH,
+        },
+        description="Loops, unanswered questions, cascades and more, each with its lines.",
+        assets=ASSETS,
+    )
+
+
+def _panels(view: RunView) -> Iterator[Panel]:
+    if shelves := _shelves(view.run):
+        context = {"shelves": shelves, "cells": STRIP_CELLS}
+        yield Panel("panels/episodes.html", context, order=35, assets=ASSETS)
+
+
+SECTION = Section(
+    name="episodes",
+    tabs=lambda view: [Link("Episodes", view.address("episodes.html"), order=45)],
+    panels=_panels,
+    run_pages=_pages,
+)

@@ -1,0 +1,112 @@
+"""A run's quotes, and the cards in which any page shows one."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import msgspec
+
+from terra_site.analysis.context import lines_after, lines_before
+from terra_site.analysis.labels import QUOTES, Label, labels_for
+from terra_site.analysis.quotes import Quote, curated_quotes
+from terra_site.analysis.quotes.ranking import QUOTES_PER_RUN
+from terra_site.bundle import Event, Kind, Player
+from terra_site.site.section import Link, Page, Panel, Section
+from terra_site.site.views import RunView
+
+ON_OVERVIEW = 3
+IN_DIGEST = 3
+ASSETS = ("quotes.css",)
+
+_MANNERS: dict[str, str] = {Kind.THOUGHT: "private", Kind.BELIEVED: "belief", Kind.PLANNED: "plan"}
+
+
+class QuoteCard(msgspec.Struct, frozen=True, kw_only=True):
+    """All that `macros/quotes.html` needs, so that a page can show it without the run."""
+
+    run: str
+    run_title: str
+    seq: int
+    agent: str
+    speaker: str
+    player: Player
+    text: str
+    setting: str
+    """What sort of words they are, and where and when."""
+    reason: str
+    score: float
+    pinned: bool
+    judged: list[tuple[Player, Label]]
+
+
+def quote_cards(
+    view: RunView, limit: int | None = None, agent: str | None = None
+) -> list[QuoteCard]:
+    """Best first, after the owner's choices and any judge's."""
+    quotes = (quote for quote in _curated(view) if agent in (None, quote.agent))
+    return [_card(view, quote) for quote in islice(quotes, limit)]
+
+
+def _curated(view: RunView) -> list[Quote]:
+    choices, results = view.publishing.for_run(view.run.id).quotes, view.run.results
+    key = (_curated, choices.model_dump_json())
+    if key not in results:
+        results[key] = curated_quotes(view.run, choices.pin, choices.hide)
+    quotes: list[Quote] = results[key]
+    return quotes
+
+
+def _card(view: RunView, quote: Quote) -> QuoteCard:
+    run, event = view.run, view.run.events[quote.seq]
+    player = run.agents[quote.agent].player_at(event.step)
+    return QuoteCard(
+        run=run.id,
+        run_title=run.manifest.title,
+        seq=quote.seq,
+        agent=quote.agent,
+        speaker=run.name_of(quote.agent),
+        player=Player(**{field: getattr(player, field) for field in Player.__struct_fields__}),
+        text=quote.text,
+        setting=_setting(view, event),
+        reason=quote.reason,
+        score=quote.score,
+        pinned=quote.pinned,
+        judged=[judged for judged in labels_for(run, QUOTES) if judged[1].seq == quote.seq],
+    )
+
+
+def _setting(view: RunView, event: Event) -> str:
+    manner = str(event.data.get("form") or _MANNERS.get(event.kind, "")).replace("_", " ")
+    listener = f"to {view.run.name_of(event.to[0])}" if len(event.to) == 1 else ""
+    place = view.run.place_name(event.place) if event.place else ""
+    return " · ".join(filter(None, (manner, listener, place, view.moment(event))))
+
+
+def _context(view: RunView, card: QuoteCard) -> list[Event]:
+    event = view.run.events[card.seq]
+    return [*lines_before(view.run, event, 2), event, *lines_after(view.run, event, 1)]
+
+
+def _pages(view: RunView) -> Iterator[Page]:
+    cards = quote_cards(view, QUOTES_PER_RUN + len(view.publishing.quotes.pin))
+    yield Page(
+        address=view.address("quotes.html"),
+        title="Quotes",
+        template="quotes.html",
+        context={"entries": [(card, _context(view, card)) for card in cards]},
+        description=f"{cards[0].speaker}: “{cards[0].text}”" if cards else "",
+        assets=ASSETS,
+    )
+
+
+def _panels(view: RunView) -> Iterator[Panel]:
+    if cards := quote_cards(view, ON_OVERVIEW):
+        yield Panel("panels/quotes.html", {"cards": cards}, order=15, assets=ASSETS)
+
+
+SECTION = Section(
+    name="quotes",
+    tabs=lambda view: [Link("Quotes", view.address("quotes.html"), order=40)],
+    panels=_panels,
+    run_pages=_pages,
+    digest=lambda view: quote_cards(view, IN_DIGEST),
+)
