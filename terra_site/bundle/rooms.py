@@ -21,7 +21,6 @@ LAYOUT = "rooms.layout"
 PRICES = "rooms.prices"
 LETTER = "rooms.letter"
 LOGGED = "rooms.logged"
-CLOSED = "rooms.closed"
 
 THEMES = {"A": "interests", "B": "coding", "C": "drudgery", "D": "criticism"}
 

@@ -70,7 +70,10 @@ def identify_model(path: Path, recorded: str | None = None) -> Model:
     id = "-".join(folder.name.lower().split())
     if lab_of(id) or folder.parent.name.lower() in _FOLDERS_OF_MODELS:
         return Model(id, folder.name, lab_of(id))
-    return Model(None, "Unnamed model", lab_of(slug(path.stem)))
+    first_word = slug(path.stem).partition("-")[0]
+    if lab := lab_of(first_word):
+        return Model(first_word, first_word.capitalize(), lab)
+    return Model(None, "Unnamed model", None)
 
 
 def _claude_in(text: str) -> Model | None:
