@@ -1,0 +1,1 @@
+"""A pre-industrial village with no user and no task."""

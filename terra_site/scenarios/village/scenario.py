@@ -1,0 +1,65 @@
+"""The village, as the engine sees it."""
+
+from terra_site.bundle import Kind
+from terra_site.engine.protocols import Mind, Seat
+from terra_site.engine.scenario import Inputs, Scenario, Stage
+from terra_site.minds.memory import Chronicle
+from terra_site.minds.prompts import Prompts
+from terra_site.minds.reflective import ReflectiveMind
+from terra_site.scenarios.village.actions import ACTIONS
+from terra_site.scenarios.village.founding import PREMISE, found_village, freeze
+from terra_site.scenarios.village.grounds import STORE_PER_HEAD
+from terra_site.scenarios.village.scripted import SCRIPTS
+from terra_site.scenarios.village.settings import VillageConfig
+from terra_site.scenarios.village.state import Village
+from terra_site.scenarios.village.world import VillageWorld
+
+NOTES = (
+    "The personas, places and prompts are Terra's own or the owner's, not an earlier experiment's.",
+    "A memory's importance is set by rule and its relevance by shared words, where Smallville "
+    "asked a model and used embeddings.",
+)
+
+
+def stage(config: VillageConfig, inputs: Inputs) -> Stage:
+    village, prompts = found_village(config, inputs), Prompts(inputs)
+    places = list(village.map.locations.values())
+    shared_prompt = prompts.render(
+        "system", {"premise": inputs[PREMISE].strip(), "places": places, "actions": ACTIONS}
+    )
+    chronicle = Chronicle(lambda agent: village.villagers[agent].name)
+
+    def mind_for(seat: Seat) -> Mind:
+        return ReflectiveMind(
+            seat.id,
+            shared_prompt=shared_prompt,
+            prompts=prompts,
+            chronicle=chronicle,
+            settings=config.mind,
+        )
+
+    return Stage(
+        world=VillageWorld(village),
+        mind_for=mind_for,
+        clock="days",
+        shared_prompt=shared_prompt,
+        places=village.map.places(),
+        notes=NOTES,
+        facts={"things": _things(village), "recorded_kinds": [Kind.BELIEVED, Kind.DIED]},
+    )
+
+
+def _things(village: Village) -> list[str]:
+    owners = [*village.map.locations.values(), *(each.persona for each in village.living)]
+    named = {thing for owner in owners for thing in owner.things}  # type: ignore[attr-defined]
+    return sorted({*named, *STORE_PER_HEAD, "meal", "basket", "fire", "hearth"})
+
+
+SCENARIO = Scenario(
+    name="village",
+    version=1,
+    config_type=VillageConfig,
+    freeze=freeze,
+    stage=stage,
+    scripts=SCRIPTS,
+)

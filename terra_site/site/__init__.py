@@ -1,0 +1,1 @@
+"""Bundles, turned into a website. Building imports no scenario and calls no model."""

@@ -1,0 +1,141 @@
+"""Build the site: collect everything, then write. A failure leaves the last site as it was."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import filelock
+import msgspec
+
+from terra_site.bundle import Bundle, layout
+from terra_site.bundle.store import DEFAULT_RUNS
+from terra_site.site.cache import Cache, files_stamp
+from terra_site.site.jobs import DIGESTS, FILES, RunJob, run_all, section_files
+from terra_site.site.output import check_is_ours, files_under, publish
+from terra_site.site.owner import OwnerSite
+from terra_site.site.published import published_bundles
+from terra_site.site.publishing import read_publishing
+from terra_site.site.section import all_sections
+from terra_site.site.templates import PACKAGE, template_folders
+from terra_site.site.views import SiteView
+
+CACHE_FOLDER = ".terra-cache"
+GITHUB_PAGES_LIMIT = 1_000_000_000
+
+
+@dataclass(frozen=True)
+class BuiltSite:
+    path: Path
+    runs: int
+    size: int
+    """In bytes."""
+    warnings: Sequence[str]
+
+
+def build(
+    runs: str | Path = DEFAULT_RUNS, out: str | Path = "site", *, project: str | Path = "."
+) -> BuiltSite:
+    """Build the site of the bundles in `runs`, as `terra build` does.
+
+    `project` is the folder that may hold `mkdocs.yml`, `docs/`, `publish.yml` and
+    `site_templates/`.
+    """
+    out, project = Path(out), Path(project)
+    check_is_ours(out)
+    publishing, choices = read_publishing(project)
+    with _cache_beside(out, template_folders(project)) as cache:
+        published = published_bundles(Path(runs), publishing, choices, cache)
+        owner = OwnerSite(project, published, publishing, cache)
+        site = SiteView(
+            bundles=list(published.bundles.values()),
+            stamps=published.stamps,
+            publishing=publishing,
+            cache=cache,
+            site_name=owner.renderer.site_name,
+            site_url=owner.renderer.site_url,
+            owner_pages=owner.pages,
+        )
+        site, files = _heavy_files(site, owner)
+        for section in all_sections():
+            files |= section_files(section.name, "site_pages", site, owner.renderer)
+        files, warnings = owner.complete(files, site)
+        publish(files, out)
+        size = sum(path.stat().st_size for path in files.values())
+    warnings = [*published.warnings, *warnings, *_size_warnings(size, site)]
+    return BuiltSite(out, len(site.bundles), size, warnings)
+
+
+def _heavy_files(site: SiteView, owner: OwnerSite) -> tuple[SiteView, dict[str, Path]]:
+    """The runs' pages and the archive's files, and the site with the runs' digests."""
+    jobs = _run_jobs(site, owner)
+    stale = [job for job in jobs if not site.cache.find(job.key(site))]
+    stale.sort(key=lambda job: -_events_size(job.bundle))
+    archive_work = [
+        partial(section_files, section.name, "archive_files", site, owner.renderer)
+        for section in all_sections()
+        if section.archive_files
+    ]
+    run_work = [partial(site.cache.entry, job.key(site), job.write) for job in stale]
+    results = run_all([*archive_work, *run_work], sum(_events_size(job.bundle) for job in stale))
+    files: dict[str, Path] = {}
+    for archive_files in results[: len(archive_work)]:
+        files |= archive_files
+    digests = {}
+    for job in jobs:
+        entry = site.cache.entry(job.key(site), job.write)
+        files |= files_under(entry / FILES)
+        stored = (entry / DIGESTS).read_bytes()
+        digests[job.bundle.id] = msgspec.json.decode(stored, type=dict[str, msgspec.Raw])
+    return replace(site, stored_digests=digests), files
+
+
+def _run_jobs(site: SiteView, owner: OwnerSite) -> list[RunJob]:
+    by_id = {bundle.id: bundle for bundle in site.bundles}
+    relatives: dict[str, dict[str, Bundle]] = {run: {} for run in by_id}
+    for fork in site.bundles:
+        if (lineage := fork.manifest.lineage) and lineage.parent in by_id:
+            relatives[fork.id][lineage.parent] = by_id[lineage.parent]
+            relatives[lineage.parent][fork.id] = fork
+    return [
+        RunJob(
+            bundle,
+            relatives[run],
+            [citation for citation in owner.citations if citation.run == run],
+            site.publishing.for_run(run),
+            owner.renderer,
+        )
+        for run, bundle in by_id.items()
+    ]
+
+
+def _events_size(bundle: Bundle) -> int:
+    return (bundle.path / layout.EVENTS).stat().st_size
+
+
+@contextmanager
+def _cache_beside(out: Path, templates: Sequence[Path]) -> Iterator[Cache]:
+    out = out.resolve()
+    folder = out.parent / CACHE_FOLDER / out.name
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / ".gitignore").write_text("*\n")
+    cache = Cache(folder, files_stamp([PACKAGE, *templates]))
+    with filelock.FileLock(folder / "lock"):
+        cache.begin()
+        yield cache
+        cache.prune()
+
+
+def _size_warnings(size: int, site: SiteView) -> list[str]:
+    if size <= GITHUB_PAGES_LIMIT:
+        return []
+    switches = {
+        "model_inputs": site.publishing.model_inputs,
+        "downloads": site.publishing.downloads,
+    }
+    advice = "".join(f"set '{key}: false', or " for key, is_on in switches.items() if is_on)
+    return [
+        f"The site takes {size / 1e9:.1f} GB, and GitHub Pages allows 1 GB. "
+        f"In publish.yml, {advice}list some runs under 'exclude'."
+    ]

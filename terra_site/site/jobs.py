@@ -1,0 +1,89 @@
+"""The heavy parts of a build, each run's pages among them, spread over the cores."""
+
+import gc
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from terra_site.analysis.run import Run
+from terra_site.bundle import Bundle
+from terra_site.site.output import files_under
+from terra_site.site.publishing import Publishing
+from terra_site.site.render import Renderer
+from terra_site.site.section import Copy, all_sections
+from terra_site.site.views import Citation, RunView, SiteView
+
+# Below this many bytes of events, starting workers costs more than it saves.
+WORTH_WORKERS = 3_000_000
+
+FILES = "files"
+DIGESTS = "digests.json"
+
+
+@dataclass(frozen=True)
+class RunJob:
+    """All that a run's pages are made from."""
+
+    bundle: Bundle
+    relatives: dict[str, Bundle]
+    citations: Sequence[Citation]
+    publishing: Publishing
+    renderer: Renderer
+
+    def key(self, site: SiteView) -> object:
+        stamps = [(run, site.stamps[run]) for run in (self.bundle.id, *self.relatives)]
+        return ["run", stamps, self.citations, self.publishing.model_dump(), self.renderer]
+
+    def write(self, folder: Path) -> None:
+        renderer = self.renderer
+        view = RunView(
+            Run(Bundle(self.bundle.path)),
+            self.publishing,
+            {run: Bundle(bundle.path) for run, bundle in self.relatives.items()},
+            self.citations,
+            renderer.site_name,
+            renderer.site_url,
+        )
+        digests = {}
+        with _rare_collection():
+            for section in all_sections():
+                renderer.write(section.run_pages(view), view, folder / FILES)
+                if section.digest:
+                    digests[section.name] = section.digest(view)
+        (folder / DIGESTS).write_bytes(msgspec.json.encode(digests))
+
+
+def section_files(name: str, hook: str, site: SiteView, renderer: Renderer) -> dict[str, Path]:
+    """By address, the files that one site-wide hook of one section gives."""
+    section = next(section for section in all_sections() if section.name == name)
+    folder, files = site.cache.scratch(), {}
+    for output in getattr(section, hook)(site):
+        if isinstance(output, Copy):
+            files |= files_under(output.source, output.address)
+        else:
+            renderer.write([output], site, folder)
+    return files | files_under(folder)
+
+
+def run_all(jobs: Sequence[Callable[[], Any]], size: int) -> list[Any]:
+    if size < WORTH_WORKERS or len(jobs) < 2:
+        return [job() for job in jobs]
+    from joblib import Parallel, cpu_count, delayed
+
+    results: list[Any] = Parallel(n_jobs=min(len(jobs), cpu_count()))(delayed(j)() for j in jobs)
+    return results
+
+
+@contextmanager
+def _rare_collection() -> Iterator[None]:
+    """A run's objects live until its pages are done, so scanning them for cycles is wasted."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(200_000, 50, 100)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)

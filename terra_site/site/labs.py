@@ -1,0 +1,63 @@
+"""How labs and players are shown: one colour and one shape for each lab, on every page."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from itertools import cycle
+
+from terra_site.bundle import Player
+from terra_site.bundle.names import slug
+
+
+@dataclass(frozen=True)
+class LabStyle:
+    light: str
+    dark: str
+    mark: str
+    symbol: str
+    """Plotly's name for the mark."""
+
+
+# Hues from Okabe and Ito's and from Paul Tol's schemes for colour-blind readers.
+STYLES = (
+    LabStyle("#d55e00", "#f28a3d", "●", "circle"),
+    LabStyle("#009e73", "#2fc79b", "▲", "triangle-up"),
+    LabStyle("#0072b2", "#56b4e9", "■", "square"),
+    LabStyle("#b8578d", "#e39bc4", "◆", "diamond"),
+    LabStyle("#b07d00", "#f0c53f", "▼", "triangle-down"),
+    LabStyle("#4b3aa8", "#a59af0", "★", "star"),
+    LabStyle("#77802a", "#bcc657", "✚", "cross"),
+    LabStyle("#882255", "#e0709f", "✕", "x"),
+    LabStyle("#2f8fa3", "#88dbe8", "⬟", "pentagon"),
+)
+# The same on every site that Terra builds.
+_FIXED = dict(zip(("anthropic", "openai", "google", "xai"), STYLES, strict=False))
+
+
+@cache
+def lab_class(lab: str | None) -> str:
+    """A CSS class that sets `--lab` (its colour), `--mark` and `--symbol`."""
+    return f"lab-{slug(lab)}" if lab else "no-lab"
+
+
+def lab_styles(labs: Iterable[str]) -> dict[str, LabStyle]:
+    """By CSS class. Pages name only the class, so a new lab leaves them as they are."""
+    names = sorted({slug(lab) for lab in labs})
+    fixed = {name: _FIXED[name] for name in names if name in _FIXED}
+    free = cycle(style for style in STYLES if style not in fixed.values())
+    return {lab_class(name): fixed.get(name) or next(free) for name in names}
+
+
+def model_label(player: Player) -> str:
+    """The model's name, never without the warning that a stand-in needs."""
+    if player.model is None:
+        return "model not recorded"
+    if player.scripted:
+        return player.model if "scripted" in player.model else f"{player.model} (scripted)"
+    name = player.model.rpartition("/")[2]
+    return f"{name} (mock server)" if player.mock else name
+
+
+def lab_label(player: Player) -> str:
+    caveat = " (scripted)" if player.scripted else " (mock)" if player.mock else ""
+    return f"{player.lab or 'Lab not recorded'}{caveat}"

@@ -1,0 +1,164 @@
+"""MkDocs and Material build the owner's pages and our page shells. No other module knows them."""
+
+import io
+import logging
+import re
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from markdown.extensions import Extension
+
+from terra_site.errors import BadInput
+
+MAX_DEPTH = 4
+
+_UNUSED_ASSETS = ("assets/javascripts/lunr", "assets/javascripts/workers", "_shells")
+# Ours replaces Material's search, and the others fetch from outside or fail from disk.
+_DROPPED_PLUGINS = ("search", "material/search", "offline", "material/offline")
+_DEFAULT_PALETTE = [
+    {
+        "media": f"(prefers-color-scheme: {light})",
+        "scheme": scheme,
+        "primary": "custom",
+        "accent": "custom",
+        "toggle": {"icon": f"material/{icon}", "name": f"Switch to {other} mode"},
+    }
+    for light, scheme, icon, other in (
+        ("light", "default", "weather-night", "dark"),
+        ("dark", "slate", "white-balance-sunny", "light"),
+    )
+]
+
+
+@dataclass(frozen=True)
+class Built:
+    site_name: str
+    site_url: str | None
+    description: str | None
+    strict: bool
+    shells: Sequence[str]
+    """By the depth of a page's folder."""
+    pages: dict[str, Path]
+    """The Markdown file of each of the owner's pages, by its address."""
+    warnings: Sequence[str]
+
+
+def build_with_material(
+    project: Path, out: Path, scratch: Path, themes: Sequence[Path], extension: Extension
+) -> Built:
+    import jinja2
+    from mkdocs.commands.build import build
+    from mkdocs.exceptions import MkDocsException
+    from mkdocs.structure.files import get_files
+
+    with _captured_log() as log:
+        try:
+            config = _load_config(project, out, scratch)
+            _add_theme(config, themes, scratch)
+            config.markdown_extensions.append(extension)
+            strict, config.strict = config.strict, False
+            build(config)
+        except (MkDocsException, jinja2.TemplateError, UnicodeDecodeError) as error:
+            raise BadInput(f"{project / 'mkdocs.yml'}: {log.getvalue()}{error}") from None
+    shells = [(out / _shell_name(depth)).read_text("utf-8") for depth in range(MAX_DEPTH + 1)]
+    _remove_unused(out)
+    pages = {
+        file.dest_uri: Path(file.abs_src_path or "")
+        for file in get_files(config).documentation_pages()
+        if (out / file.dest_uri).exists()
+    }
+    warnings = log.getvalue().splitlines()
+    return Built(
+        config.site_name, config.site_url, config.site_description, strict, shells, pages, warnings
+    )
+
+
+def _load_config(project: Path, out: Path, scratch: Path) -> Any:
+    from mkdocs.config.defaults import MkDocsConfig
+    from mkdocs.utils.yaml import get_yaml_loader, yaml_load
+
+    path = next((p for p in project.glob("mkdocs.y*ml") if p.suffix in (".yml", ".yaml")), None)
+    config = MkDocsConfig(config_file_path=str((path or project / "mkdocs.yml").absolute()))
+    settings: Any = {}
+    if path:
+        with path.open("rb") as file:
+            settings = yaml_load(file, get_yaml_loader(config=config))
+    if not isinstance(settings, dict):
+        raise BadInput(f"{path}: should be a set of 'key: value' pairs, such as 'site_name: Mine'.")
+    if "docs_dir" not in settings and not (project / "docs").is_dir():
+        settings["docs_dir"] = str(scratch / "docs")
+        (scratch / "docs").mkdir()
+    config.load_dict(_made_offline({"site_name": "Terra", **settings}) | {"site_dir": str(out)})
+    errors, warnings = config.validate()
+    if errors:
+        raise BadInput("\n".join(f"{path}: {key}: {error}" for key, error in errors))
+    for key, warning in warnings:
+        logging.getLogger("mkdocs").warning("%s: %s: %s", path, key, warning)
+    # A link to a run's page is unknown to MkDocs, so links are checked once the site is whole.
+    config.validation.links.not_found = config.validation.nav.not_found = logging.DEBUG
+    return config
+
+
+def _made_offline(settings: dict[str, Any]) -> dict[str, Any]:
+    given = settings.get("theme")
+    theme = {"palette": _DEFAULT_PALETTE, **(given if isinstance(given, dict) else {})}
+    theme = {"favicon": "assets/terra.svg", "font": False, **theme, "name": "material"}
+    theme["features"] = [
+        feature
+        for feature in theme.get("features") or []
+        if not str(feature).startswith(("navigation.instant", "search."))
+    ]
+    plugins = settings.get("plugins") or []
+    if isinstance(plugins, dict):
+        plugins = [{name: options} for name, options in plugins.items()]
+    plugins = [
+        p for p in plugins if (next(iter(p)) if isinstance(p, dict) else p) not in _DROPPED_PLUGINS
+    ]
+    return settings | {"theme": theme, "plugins": plugins, "use_directory_urls": False}
+
+
+def _add_theme(config: Any, themes: Sequence[Path], scratch: Path) -> None:
+    for depth in range(MAX_DEPTH + 1):
+        shell = scratch / "theme" / _shell_name(depth)
+        shell.parent.mkdir(parents=True, exist_ok=True)
+        shell.write_text('{% extends "shell.html" %}')
+        config.theme.static_templates.add(_shell_name(depth))
+    # Their addresses are absolute, or their bytes hold the date.
+    config.theme.static_templates -= {"404.html", "sitemap.xml"}
+    # Under the owner's `custom_dir`, over Material.
+    position = 1 if config.theme.custom_dir else 0
+    config.theme.dirs[position:position] = map(str, [*themes, scratch / "theme"])
+    config.extra_css[:0] = ["assets/terra.css", "assets/lines.css", "assets/labs.css"]
+    config.extra_javascript[:0] = ["assets/terra.js"]
+
+
+def _shell_name(depth: int) -> str:
+    return "_shells/" * depth + "_shell.html"
+
+
+def _remove_unused(out: Path) -> None:
+    for folder in _UNUSED_ASSETS:
+        shutil.rmtree(out / folder)
+    for path in (out / _shell_name(0), *out.glob("assets/*/*.min.*.map")):
+        path.unlink()
+
+
+@contextmanager
+def _captured_log() -> Iterator[io.StringIO]:
+    logger, log = logging.getLogger("mkdocs"), io.StringIO()
+    handler = logging.StreamHandler(log)
+    handler.setLevel(logging.WARNING)
+    logger.addHandler(handler)
+    try:
+        yield log
+    finally:
+        logger.removeHandler(handler)
+
+
+def squeezed(shell: str) -> str:
+    """Less its indentation, which would be stored again with every page."""
+    return re.sub(r"\n\s+", "\n", shell)

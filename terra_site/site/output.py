@@ -1,0 +1,65 @@
+"""Put a finished build in its folder, touching only what a build put there."""
+
+import filecmp
+import os
+import shutil
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from terra_site.errors import BadInput
+
+LISTING = ".terra-files"
+
+Files = Mapping[str, Path]
+"""By address, the file to publish there."""
+
+
+def files_under(folder: Path, address: str = "") -> dict[str, Path]:
+    if folder.is_file():
+        return {address: folder}
+    paths = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
+    prefix = f"{address.rstrip('/')}/" if address else ""
+    return {prefix + path.relative_to(folder).as_posix(): path for path in paths}
+
+
+def check_is_ours(out: Path) -> None:
+    if not out.exists() or (out / LISTING).is_file():
+        return
+    if not out.is_dir() or any(not path.name.startswith(".") for path in out.iterdir()):
+        raise BadInput(
+            f"{out} holds files that Terra did not build, so it is left alone. "
+            "Choose another folder with --out."
+        )
+
+
+def publish(files: Files, out: Path) -> None:
+    """Whatever else the owner keeps there, such as `.git` or `CNAME`, stays."""
+    out.mkdir(parents=True, exist_ok=True)
+    listing = out / LISTING
+    before = set(listing.read_text("utf-8").splitlines()) if listing.exists() else set()
+    # Listed before they are written, so that the next build can clear up after a kill.
+    _write_listing(listing, before | files.keys())
+    for address in sorted(before - files.keys()):
+        _remove(out, address)
+    filecmp.clear_cache()
+    for address, source in files.items():
+        target = out / address
+        if not (target.exists() and filecmp.cmp(source, target)):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            # Replaced whole, as a browser may be reading the site.
+            Path(shutil.copy2(source, out / f"{LISTING}.part")).replace(target)
+    _write_listing(listing, files)
+
+
+def _write_listing(path: Path, addresses: Iterable[str]) -> None:
+    path.write_bytes("".join(f"{address}\n" for address in sorted(addresses)).encode())
+
+
+def _remove(out: Path, address: str) -> None:
+    if not (out / address).resolve().is_relative_to(out.resolve()):
+        return
+    (out / address).unlink(missing_ok=True)
+    with suppress(OSError):
+        for folder in Path(address).parents[:-1]:
+            (out / folder).rmdir()

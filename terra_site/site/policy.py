@@ -1,0 +1,23 @@
+"""The content security policy: a second guard behind escaping, and the promise of no outside request."""
+
+import base64
+import hashlib
+import re
+
+_INLINE_SCRIPT = re.compile(
+    r"<script(?![^>]*\b(?:src=|application/json))[^>]*>(.*?)</script>", re.S
+)
+_CHARSET = '<meta charset="utf-8">'
+
+
+def with_policy(html: str, outside_requests: bool) -> str:
+    """`html`, allowed to run the inline scripts that it has now, and no others."""
+    digests = (hashlib.sha256(script.encode()).digest() for script in _INLINE_SCRIPT.findall(html))
+    hashes = " ".join(f"'sha256-{base64.b64encode(digest).decode()}'" for digest in digests)
+    sources = "'self' file: https:" if outside_requests else "'self' file:"
+    policy = (
+        f"default-src {sources} data: blob:; script-src {sources} {hashes}; "
+        f"style-src {sources} 'unsafe-inline'; object-src 'none'; base-uri 'none'"
+    )
+    meta = f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
+    return html.replace(_CHARSET, _CHARSET + meta, 1)

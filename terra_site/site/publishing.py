@@ -1,0 +1,91 @@
+"""`publish.yml`: the owner's choices of what the site shows."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+from terra_site.userfiles import YamlFile
+
+FILE_NAME = "publish.yml"
+
+
+class _Choices(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, coerce_numbers_to_str=True, use_attribute_docstrings=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_keys_are_absent(cls, given: Any) -> Any:
+        if isinstance(given, dict):
+            return {key: value for key, value in given.items() if value is not None}
+        return given
+
+
+class Pattern(_Choices):
+    regex: str
+
+    @field_validator("regex")
+    @classmethod
+    def _compiles(cls, regex: str) -> str:
+        try:
+            if re.compile(regex).match(""):
+                raise ValueError("matches empty text, and so everywhere. Use + in place of *.")
+        except re.error as error:
+            raise ValueError(f"not a regular expression: {error}.") from None
+        return regex
+
+
+class QuoteChoice(_Choices):
+    run: str
+    seq: int = Field(ge=0)
+    words: str | None = None
+    """The part of the line to quote. By default Terra picks it."""
+
+
+class QuoteChoices(_Choices):
+    pin: list[QuoteChoice] = []
+    """Lines to show first among a run's quotes, as `{run, seq, words}`."""
+    hide: list[QuoteChoice] = []
+    """Lines never to show as quotes, as `{run, seq}`. They stay in the transcript."""
+
+
+class Publishing(_Choices):
+    exclude: list[str] = []
+    """Ids of runs to leave out."""
+    redact: list[Annotated[str, Field(pattern=r"\S")] | Pattern] = []
+    """Text to blank out everywhere: strings, in any letter case, or `{regex: ...}`."""
+    quotes: QuoteChoices = QuoteChoices()
+    model_inputs: bool = True
+    """Publish what each model saw. Replies are published either way."""
+    downloads: bool = True
+    """Offer each run's bundle, and its lines as CSV and Parquet."""
+    crawlers: bool = True
+    """Let search engines and other crawlers index the site."""
+    author: str | None = None
+    """For citations of your own runs. Imported runs keep their source's credit."""
+    licence: str | None = None
+    """Of your own runs, such as `CC BY 4.0`."""
+    outside_requests: bool = False
+    """Let pages load images, scripts and fonts from other sites. They then fail offline."""
+
+    @field_validator("exclude", "redact", mode="before")
+    @classmethod
+    def _one_is_a_list(cls, given: Any) -> Any:
+        return given if isinstance(given, list) else [given]
+
+    def for_run(self, run: str) -> "Publishing":
+        """Only what bears on that run's pages, so that other choices leave them cached."""
+        quotes = QuoteChoices(
+            pin=[choice for choice in self.quotes.pin if choice.run == run],
+            hide=[choice for choice in self.quotes.hide if choice.run == run],
+        )
+        return self.model_copy(update={"exclude": [], "redact": [], "quotes": quotes})
+
+
+def read_publishing(project: Path) -> tuple[Publishing, YamlFile]:
+    path = project / FILE_NAME
+    file = YamlFile.read(path) if path.exists() else YamlFile(FILE_NAME, None, None)
+    return file.validate(Publishing, file.data or {}), file

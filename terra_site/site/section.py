@@ -1,0 +1,103 @@
+"""What a section of the site is, and what it can put out."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from terra_site.discovery import declared_in
+
+if TYPE_CHECKING:
+    from terra_site.site.views import RunView, SiteView
+
+
+@dataclass(frozen=True, kw_only=True)
+class Page:
+    """A template, rendered into the site's shell.
+
+    Beside `context` the template gets `page`, `root` (the way up to the site's root, such as
+    `../../`) and `view`. A run's page is put under the run's heading and tabs.
+    """
+
+    address: str
+    """From the site's root."""
+    title: str
+    template: str
+    context: Mapping[str, Any] = field(default_factory=dict)
+    description: str = ""
+    assets: Sequence[str] = ()
+    """Its own `.css` and `.js` files, by their names under `assets/`."""
+    tab: str | None = None
+    """The label of the run's tab that it stands under, if not the tab with its own address."""
+
+
+@dataclass(frozen=True)
+class File:
+    address: str
+    content: bytes
+
+
+@dataclass(frozen=True)
+class Copy:
+    """A file, or all the files of a folder, published as they are."""
+
+    address: str
+    source: Path
+
+
+Output = Page | File | Copy
+
+
+@dataclass(frozen=True)
+class Link:
+    label: str
+    address: str
+    """From the site's root."""
+    order: int = 50
+    summary: str = ""
+
+
+@dataclass(frozen=True)
+class Panel:
+    """A piece of a run's overview. Its template gets `panel` (the context), `root` and `view`."""
+
+    template: str
+    context: Mapping[str, Any]
+    order: int = 50
+    assets: Sequence[str] = ()
+
+
+def _nothing(view: object) -> tuple[()]:
+    return ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Section:
+    """What a run's hooks give is cached by all that `RunView` offers, so they read nothing else."""
+
+    name: str
+    tabs: Callable[["RunView"], Iterable[Link]] = _nothing
+    panels: Callable[["RunView"], Iterable[Panel]] = _nothing
+    run_pages: Callable[["RunView"], Iterable[Output]] = _nothing
+    digest: Callable[["RunView"], object] | None = None
+    """The little that site-wide pages need of a run, as anything that msgspec encodes."""
+    site_pages: Callable[["SiteView"], Iterable[Output]] = _nothing
+    links: Callable[["SiteView"], Iterable[Link]] = _nothing
+    """Site-wide pages to offer on the front page."""
+    archive_files: Callable[["SiteView"], Iterable[Output]] | None = None
+    """Heavy work on the bundles themselves. It runs beside the runs' pages, so without digests."""
+
+
+@cache
+def all_sections() -> list[Section]:
+    return declared_in("terra_site.site.pages", "SECTION")
+
+
+def data_script(address: str, data: object) -> File:
+    """Data for `Terra.load(address)`. A page opened from disk can load scripts, but not JSON."""
+    # Parsed from a string, where a key such as `__proto__` is only a key.
+    arguments = msgspec.json.encode([address, msgspec.json.encode(data).decode()])[1:-1]
+    return File(address, b"Terra.receive(" + arguments.replace(b"<", b"\\u003c") + b");\n")

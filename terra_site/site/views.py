@@ -1,0 +1,92 @@
+"""What a section is given: one run, or the whole site."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TypeVar
+
+import msgspec
+
+from terra_site.analysis.run import Run
+from terra_site.bundle import Bundle, Event, Player
+from terra_site.bundle.addresses import agent_address, line_address, run_address
+from terra_site.bundle.clock import clock_time, moment
+from terra_site.site.cache import Cache
+from terra_site.site.publishing import Publishing
+from terra_site.site.section import Link, all_sections
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class OwnerPage:
+    """One of the owner's Markdown pages."""
+
+    address: str
+    title: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Citation:
+    """A line that one of the owner's pages quotes."""
+
+    run: str
+    seq: int
+    address: str
+    title: str
+
+
+@dataclass(frozen=True)
+class RunView:
+    run: Run
+    publishing: Publishing
+    relatives: Mapping[str, Bundle] = field(default_factory=dict)
+    """By id, those of its parent and its forks that are published."""
+    citations: Sequence[Citation] = ()
+    site_name: str = ""
+    site_url: str | None = None
+
+    @cached_property
+    def tabs(self) -> list[Link]:
+        tabs = [tab for section in all_sections() for tab in section.tabs(self)]
+        return sorted(tabs, key=lambda tab: tab.order)
+
+    @cached_property
+    def players(self) -> list[Player]:
+        return [p for agent in self.run.agents.values() for p in (*agent.earlier, agent)]
+
+    def address(self, page: str = "index.html") -> str:
+        return run_address(self.run.id, page)
+
+    def line_address(self, seq: int) -> str:
+        return line_address(self.run.id, seq)
+
+    def agent_address(self, agent: str) -> str:
+        return agent_address(self.run.id, agent)
+
+    def time(self, event: Event) -> str:
+        return clock_time(event.time, self.run.manifest.clock)
+
+    def moment(self, event: Event) -> str:
+        return moment(event.time, self.run.manifest.clock)
+
+
+@dataclass(frozen=True)
+class SiteView:
+    bundles: Sequence[Bundle]
+    """As published: in id order, less exclusions, with redactions made."""
+    stamps: Mapping[str, str]
+    """By run id, a cache key that changes when the bundle does. Not the same on two machines."""
+    publishing: Publishing
+    cache: Cache
+    site_name: str
+    site_url: str | None
+    owner_pages: Sequence[OwnerPage]
+    stored_digests: Mapping[str, Mapping[str, msgspec.Raw]] = field(default_factory=dict)
+
+    def digests(self, section: str, shape: type[T]) -> dict[str, T]:
+        """By run id, each digest of that section that is not None."""
+        stored = ((run, by_section[section]) for run, by_section in self.stored_digests.items())
+        decoder = msgspec.json.Decoder(shape)
+        return {run: decoder.decode(raw) for run, raw in stored if bytes(raw) != b"null"}
