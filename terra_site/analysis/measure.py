@@ -115,3 +115,9 @@ def _points(run: Run, name: str, tally: Tally) -> Iterator[Point]:
             if n:
                 start, day = cut.labels[index], cut.days[index]
                 yield Point(agent, name, index + 1, start, day, amount / n, n)
+
+
+def pooled(measure: Measure, values: Iterable[Value]) -> float | None:
+    """Several agents as one: a ratio over all their exposure, and else their mean."""
+    known = [(v.value, v.n if measure.tally else 1) for v in values if v.value is not None]
+    return ratio(sum(value * weight for value, weight in known), sum(w for _, w in known))

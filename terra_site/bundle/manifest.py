@@ -35,6 +35,26 @@ class Player(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     until_step: int | None = None
     """In `Agent.earlier`: the first step that it no longer played."""
 
+    @property
+    def stand_in(self) -> str | None:
+        """`scripted` or `mock` where the words are no model's."""
+        return "scripted" if self.scripted else "mock" if self.mock else None
+
+    @property
+    def model_label(self) -> str:
+        """The model's name, never without the warning that a stand-in needs."""
+        if self.model is None:
+            return "model not recorded"
+        if self.scripted:
+            return self.model if "scripted" in self.model else f"{self.model} (scripted)"
+        name = self.model.rpartition("/")[2]
+        return f"{name} (mock server)" if self.mock else name
+
+    @property
+    def lab_label(self) -> str:
+        caveat = f" ({self.stand_in})" if self.stand_in else ""
+        return f"{self.lab or 'Lab not recorded'}{caveat}"
+
 
 class Agent(Player, frozen=True, kw_only=True, omit_defaults=True):
     """A member of the cast, and its latest player."""
@@ -112,3 +132,8 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     """SHA-256 of every other file. Journals are left out while the run is being written."""
     seal: str = ""
     """SHA-256 of this file, taken with zeros in this field."""
+
+    @property
+    def players(self) -> list[Player]:
+        """Of every agent, at any time. Narrators are left out."""
+        return [p for agent in self.cast if not agent.narrator for p in (*agent.earlier, agent)]

@@ -1,9 +1,11 @@
 """Results go to standard output, all else to standard error."""
 
 import re
+from collections.abc import Iterable, Sequence
 
 import click
 
+WIDEST_COLUMN = 48
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -18,3 +20,13 @@ def tell(message: str) -> None:
 
 def show(result: str) -> None:
     click.echo(inert(result))
+
+
+def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A row to a line, in columns. A long cell pushes the rest of its own row aside."""
+    cells = [
+        [" ".join(inert("" if cell is None else str(cell)).split()) for cell in row]
+        for row in (header, *rows)
+    ]
+    widths = [min(WIDEST_COLUMN, max(map(len, column))) for column in zip(*cells, strict=True)]
+    show("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells))

@@ -54,18 +54,15 @@ def search(
 
     import msgspec
 
-    from terra_site.bundle import Bundle
-    from terra_site.bundle.store import bundle_paths
-    from terra_site.search import keywords
+    from terra_site.archive import Archive
 
     if words == ("-h",):
         return show(command.get_help())
     if mistyped := [word for word in words if word.startswith("--")]:
         raise click.NoSuchOption(mistyped[0], ctx=command)
-    bundles, query = [Bundle(path) for path in bundle_paths(runs)], " ".join(words)
-    results = keywords.search(
-        bundles, query, limit=limit, order=order, same_scene=same_scene, context=context or 0
-    )
+    options: dict[str, object] = {} if meaning else {"order": order, "same_scene": same_scene}
+    options |= {} if context is None else {"context": context}
+    results = Archive(runs).search(" ".join(words), meaning=meaning, limit=limit, **options)
     if as_json:
         return show(json.dumps(msgspec.to_builtins(results), indent=2))
     for hit in results.hits:

@@ -1,6 +1,7 @@
 """Import files and folders into the archive. Each run arrives whole or not at all, and once."""
 
 import hashlib
+import tempfile
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -10,6 +11,7 @@ from pathlib import Path
 from terra_site.bundle import Bundle, Manifest, Source, Status
 from terra_site.bundle.checksums import file_checksum
 from terra_site.bundle.names import checked_id, slug
+from terra_site.bundle.pack import pack, unpack
 from terra_site.bundle.store import DEFAULT_RUNS, bundle_paths, free_id
 from terra_site.bundle.writer import new_bundle
 from terra_site.errors import BadInput, TerraError
@@ -73,6 +75,9 @@ class _Intake:
         for importer, run in found:
             with self._skipping_faults():
                 self._import(importer, run)
+        for path in self._survey.bundles:
+            with self._skipping_faults():
+                self._take_bundle(path)
         self._account_for_unknown({file for _, run in found for file in run.files})
         if self._cast and self._report.imported and (unused := self._cast.unused()):
             self._tell(f"{self._cast.path}: no speaker or model is called {_some(unused)}.")
@@ -95,6 +100,14 @@ class _Intake:
         if path := self._destination(slug(run.name), source.digest, source.file):
             self._write(run, source, path)
             self._arrived(path, source.digest, source.file)
+
+    def _take_bundle(self, path: Path) -> None:
+        """A folder is packed first, so that it passes the same checks as a pack."""
+        with tempfile.TemporaryDirectory() as scratch:
+            packed = pack(Bundle(path), Path(scratch, "pack")) if path.is_dir() else path
+            bundle, is_new = unpack(packed, self._runs, self._id)
+        (self._report.imported if is_new else self._report.already_there).append(bundle.path)
+        self._tell(f"{'Imported' if is_new else 'Already there:'} {path} as {bundle.id}.")
 
     def _digest(self, importer: Importer, run: ForeignRun) -> str:
         """The same wherever the files lie. Runs that share their files are told apart by order."""

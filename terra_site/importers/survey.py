@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from terra_site.bundle import layout
+from terra_site.bundle.pack import is_pack
 from terra_site.discovery import declared_in
 from terra_site.errors import BadInput, suggest
 from terra_site.importers.importer import Importer
@@ -69,6 +70,8 @@ class Survey:
             self.bundles.append(path)
         elif not path.is_file():
             self._skip(f"{path}: not a regular file.")
+        elif is_pack(path):
+            self.bundles.append(path)
         elif size > MAX_FILE_BYTES:
             self._skip(f"{path}: larger than the limit of {MAX_FILE_BYTES // 10**9} GB.")
         elif not (head := _head(path)).strip() and size <= HEAD:

@@ -1,10 +1,11 @@
-"""What searching derives from a run, kept in the user's cache folder and never in the bundle."""
+"""What searches and queries derive from a run, kept in the user's cache folder and never in the bundle."""
 
 import hashlib
 import pickle
 import secrets
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -36,7 +37,15 @@ def kept(bundle: Bundle, purpose: str, derive: Callable[[], T]) -> T:
 
 
 def _version(bundle: Bundle) -> bytes:
-    sources = sorted(Path(__file__).parent.glob("*.py"))
-    files = [bundle.path / layout.MANIFEST, bundle.path / layout.EVENTS, *sources]
-    states = [(state.st_size, state.st_mtime_ns) for state in map(Path.stat, files)]
-    return f"{__version__} {bundle.id} {bundle.manifest.seal} {states}\n".encode()
+    files = _states([bundle.path / layout.MANIFEST, bundle.path / layout.EVENTS])
+    return f"{__version__} {_code()} {bundle.id} {bundle.manifest.seal} {files}\n".encode()
+
+
+@cache
+def _code() -> str:
+    sources = sorted(Path(__file__).parent.parent.rglob("*.py"))
+    return hashlib.sha256(_states(sources).encode()).hexdigest()
+
+
+def _states(files: list[Path]) -> str:
+    return str([(state.st_size, state.st_mtime_ns) for state in map(Path.stat, files)])

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from terra_site.analysis.run import Run
 from terra_site.bundle import Event, Player
-from terra_site.search.lines import stand_in
 from terra_site.search.words import name_key
 
 T = TypeVar("T", bound=Hashable)
@@ -81,7 +80,7 @@ def _speaker(run: Run, id: str | None, earlier: Player | None, first_names: Coun
         | _fact("lab", player.lab)
         | _fact("model", player.model, player.model and player.model.split("/")[-1])
         | _fact("tier", player.tier)
-        | _fact("player", stand_in(player) or (player.model and "model"))
+        | _fact("player", player.stand_in or (player.model and "model"))
     )
 
 

@@ -35,17 +35,13 @@ def line_of(run: Run, event: Event) -> Line:
         name=event.actor and run.name_of(event.actor),
         model=player.model,
         lab=player.lab,
-        player=stand_in(player),
+        player=player.stand_in,
         kind=event.kind,
         place=event.place and run.place_name(event.place),
         time=moment(event.time, run.manifest.clock),
         text=event.text,
         url=line_address(run.id, event.seq),
     )
-
-
-def stand_in(player: Player) -> str | None:
-    return "scripted" if player.scripted else "mock" if player.mock else None
 
 
 def in_archive_order(bundles: Iterable[Bundle]) -> list[Bundle]:

@@ -1,11 +1,10 @@
-"""How labs and players are shown: one colour and one shape for each lab, on every page."""
+"""How labs are shown: one colour and one shape for each lab, on every page."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from itertools import cycle
 
-from terra_site.bundle import Player
 from terra_site.bundle.names import slug
 
 
@@ -46,18 +45,3 @@ def lab_styles(labs: Iterable[str]) -> dict[str, LabStyle]:
     fixed = {name: _FIXED[name] for name in names if name in _FIXED}
     free = cycle(style for style in STYLES if style not in fixed.values())
     return {lab_class(name): fixed.get(name) or next(free) for name in names}
-
-
-def model_label(player: Player) -> str:
-    """The model's name, never without the warning that a stand-in needs."""
-    if player.model is None:
-        return "model not recorded"
-    if player.scripted:
-        return player.model if "scripted" in player.model else f"{player.model} (scripted)"
-    name = player.model.rpartition("/")[2]
-    return f"{name} (mock server)" if player.mock else name
-
-
-def lab_label(player: Player) -> str:
-    caveat = " (scripted)" if player.scripted else " (mock)" if player.mock else ""
-    return f"{player.lab or 'Lab not recorded'}{caveat}"

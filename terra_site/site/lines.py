@@ -8,7 +8,7 @@ from markupsafe import Markup
 from terra_site.bundle import Event, Kind
 from terra_site.bundle.addresses import transcript_page
 from terra_site.bundle.events import OWN_WORDS
-from terra_site.site.labs import lab_class, model_label
+from terra_site.site.labs import lab_class
 from terra_site.site.prose import prose
 from terra_site.site.section import Link
 
@@ -82,7 +82,7 @@ class Lines:
         if agent:
             player = agent.player_at(event.step)
             classes, speaker = f"{classes} {lab_class(player.lab)}", agent.name
-            model = "narrator" if agent.narrator else model_label(player)
+            model = "narrator" if agent.narrator else player.model_label
         anchor = f"e{event.seq}"
         page = "" if anchored else f"{self._run_root}transcript/{transcript_page(event.seq)}.html"
         return Line(

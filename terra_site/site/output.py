@@ -3,6 +3,7 @@
 import filecmp
 import os
 import shutil
+import zipfile
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +11,7 @@ from pathlib import Path
 from terra_site.errors import BadInput
 
 LISTING = ".terra-files"
+_ZIP_COMMENT = b"A site built by Terra. Unpack it, and open index.html."
 
 Files = Mapping[str, Path]
 """By address, the file to publish there."""
@@ -63,3 +65,25 @@ def _remove(out: Path, address: str) -> None:
     with suppress(OSError):
         for folder in Path(address).parents[:-1]:
             (out / folder).rmdir()
+
+
+def write_zip(out: Path) -> Path:
+    """The built site as one file beside it. The same site gives the same bytes."""
+    out = out.resolve()
+    target = out.with_name(f"{out.name}.zip")
+    if target.exists() and not _is_our_zip(target):
+        raise BadInput(f"{target} was not made by Terra, so it is left alone. Move it.")
+    draft = target.with_name(f".{target.name}")
+    with zipfile.ZipFile(draft, "w") as archive:
+        archive.comment = _ZIP_COMMENT
+        for address in (out / LISTING).read_text("utf-8").splitlines():
+            member = zipfile.ZipInfo(f"{out.name}/{address}")
+            member.external_attr = 0o644 << 16
+            archive.writestr(member, (out / address).read_bytes(), zipfile.ZIP_DEFLATED)
+    return draft.replace(target)
+
+
+def _is_our_zip(path: Path) -> bool:
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        return archive.comment == _ZIP_COMMENT
+    return False

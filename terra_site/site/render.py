@@ -51,7 +51,7 @@ class Renderer:
         body = self.body(page, view)
         before, _, after = self.shells[page.address.count("/")].partition(BODY_SLOT)
         subject = view.run.manifest.title if isinstance(view, RunView) else None
-        return self.with_head(before, page, subject) + body + after
+        return f"{self.with_head(before, page, subject)}{body}{after}"
 
     def body(self, page: Page, view: RunView | SiteView) -> Markup:
         shared = {"page": page, "view": view, "root": root_of(page.address)}

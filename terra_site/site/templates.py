@@ -7,6 +7,7 @@ import jinja2
 
 import terra_site
 from terra_site.bundle import addresses, clock
+from terra_site.bundle.events import OWN_WORDS
 from terra_site.site import labs
 from terra_site.site.lines import Lines
 from terra_site.site.prose import prose
@@ -38,13 +39,14 @@ def environment(folders: tuple[Path, ...], version: str = "") -> jinja2.Environm
     templates.filters.update(
         prose=prose,
         lab_class=labs.lab_class,
-        lab_label=labs.lab_label,
-        model_label=labs.model_label,
         number=number,
+        figure=figure,
         percent=percent,
         counted=counted,
     )
-    templates.globals.update(addresses=addresses, clock=clock, lines_of=Lines.from_root)
+    templates.globals.update(
+        addresses=addresses, clock=clock, lines_of=Lines.from_root, own_words=OWN_WORDS
+    )
     return templates
 
 
@@ -58,3 +60,10 @@ def percent(share: float | None) -> str:
 
 def counted(count: int, singular: str, plural: str | None = None) -> str:
     return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
+
+
+def figure(value: float | None) -> str:
+    """With as many decimals as its size calls for."""
+    if value is None or value == int(value):
+        return number(value)
+    return number(value, 3 if abs(value) < 1 else 2)

@@ -54,7 +54,7 @@ class RunView:
 
     @cached_property
     def players(self) -> list[Player]:
-        return [p for agent in self.run.agents.values() for p in (*agent.earlier, agent)]
+        return self.run.manifest.players
 
     def address(self, page: str = "index.html") -> str:
         return run_address(self.run.id, page)

@@ -1,0 +1,76 @@
+// Draws each chart when it comes into view, in the colours of the page's labs and theme.
+(() => {
+  const { make } = Terra;
+  /** @type {Map<Element, () => void>} */
+  const drawers = new Map();
+  /** @type {Set<Element>} */
+  const seen = new Set();
+
+  /** @param {string} className @param {string} name */
+  function styleOf(className, name) {
+    const probe = document.body.appendChild(make("span", { className }));
+    const value = getComputedStyle(probe).getPropertyValue(name).trim();
+    probe.remove();
+    return value;
+  }
+
+  /** @param {any} plot @param {any} figure */
+  function draw(plot, figure) {
+    const [ink, rule, font] = ["--ink", "--rule", "--sans"].map((name) => styleOf("", name));
+    const data = structuredClone(figure.data).map((/** @type {any} */ trace) => {
+      const color = trace.meta ? styleOf(trace.meta, "--lab") : ink;
+      const symbol = styleOf(trace.meta ?? "", "--symbol");
+      return { ...trace, marker: { symbol, color, ...trace.marker }, line: { color, ...trace.line } };
+    });
+    const axis = { gridcolor: rule, zerolinecolor: rule, automargin: true, fixedrange: true };
+    const layout = {
+      ...figure.layout,
+      xaxis: { ...axis, ...figure.layout.xaxis },
+      yaxis: { ...axis, ...figure.layout.yaxis },
+      font: { color: ink, family: font },
+      margin: { t: 30, r: 10, b: 40, l: 10 },
+      showlegend: true,
+      legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
+      hovermode: "closest",
+      paper_bgcolor: "rgba(0,0,0,0)",
+      plot_bgcolor: "rgba(0,0,0,0)",
+    };
+    plot.style.height = `${layout.height}px`;
+    Plotly.newPlot(plot, data, layout, { displayModeBar: false, showSendToCloud: false, responsive: true });
+    plot.on("plotly_click", (/** @type {any} */ { points: [point] }) => {
+      if (point.customdata) location.href = Terra.root + point.customdata;
+    });
+  }
+
+  /** @param {Element} source */
+  function prepare(source) {
+    /** @type {[string, any][]} */
+    const figures = JSON.parse(source.textContent ?? "");
+    const label = `${source.parentElement?.querySelector("h3")?.textContent}. Its table follows.`;
+    const plot = make("div", { className: "plot", role: "img", "aria-label": label });
+    let shown = figures[0][1];
+    plot.style.height = `${shown.layout.height}px`;
+    const buttons = figures.map(([name, figure]) => {
+      const button = make("button", { className: "button", "aria-pressed": figure === shown }, name);
+      button.onclick = () => {
+        for (const other of buttons) other.setAttribute("aria-pressed", other === button);
+        draw(plot, (shown = figure));
+      };
+      return button;
+    });
+    source.after(make("div", { className: "views", hidden: figures.length < 2 }, ...buttons), plot);
+    drawers.set(plot, () => draw(plot, shown));
+    watcher.observe(plot);
+  }
+
+  const watcher = new IntersectionObserver((entries) => {
+    for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
+      watcher.unobserve(target);
+      seen.add(target);
+      drawers.get(target)?.();
+    }
+  }, { rootMargin: "1200px" });
+  document.querySelectorAll(".chart > script").forEach(prepare);
+  new MutationObserver(() => seen.forEach((plot) => drawers.get(plot)?.()))
+    .observe(document.body, { attributeFilter: ["data-md-color-scheme"] });
+})();

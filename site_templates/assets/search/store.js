@@ -1,0 +1,106 @@
+// Reads the index's files, which `terra_site.search.segments` describes.
+const Store = (() => {
+  /** @type {Map<string, Promise<any>>} */
+  const opened = new Map();
+
+  /**
+   * A file, made ready by `prepare` once.
+   * @param {string} address @param {(header: any, body: Uint8Array) => any} [prepare]
+   */
+  function open(address, prepare = (header) => header) {
+    if (!opened.has(address)) {
+      const reading = Terra.load(address).then(async (text) => {
+        const binary = atob(text);
+        const bytes = new Uint8Array(binary.length).map((_, at) => binary.charCodeAt(at));
+        const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+        const content = new Uint8Array(await new Response(stream).arrayBuffer());
+        const end = content.indexOf(10);
+        return prepare(JSON.parse(new TextDecoder().decode(content.subarray(0, end))), content.subarray(end + 1));
+      });
+      opened.set(address, reading);
+      reading.catch(() => opened.delete(address));
+    }
+    return /** @type {Promise<any>} */ (opened.get(address));
+  }
+
+  /** @param {Uint8Array} bytes @param {number} count */
+  function varints(bytes, count) {
+    const numbers = new Uint32Array(count);
+    for (let at = 0, index = 0, shift = 0; at < bytes.length; at += 1) {
+      numbers[index] |= (bytes[at] & 127) << shift;
+      if (bytes[at] & 128) shift += 7;
+      else (shift = 0), (index += 1);
+    }
+    return numbers;
+  }
+
+  /** The last index whose value is at most `value`, or -1. @param {ArrayLike<any>} sorted @param {any} value */
+  function floor(sorted, value) {
+    let low = -1;
+    for (let high = sorted.length - 1; low < high; ) {
+      const middle = (low + high + 1) >> 1;
+      if (sorted[middle] <= value) low = middle;
+      else high = middle - 1;
+    }
+    return low;
+  }
+
+  /** Segments and runs get `start`, the number of their first line in the whole archive. */
+  const contents = () => open("search/index.js", (index) => {
+    let start = 0;
+    index.runs = index.runs.map((/** @type {any[]} */ [id, title, size, folder]) =>
+      ({ id, title, size, folder, start: (start += size) - size }));
+    index.runStarts = index.runs.map((/** @type {any} */ run) => run.start);
+    index.size = start;
+    start = 0;
+    for (const segment of index.segments) segment.start = (start += segment.size) - segment.size;
+    index.labs = new Map(index.labs);
+    return index;
+  });
+
+  /** For each of the shard's words, the numbers of its tokens. @param {any} segment @param {number} number */
+  const shard = (segment, number) => open(`${segment.folder}/${number}.js`, ({ words, counts }, body) => {
+    const numbers = varints(body, counts.reduce((/** @type {number} */ a, /** @type {number} */ b) => a + b, 0));
+    let start = 0;
+    return new Map(words.map((/** @type {string} */ word, /** @type {number} */ index) => {
+      const tokens = numbers.subarray(start, (start += counts[index]));
+      for (let at = 1; at < tokens.length; at += 1) tokens[at] += tokens[at - 1];
+      return [word, tokens];
+    }));
+  });
+
+  /**
+   * The tokens of a word, or of each word that starts so.
+   * @param {any} segment @param {string} word @param {boolean} prefix
+   * @returns {Promise<Uint32Array[]>}
+   */
+  async function postings(segment, word, prefix) {
+    const first = Math.max(floor(segment.firstWords, word), 0);
+    const last = floor(segment.firstWords, prefix ? `${word}\uffff` : word);
+    const shards = await Promise.all(Array.from({ length: last - first + 1 }, (_, n) => shard(segment, first + n)));
+    if (!prefix) return shards.flatMap((one) => (one.has(word) ? [one.get(word)] : []));
+    return shards.flatMap((one) => [...one].filter(([known]) => known.startsWith(word)).map(([, tokens]) => tokens));
+  }
+
+  /** The columns of a segment's lines, and `starts`: the number of each line's first token. @param {any} segment */
+  const lines = (segment) => open(`${segment.folder}/lines.js`, ({ arrays, facts }, body) => {
+    const { size } = segment;
+    const numbers = varints(body, arrays.length * size);
+    /** @type {any} */
+    const columns = { facts, starts: new Uint32Array(size + 1) };
+    for (const [n, name] of arrays.entries()) columns[name] = numbers.subarray(n * size, (n + 1) * size);
+    for (let line = 0; line < size; line += 1) columns.starts[line + 1] = columns.starts[line] + columns.lengths[line];
+    return columns;
+  });
+
+  /** @param {any} index @param {any} run @param {number} seq */
+  async function line(index, run, seq) {
+    const chunk = await open(`${run.folder}/${Math.floor(seq / index.linesPerChunk)}.js`);
+    const [name, model, lab, kind, place, time, text] = chunk[seq % index.linesPerChunk];
+    const page = Math.floor(seq / index.linesPerPage) + 1;
+    const url = `runs/${encodeURIComponent(run.id)}/transcript/${page}.html#e${seq}`;
+    return { run, seq, name, model, lab, kind, place, time, text, url };
+  }
+
+  return { open, floor, contents, postings, lines, line };
+})();

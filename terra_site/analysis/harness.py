@@ -1,0 +1,79 @@
+"""What the harness did to each model: its settings, retries, failures and cost."""
+
+import json
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from terra_site.analysis.run import Run
+from terra_site.bundle import Call, Event, Kind, Player
+
+
+@dataclass
+class Treatment:
+    player: Player
+    calls: list[Call] = field(default_factory=list)
+    failed_tries: Counter[str] = field(default_factory=Counter)
+    """By cause."""
+    lost_cost: float = 0
+    """The most that failed tries may have been charged."""
+    missed: list[Event] = field(default_factory=list)
+    rejected: list[Event] = field(default_factory=list)
+
+    @property
+    def served(self) -> list[str]:
+        return sorted({call.model_served for call in self.calls if call.model_served})
+
+    @property
+    def settings(self) -> list[tuple[str, str, int]]:
+        """Each pair of settings asked and sent, with its number of calls."""
+        pairs = Counter(
+            (json.dumps(call.settings_asked), json.dumps(call.settings_sent))
+            for call in self.calls
+            if call.settings_asked
+        )
+        return [(*pair, count) for pair, count in pairs.most_common()]
+
+    @property
+    def outcomes(self) -> Counter[str]:
+        return Counter(call.outcome.value for call in self.calls)
+
+    @property
+    def repairs(self) -> int:
+        return sum(call.repaired for call in self.calls)
+
+    @property
+    def asked_again(self) -> int:
+        return sum(call.follows is not None for call in self.calls)
+
+    @property
+    def tokens(self) -> tuple[int, int] | None:
+        used = [call.usage for call in self.calls if call.usage]
+        return (sum(u.input for u in used), sum(u.output for u in used)) if used else None
+
+    @property
+    def cost(self) -> float | None:
+        costs = [call.cost for call in self.calls if call.cost is not None]
+        return sum(costs) + self.lost_cost if costs else None
+
+
+def treatments(run: Run) -> list[Treatment]:
+    """One for each model, lab and tier."""
+    found: dict[object, Treatment] = defaultdict(lambda: Treatment(Player()))
+
+    def of(agent: str | None, step: int) -> Treatment:
+        player = run.cast[agent].player_at(step) if agent in run.cast else Player()
+        treatment = found[player.model, player.lab, player.tier]
+        treatment.player = player
+        return treatment
+
+    for call in run.calls.values():
+        of(call.agent, call.step).calls.append(call)
+    for attempt in run.bundle.attempts():
+        step, agent, *_ = attempt.call.split(":")
+        of(agent, int(step)).failed_tries[attempt.cause] += 1
+        of(agent, int(step)).lost_cost += attempt.cost
+    for event in run.of_kind(Kind.TURN_MISSED):
+        of(event.actor, event.step).missed.append(event)
+    for event in run.of_kind(Kind.REJECTED):
+        of(event.actor, event.step).rejected.append(event)
+    return sorted(found.values(), key=lambda t: (t.player.lab_label, t.player.model_label))

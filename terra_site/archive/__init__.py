@@ -1,0 +1,39 @@
+"""A folder of bundles, to list, search and query."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from terra_site.bundle import Bundle
+from terra_site.bundle.store import DEFAULT_RUNS, bundle_paths, open_run
+
+if TYPE_CHECKING:
+    from terra_site.search.results import Results
+
+
+class Archive:
+    def __init__(self, runs: str | Path = DEFAULT_RUNS) -> None:
+        self.path = Path(runs)
+
+    def bundles(self) -> list[Bundle]:
+        """In id order."""
+        return [Bundle(path) for path in bundle_paths(self.path)]
+
+    def bundle(self, run: str) -> Bundle:
+        return open_run(run, self.path)
+
+    def sql(self, query: str) -> list[dict[str, Any]]:
+        """The rows of one read-only query over the views, as `terra sql --json` gives them."""
+        from terra_site.archive.database import answer
+
+        with answer(self.bundles(), query) as (columns, rows):
+            return [dict(zip(columns, row, strict=True)) for row in rows]
+
+    def search(self, query: str, *, meaning: bool = False, **options: Any) -> "Results":
+        """Options: `limit` and `context`; for keywords also `order` and `same_scene`."""
+        if meaning:
+            from terra_site.search.meaning import search_by_meaning
+
+            return search_by_meaning(self.bundles(), query, **options)
+        from terra_site.search.keywords import search
+
+        return search(self.bundles(), query, **options)

@@ -1,0 +1,127 @@
+"""The SQL views: their columns, and the rows that each run gives them."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from terra_site.analysis.episode import find_episodes
+from terra_site.analysis.measure import measure_series, measure_values
+from terra_site.analysis.quotes import find_quotes
+from terra_site.analysis.run import Run
+from terra_site.bundle import Usage
+
+Rows = Iterator[tuple[Any, ...]]
+
+
+@dataclass(frozen=True)
+class View:
+    description: str
+    spelt_out: str
+    """Its columns after `run`, each with its type unless that is text."""
+    rows: Callable[[Run], Rows]
+    derived: bool = False
+    """Slow to compute, and so cached."""
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """Declared, never inferred: inference loses what first appears late in a file."""
+        pairs = (column.partition(":") for column in f"run {self.spelt_out}".split())
+        return {name: type or "VARCHAR" for name, _, type in pairs}
+
+
+def _runs(run: Run) -> Rows:
+    m = run.manifest
+    source, lineage = m.source and m.source.file, m.lineage
+    fork = (lineage.parent, lineage.at_step) if lineage else (None, None)
+    study = (m.study.id, m.study.replicate) if m.study else (None, None)
+    yield m.title, m.scenario, m.status, *study, m.condition, source, *fork, m.seed, m.steps
+
+
+def _agents(run: Run) -> Rows:
+    for a in run.manifest.cast:
+        yield a.id, a.name, a.lab, a.model, a.tier, a.scripted, a.mock, a.narrator, a.traits
+
+
+def _events(run: Run) -> Rows:
+    for e in run.bundle.events():
+        where = (e.place, e.to, e.audience, e.scene)
+        yield e.seq, e.step, e.time, e.day, e.kind, e.actor, *where, e.text, e.data, e.call
+
+
+def _calls(run: Run) -> Rows:
+    for c in list(run.bundle.calls()):
+        messages = msgspec.json.encode(run.bundle.messages(c)).decode() if c.messages else None
+        tokens = (c.usage.input, c.usage.output) if isinstance(c.usage, Usage) else (None, None)
+        yield (
+            *(c.call, c.step, c.agent, c.purpose, c.model, c.model_served, c.outcome),
+            *(messages and msgspec.Raw(messages), c.reply, c.error, c.cost, *tokens),
+            *(c.attempts, c.repaired, c.settings_asked, c.settings_sent, c.memories),
+        )
+
+
+def _measures(run: Run) -> Rows:
+    for name, values in measure_values(run).items():
+        yield from ((value.agent, name, value.value, value.n) for value in values)
+
+
+def _quotes(run: Run) -> Rows:
+    for rank, quote in enumerate(find_quotes(run), 1):
+        yield rank, quote.seq, quote.agent, quote.text, quote.reason
+
+
+def _episodes(run: Run) -> Rows:
+    return ((e.kind, e.seqs, e.agents, e.summary) for e in find_episodes(run))
+
+
+VIEWS = {
+    "runs": View(
+        "A row for each run. `source` is the imported file; `parent` is set for a fork.",
+        "title scenario status study replicate:INTEGER condition source parent "
+        "forked_at:INTEGER seed:HUGEINT steps:INTEGER",
+        _runs,
+    ),
+    "agents": View(
+        "The cast. After a swap, an agent is listed under its latest model.",
+        "agent name lab model tier scripted:BOOLEAN mock:BOOLEAN narrator:BOOLEAN traits:JSON",
+        _agents,
+    ),
+    "events": View(
+        "Every line. `time` is in seconds on the run's clock. Write `to` in double quotes.",
+        "seq:BIGINT step:BIGINT time:DOUBLE day:INTEGER kind actor place to:VARCHAR[] "
+        "audience:VARCHAR[] scene text data:JSON call",
+        _events,
+    ),
+    "calls": View(
+        "Every call. `messages` is the input exactly as sent, and null if it was not recorded.",
+        "call step:BIGINT agent purpose model model_served outcome messages:JSON reply error "
+        "cost:DOUBLE input_tokens:BIGINT output_tokens:BIGINT attempts:INTEGER repaired:BOOLEAN "
+        "settings_asked:JSON settings_sent:JSON memories:BIGINT[]",
+        _calls,
+    ),
+    "measures": View(
+        "A row for each run, agent and measure. `agent` is null for the whole run.",
+        "agent measure value:DOUBLE n:BIGINT",
+        _measures,
+        derived=True,
+    ),
+    "series": View(
+        "The measures that are ratios, period by period.",
+        "agent measure period:INTEGER start day:INTEGER value:DOUBLE n:BIGINT",
+        lambda run: map(tuple, measure_series(run)),
+        derived=True,
+    ),
+    "quotes": View(
+        "Rank 1 is the run's best, before the owner's or a judge's choices.",
+        "rank:INTEGER seq:BIGINT agent text reason",
+        _quotes,
+        derived=True,
+    ),
+    "episodes": View(
+        "Candidates, each with the seqs of its lines.",
+        "kind seqs:BIGINT[] agents:VARCHAR[] summary",
+        _episodes,
+        derived=True,
+    ),
+}

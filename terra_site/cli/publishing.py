@@ -1,0 +1,86 @@
+"""Commands that make a site."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from terra_site.cli.options import runs_option
+from terra_site.cli.output import show, tell
+from terra_site.cli.progress import showing_progress
+
+_out_option = click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="site",
+    metavar="DIR",
+    help="Where the site goes.",
+)
+
+
+@click.command()
+@_out_option
+@click.option("--zip", "zipped", is_flag=True, help="Also write DIR.zip, for reading offline.")
+@runs_option
+def build(out: Path, zipped: bool, runs: Path) -> None:
+    """Build the website, with ./mkdocs.yml, ./docs and ./publish.yml where they exist."""
+    from terra_site.site.output import write_zip
+
+    front = _build(runs, out)
+    show(str(write_zip(out) if zipped else front))
+
+
+@click.command()
+@_out_option
+@click.option("--open/--no-open", "opens", default=None, help="By default, only on a terminal.")
+@runs_option
+def demo(out: Path, opens: bool | None, runs: Path) -> None:
+    """Run a scripted village, and build its site. It needs no key."""
+    import webbrowser
+
+    from terra_site.runner.demo import demo_run
+    from terra_site.site.output import check_is_ours
+
+    check_is_ours(out)
+    with showing_progress() as watch:
+        demo_run(runs, watch)
+    front = _build(runs, out)
+    show(str(front))
+    tell(f"Open {front.resolve().as_uri()}")
+    if opens or (opens is None and sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+        webbrowser.open(front.resolve().as_uri())
+
+
+@click.command()
+@click.argument("folder", metavar="[DIR]", type=Path, default=".")
+def init(folder: Path) -> None:
+    """Start a project: a site's pages, a village, and a GitHub Pages workflow."""
+    from terra_site.site.starter import write_starter
+
+    for path, is_new in write_starter(folder):
+        show(str(path)) if is_new else tell(f"{path} exists, and is left as it is.")
+    tell("Next, in that folder: terra run villages/first.yml && terra serve")
+
+
+@click.command()
+@_out_option
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, help="0 takes any free port.")
+@runs_option
+def serve(out: Path, port: int, runs: Path) -> None:
+    """Preview the site on this machine, rebuilding it whenever a run or a page changes."""
+    from terra_site.site.preview import serve
+
+    serve(runs, out, port, tell)
+
+
+def _build(runs: Path, out: Path) -> Path:
+    from terra_site.site.build import build
+
+    site = build(runs, out)
+    for warning in site.warnings:
+        tell(f"Warning: {warning}")
+    tell(f"Built {site.runs:,} {'run' if site.runs == 1 else 'runs'}, {site.size / 1e6:,.1f} MB.")
+    return out / "index.html"
+
+
+COMMANDS = [build, demo, init, serve]

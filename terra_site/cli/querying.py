@@ -1,0 +1,96 @@
+"""Commands that read the archive."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import click
+
+from terra_site.cli.options import runs_option
+from terra_site.cli.output import show, show_table, tell
+from terra_site.errors import BadInput
+
+
+@click.command("list")
+@runs_option
+def list_(runs: Path) -> None:
+    """List the runs."""
+    from terra_site.archive import Archive
+
+    rows = []
+    for bundle in Archive(runs).bundles():
+        manifest = bundle.manifest
+        agents = [agent for agent in manifest.cast if not agent.narrator]
+        labs = ", ".join(dict.fromkeys(agent.lab_label for agent in agents))
+        rows.append(
+            (bundle.id, manifest.scenario, manifest.status, len(agents), labs, manifest.title)
+        )
+    if rows:
+        show_table(("run", "scenario", "status", "agents", "labs", "title"), rows)
+    else:
+        tell(f"There are no runs in {runs}. Try `terra run village`.")
+
+
+@click.command("show")
+@click.argument("run_name", metavar="RUN")
+@click.argument("seq", type=click.IntRange(min=0))
+@runs_option
+def show_(run_name: str, seq: int, runs: Path) -> None:
+    """Print one line, with what the model saw and what it replied."""
+    from terra_site.analysis.run import Run
+    from terra_site.bundle.store import open_run
+    from terra_site.search.lines import line_of
+
+    run = Run(open_run(run_name, runs))
+    event = next(islice(run.bundle.events(), seq, None), None)
+    if event is None:
+        raise BadInput(f"{run.id} has no line {seq}. Its lines are 0 to {len(run.events) - 1}.")
+    line = line_of(run, event)
+    about = (line.name, line.model, line.player, line.kind, line.place, line.time, line.url)
+    show(f"{' · '.join(filter(None, about))}\n\n{event.text}")
+    if call := run.calls.get(event.call or ""):
+        for message in run.bundle.messages(call):
+            show(f"\n[{message['role']}]\n{message['content']}")
+        if not call.messages:
+            show("\n[the input was not recorded]")
+        show(f"\n[reply: {call.outcome}]\n{call.reply or call.error or ''}")
+
+
+@click.command()
+@click.argument("query")
+@click.option("--json", "as_json", is_flag=True, help="Print a list of objects.")
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV that is safe in a spreadsheet.")
+@runs_option
+def sql(query: str, as_json: bool, as_csv: bool, runs: Path) -> None:
+    """Query the archive, read-only.
+
+    The views are runs, agents, events, calls, measures, series, quotes and episodes.
+    """
+    from terra_site.archive import Archive
+    from terra_site.archive.database import answer
+    from terra_site.spreadsheet import write_csv
+
+    if as_json and as_csv:
+        raise BadInput("Choose one of --json and --csv.")
+    with answer(Archive(runs).bundles(), query) as (columns, rows):
+        if as_json:
+            _show_json(columns, rows)
+        elif as_csv:
+            write_csv(sys.stdout, columns, rows)
+        else:
+            show_table(columns, rows)
+
+
+def _show_json(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    import msgspec
+
+    # Through msgspec for dates, decimals and NaN; through json to escape control characters.
+    encode = msgspec.json.Encoder(decimal_format="number").encode
+    objects = (json.loads(encode(dict(zip(columns, row, strict=True)))) for row in rows)
+    show("[" + ",\n".join(map(json.dumps, objects)) + "]")
+
+
+COMMANDS = [list_, show_, sql]

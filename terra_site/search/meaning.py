@@ -1,0 +1,97 @@
+"""Find scenes by meaning, with a small sentence-embedding model that runs on this machine."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from terra_site.bundle import Bundle
+from terra_site.bundle.events import OWN_WORDS
+from terra_site.errors import BadInput, TerraError
+from terra_site.search.cache import kept
+from terra_site.search.lines import in_archive_order
+from terra_site.search.results import Results, hits_at
+from terra_site.search.scenes import Scenes
+
+MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+DIMENSIONS = 384
+WORDS_PER_PASSAGE = 80
+BATCH = 32
+Vectors = NDArray[np.float32]
+
+
+def search_by_meaning(
+    bundles: Iterable[Bundle], query: str, *, limit: int | None = 20, context: int = 2
+) -> Results:
+    """The nearest scenes, each by its nearest line. Every scene is near to some degree."""
+    if not query.strip():
+        raise BadInput("Describe the moment that you are looking for.")
+    bundles, wanted = in_archive_order(bundles), embed([query])[0]
+    best: dict[tuple[str, int], tuple[float, int]] = {}
+    for bundle in bundles:
+        places, vectors = kept(bundle, "meaning", partial(_embedded, bundle))
+        for (scene, seq), likeness in zip(places, (vectors @ wanted).tolist(), strict=True):
+            best[bundle.id, scene] = max(best.get((bundle.id, scene), (-2.0, 0)), (likeness, seq))
+    nearest = sorted(best, key=lambda scene: -best[scene][0])[:limit]
+    hits = hits_at(bundles, [(scene[0], best[scene][1]) for scene in nearest], context)
+    return Results(total=len(hits), hits=hits)
+
+
+def _embedded(bundle: Bundle) -> tuple[list[tuple[int, int]], NDArray[np.float16]]:
+    """The scene and seq of each passage, and its vector."""
+    passages = list(_passages(bundle))
+    texts = {text: n for n, text in enumerate(sorted({p[2] for p in passages}, key=len))}
+    vectors = embed(list(texts))[[texts[text] for _, _, text in passages]]
+    return [(scene, seq) for scene, seq, _ in passages], vectors.astype(np.float16)
+
+
+def _passages(bundle: Bundle) -> Iterator[tuple[int, int, str]]:
+    """Each line in pieces that the model can take, and each short line with the one it answers."""
+    scenes, previous = Scenes(), defaultdict[int, list[str]](list)
+    for event in bundle.events():
+        scene, words = scenes.start_of(event), event.text.split()
+        if event.kind in OWN_WORDS or event.data.get("notable") or event.scene:
+            for start in range(0, len(words), WORDS_PER_PASSAGE):
+                yield scene, event.seq, " ".join(words[start : start + WORDS_PER_PASSAGE])
+            if previous[scene] and len(previous[scene]) + len(words) <= WORDS_PER_PASSAGE:
+                yield scene, event.seq, " ".join(previous[scene] + words)
+            previous[scene] = words
+
+
+def embed(texts: Sequence[str]) -> Vectors:
+    """Unit vectors. Quickest for texts in order of length."""
+    tokenizer, network = _model()
+    vectors = np.zeros((len(texts), DIMENSIONS), np.float32)
+    for start in range(0, len(texts), BATCH):
+        encoded = tokenizer.encode_batch(list(texts[start : start + BATCH]))
+        ids, mask = (
+            np.array([e.ids for e in encoded]),
+            np.array([e.attention_mask for e in encoded]),
+        )
+        inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
+        sums = (network.run(None, inputs)[0] * mask[..., None]).sum(axis=1)
+        vectors[start : start + BATCH] = sums / np.linalg.norm(sums, axis=1, keepdims=True)
+    return vectors
+
+
+@cache
+def _model() -> tuple[Any, Any]:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    try:
+        import onnxruntime
+        from huggingface_hub import hf_hub_download
+        from tokenizers import Tokenizer
+    except ImportError:
+        raise BadInput("--meaning needs an extra: pip install 'terra-site[meaning]'") from None
+    try:
+        words, weights = (hf_hub_download(MODEL, f) for f in ("tokenizer.json", "onnx/model.onnx"))
+    except OSError as error:
+        raise TerraError(f"{MODEL} (90 MB) could not be downloaded: {error}") from None
+    tokenizer = Tokenizer.from_file(words)
+    tokenizer.enable_truncation(256)
+    tokenizer.enable_padding()
+    return tokenizer, onnxruntime.InferenceSession(weights, providers=["CPUExecutionProvider"])

@@ -1,0 +1,23 @@
+"""The rules of search as data, so that the browser need not repeat them."""
+
+from typing import Any
+
+from terra_site.search import facets, forms, query, ranking, words
+
+
+def rules() -> dict[str, Any]:
+    return {
+        "respellings": words.RESPELLINGS,
+        "word": words.WORD,
+        "emoji": words.EMOJI,
+        "paradigms": forms.PARADIGMS,
+        "lookalikes": forms.LOOKALIKES,
+        "fields": facets.FIELDS,
+        "term": query.TERM,
+        "mostTerms": query.MOST_TERMS,
+        "mostDays": query.MOST_DAYS,
+        "longestImpliedPhrase": query.LONGEST_IMPLIED_PHRASE,
+        "phraseRarity": ranking.PHRASE_RARITY,
+        "sceneLengthClass": ranking.SCENE_LENGTH_CLASS,
+        "damping": ranking.DAMPING,
+    }

@@ -1,0 +1,105 @@
+"""A segment: some pieces, inverted into the files that the search page loads.
+
+Tokens are numbered through the segment, and a word's postings are the gaps between its tokens'
+numbers, as varints. The lengths of the lines turn a token's number into its line. Every file is a
+JSON header and a binary body; `assets/search/store.js` reads them.
+"""
+
+import base64
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from terra_site.search.pieces import Piece
+
+SHARD_BYTES = 16_000
+_WORD_OVERHEAD = 8
+
+
+@dataclass(frozen=True)
+class Segment:
+    files: dict[str, str]
+    """By name, as `packed` gives them."""
+    first_words: list[str]
+    """Of each shard."""
+    word_counts: dict[str, int]
+
+
+def packed(header: object, body: bytes = b"") -> str:
+    content = msgspec.json.encode(header) + b"\n" + body
+    return base64.b64encode(zlib.compress(content, 6 if body else 4)).decode()
+
+
+def varints(numbers: NDArray[Any]) -> tuple[bytes, NDArray[Any]]:
+    """Seven bits to a byte, lowest first; and how many bytes each number took."""
+    numbers = numbers.astype(np.uint32)
+    sizes = 1 + sum((numbers >= 1 << bits).astype(np.uint8) for bits in (7, 14, 21, 28))
+    widths = np.asarray(sizes, np.int64)
+    starts = np.cumsum(widths) - widths
+    encoded = np.zeros(widths.sum(), np.uint8)
+    for place in range(5):
+        long = np.flatnonzero(widths > place)
+        more = (widths[long] > place + 1) * 128
+        encoded[starts[long] + place] = (numbers[long] >> 7 * place) & 127 | more
+    return encoded.tobytes(), widths
+
+
+def segment_of(pieces: Sequence[Piece]) -> Segment:
+    # In the browser's order, which is by UTF-16 code unit.
+    words = sorted(
+        {w for piece in pieces for w in piece.words}, key=lambda w: w.encode("utf-16-be")
+    )
+    numbers = {word: number for number, word in enumerate(words)}
+    tokens = np.concatenate(
+        [np.array([numbers[w] for w in piece.words], np.uint32)[piece.tokens] for piece in pieces]
+    )
+    counts = np.bincount(tokens, minlength=len(words))
+    shards = list(_shards(words, tokens, counts))
+    files = {str(number): content for number, (_, content) in enumerate(shards)}
+    word_counts = dict(zip(words, counts.tolist(), strict=True))
+    return Segment(files | {"lines": _lines(pieces)}, [first for first, _ in shards], word_counts)
+
+
+def _shards(
+    words: list[str], tokens: NDArray[Any], counts: NDArray[Any]
+) -> Iterator[tuple[str, str]]:
+    places, firsts = np.argsort(tokens, kind="stable"), np.cumsum(counts) - counts
+    gaps = np.diff(places, prepend=0)
+    gaps[firsts] = places[firsts]
+    postings, widths = varints(gaps)
+    ends = [0, *np.cumsum(widths)[firsts + counts - 1].tolist()]
+
+    def size(start: int, stop: int) -> int:
+        return int(ends[stop] - ends[start] + _WORD_OVERHEAD * (stop - start))
+
+    start = 0
+    for stop in range(1, len(words) + 1):
+        if stop == len(words) or size(start, stop + 1) > SHARD_BYTES:
+            header = {"words": words[start:stop], "counts": counts[start:stop].tolist()}
+            yield words[start], packed(header, postings[ends[start] : ends[stop]])
+            start = stop
+
+
+def _lines(pieces: Sequence[Piece]) -> str:
+    """Each line's length, scene and hour, and then its value in each column of facts."""
+    arrays = {
+        name: np.concatenate([getattr(piece, name) for piece in pieces])
+        for name in ("lengths", "scene_offsets", "hours")
+    }
+    facts = {}
+    for column in pieces[0].columns:
+        known: dict[bytes, int] = defaultdict(count().__next__)
+        own = (piece.columns[column] for piece in pieces)
+        arrays[column] = np.concatenate(
+            [np.array([known[msgspec.json.encode(f)] for f in c.facts])[c.of_line] for c in own]
+        )
+        facts[column] = list(map(msgspec.Raw, known))
+    body = varints(np.concatenate(list(arrays.values())))[0]
+    return packed({"arrays": list(arrays), "facts": facts}, body)

@@ -1,0 +1,84 @@
+"""A page for each agent, whose timeline goes on over further pages."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import partial
+from math import ceil
+
+from terra_site.analysis.contacts import ties
+from terra_site.analysis.episode import Episode, all_finders, find_episodes
+from terra_site.bundle import Agent, Kind
+from terra_site.bundle.addresses import LINES_PER_PAGE
+from terra_site.site.day_picture import day_picture
+from terra_site.site.lines import Lines
+from terra_site.site.pages.quotes import quote_cards
+from terra_site.site.render import root_of
+from terra_site.site.section import Link, Page, Section
+from terra_site.site.views import RunView
+
+MOST_LISTED = 12
+
+
+def _address(view: RunView, agent: str, number: int) -> str:
+    return (
+        view.agent_address(agent) if number == 1 else view.address(f"agents/{agent}/{number}.html")
+    )
+
+
+def _pages(view: RunView) -> Iterator[Page]:
+    episodes, partners = defaultdict(list), defaultdict[str, Counter[str]](Counter)
+    for episode in find_episodes(view.run):
+        for agent in episode.agents:
+            episodes[agent].append(episode)
+    for (speaker, to), count in ties(view.run, lambda stint: stint.agent.id).items():
+        partners[speaker][to] += count
+    for member in view.run.cast.values():
+        yield from _agent_pages(view, member, episodes[member.id], partners[member.id])
+
+
+def _agent_pages(
+    view: RunView, agent: Agent, episodes: list[Episode], partners: Counter[str]
+) -> Iterator[Page]:
+    own = view.run.of_actor(agent.id)
+    count = ceil(len(own) / LINES_PER_PAGE) or 1
+    portrait = {
+        "picture": day_picture(view.run, agent.id),
+        "quotes": quote_cards(view, 3, agent.id),
+        "beliefs": [event for event in own if event.kind == Kind.BELIEVED],
+        "plans": [event for event in own if event.kind == Kind.PLANNED],
+        "death": next((event for event in own if event.kind == Kind.DIED), None),
+        "partners": partners.most_common(MOST_LISTED),
+        "episodes": sorted(episodes, key=lambda episode: -episode.weight)[:MOST_LISTED],
+        "most_listed": MOST_LISTED,
+    }
+    flagged = {seq: episode for episode in episodes for seq in episode.seqs}
+    for number in range(1, count + 1):
+        address = _address(view, agent.id, number)
+        run_root = root_of(address)[len("../../") :]
+        lines, timeline = Lines(view, run_root), []
+        for event in own[(number - 1) * LINES_PER_PAGE : number * LINES_PER_PAGE]:
+            flags = [_flag(flagged[event.seq], run_root)] if event.seq in flagged else []
+            timeline.append((event.day, lines.line(event, signed=False, flags=flags)))
+        yield Page(
+            address=address,
+            title=agent.name,
+            template="agent.html",
+            description=f"{agent.name}, played by {agent.model_label}. {agent.persona}",
+            tab="Agents",
+            assets=("quotes.css", "agent.css"),
+            context={
+                **portrait,
+                "agent": agent,
+                "timeline": timeline,
+                "number": number,
+                "count": count,
+                "address_of": partial(_address, view, agent.id),
+            },
+        )
+
+
+def _flag(episode: Episode, run_root: str) -> Link:
+    return Link(all_finders()[episode.kind].title, f"{run_root}episodes.html#{episode.anchor}")
+
+
+SECTION = Section(name="agents", run_pages=_pages)

@@ -1,0 +1,60 @@
+"""A run's charts, topic by topic."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+
+from terra_site.analysis.contacts import lab_against_home, ties
+from terra_site.analysis.distinctive import distinctive_terms
+from terra_site.analysis.measure import main_measures, measure_values
+from terra_site.site.charts import CHART_ASSETS
+from terra_site.site.measure_charts import measure_chart
+from terra_site.site.network import network
+from terra_site.site.section import Copy, Link, Output, Page, Section
+from terra_site.site.views import RunView, SiteView
+
+# Any other topic is particular to the run's world, and comes first.
+GENERAL_TOPICS = ("Voice", "Beliefs", "Repetition", "Who talks to whom", "Survival")
+
+
+def _pages(view: RunView) -> Iterator[Output]:
+    run, topics, unrecorded = view.run, defaultdict(list), []
+    for name, measure in main_measures().items():
+        if measure_values(run).get(name):
+            topics[measure.topic].append(measure_chart(view, measure))
+        elif name in measure_values(run):
+            unrecorded.append(measure)
+    order = [topic for topic in topics if topic not in GENERAL_TOPICS] + list(GENERAL_TOPICS)
+    yield from (chart.csv() for charts in topics.values() for chart in charts)
+    yield Page(
+        address=view.address("charts.html"),
+        title="Charts",
+        template="charts.html",
+        description="How each lab's agents talked and fared, with each agent a dot.",
+        assets=CHART_ASSETS,
+        context={
+            "topics": {topic: topics[topic] for topic in order if topic in topics},
+            "unrecorded": unrecorded,
+            "terms": distinctive_terms(run),
+            "labs": {player.lab: player for player in view.players},
+            "network": network(run, ties(run, lambda stint: stint.agent.id)),
+            "matrix": ties(run, lambda stint: stint.player.lab),
+            "pairings": lab_against_home(run),
+        },
+    )
+
+
+def _plotly(site: SiteView) -> Iterator[Copy]:
+    """Found without importing Plotly, which takes long."""
+    package = find_spec("plotly")
+    assert package and package.origin
+    yield Copy("assets/plotly.min.js", Path(package.origin).parent / "package_data/plotly.min.js")
+
+
+SECTION = Section(
+    name="charts",
+    tabs=lambda view: [Link("Charts", view.address("charts.html"), order=50)],
+    run_pages=_pages,
+    site_pages=_plotly,
+)

@@ -1,0 +1,86 @@
+"""A run's data, with its source, licence and citation."""
+
+import gzip
+import io
+import shutil
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from terra_site.analysis.run import Run
+from terra_site.archive.database import connect, literal, staged
+from terra_site.bundle import Player, Status
+from terra_site.bundle.pack import SUFFIX, write_pack
+from terra_site.site.redaction import write_without_inputs
+from terra_site.site.section import Copy, Link, Output, Page, Section
+from terra_site.site.views import RunView
+from terra_site.spreadsheet import write_csv
+
+# GitHub refuses files over 100 MB.
+LARGEST_PLAIN_CSV = 40_000_000
+_NUMBERS = {"seq": "BIGINT", "step": "BIGINT", "time": "DOUBLE", "day": "INTEGER"}
+_TEXTS = ("kind", "speaker", "model", "lab", "tier", "stand_in", "place", "to", "text")
+_COLUMNS = _NUMBERS | dict.fromkeys(_TEXTS, "VARCHAR")
+
+
+def _rows(run: Run) -> Iterator[tuple[Any, ...]]:
+    nobody = Player()
+    for e in run.events:
+        by = run.player_of(e) or nobody
+        who = (e.actor and run.name_of(e.actor), by.model, by.lab, by.tier, by.stand_in)
+        where = (e.place and run.place_name(e.place), "|".join(map(run.name_of, e.to)))
+        yield e.seq, e.step, e.time, e.day, e.kind, *who, *where, e.text
+
+
+def _write_bundle(view: RunView, folder: Path) -> Path:
+    bundle, path = view.run.bundle, folder / f"{view.run.id}{SUFFIX}"
+    if not view.publishing.model_inputs and bundle.parts:
+        bundle = write_without_inputs(bundle, folder / bundle.id)
+    with path.open("wb") as file:
+        write_pack(bundle, file)
+    return path
+
+
+def _write_csv(run: Run, folder: Path) -> Path:
+    path = folder / "lines.csv"
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        write_csv(file, list(_COLUMNS), _rows(run))
+    if path.stat().st_size <= LARGEST_PLAIN_CSV:
+        return path
+    packed = folder / "lines.csv.gz"
+    with path.open("rb") as plain, gzip.GzipFile(packed, "wb", compresslevel=4, mtime=0) as file:
+        shutil.copyfileobj(plain, file, io.DEFAULT_BUFFER_SIZE * 128)
+    return packed
+
+
+def _write_parquet(run: Run, folder: Path) -> Path:
+    path, source = folder / "lines.parquet", staged(_rows(run), _COLUMNS, folder / "lines.jsonl")
+    with connect(folder, threads=1) as database:
+        database.execute(f"copy (from {source}) to {literal(str(path))} (compression zstd)")
+    return path
+
+
+def _pages(view: RunView) -> Iterator[Output]:
+    with tempfile.TemporaryDirectory() as scratch:
+        files: dict[str, Path] = {}
+        if view.publishing.downloads:
+            if view.run.manifest.status != Status.RUNNING:
+                files["The whole bundle, for terra import"] = _write_bundle(view, Path(scratch))
+            files["The lines, for a spreadsheet"] = _write_csv(view.run, Path(scratch))
+            files["The lines, for pandas or R"] = _write_parquet(view.run, Path(scratch))
+        yield from (Copy(view.address(path.name), path) for path in files.values())
+        yield Page(
+            address=view.address("data.html"),
+            title="Data and credit",
+            template="data.html",
+            description="This run's files, their source and licence, and how to cite them.",
+            context={"files": [(what, f.name, f.stat().st_size) for what, f in files.items()]},
+        )
+
+
+SECTION = Section(
+    name="downloads",
+    tabs=lambda view: [Link("Data", view.address("data.html"), order=90)],
+    run_pages=_pages,
+)

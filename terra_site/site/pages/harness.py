@@ -1,0 +1,37 @@
+"""Was the harness fair? What each model was asked, and what became of its replies."""
+
+from collections.abc import Iterator
+
+from terra_site.analysis.episode import find_episodes
+from terra_site.analysis.harness import treatments
+from terra_site.bundle import Kind
+from terra_site.site.section import Link, Page, Panel, Section
+from terra_site.site.views import RunView
+
+
+def _outage_deaths(view: RunView) -> list[object]:
+    return [episode for episode in find_episodes(view.run) if episode.kind == "outage_death"]
+
+
+def _pages(view: RunView) -> Iterator[Page]:
+    yield Page(
+        address=view.address("harness.html"),
+        title="Was the harness fair?",
+        template="harness.html",
+        description="For each model: settings, retries, refusals, repairs, tokens and cost.",
+        context={"treatments": treatments(view.run), "deaths": _outage_deaths(view)},
+    )
+
+
+def _panels(view: RunView) -> Iterator[Panel]:
+    if missed := view.run.of_kind(Kind.TURN_MISSED):
+        context = {"missed": len(missed), "deaths": _outage_deaths(view)}
+        yield Panel("panels/missed.html", context, order=1)
+
+
+SECTION = Section(
+    name="harness",
+    tabs=lambda view: [Link("Harness", view.address("harness.html"), order=80)],
+    panels=_panels,
+    run_pages=_pages,
+)

@@ -1,0 +1,89 @@
+"""The transcript: conversations kept together, routine folded away, and a link on every line."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from terra_site.analysis.episode import all_finders, find_episodes
+from terra_site.bundle import Event
+from terra_site.bundle.addresses import LINES_PER_PAGE, transcript_address, transcript_page
+from terra_site.site.lines import Line, Lines, is_routine
+from terra_site.site.section import Link, Page, Section
+from terra_site.site.views import RunView
+
+# Fewer routine lines than this take no more room than their fold would.
+WORTH_FOLDING = 3
+CROWD = 3
+
+
+@dataclass
+class Block:
+    kind: Literal["scene", "routine", "loose"]
+    first: Event
+    lines: list[Line] = field(default_factory=list)
+
+
+def _blocks(view: RunView, events: Sequence[Event], flags: dict[int, list[Link]]) -> list[Block]:
+    """In the order in which they begin. In a crowd, an hour's routine goes under one fold."""
+    lines = Lines(view, "../")
+    crowded = len(view.run.agents) >= CROWD
+    blocks: list[Block] = []
+    open_blocks: dict[object, Block] = {}
+    for event in events:
+        kind: Literal["scene", "routine", "loose"] = "scene" if event.scene else "loose"
+        key: object = event.scene and (event.scene, event.day)
+        if not key and is_routine(event) and event.seq not in flags:
+            kind, key = "routine", crowded and event.time is not None and (event.time // 3600,)
+        last = blocks[-1] if blocks else None
+        follows = last and last.kind == kind and last.first.day == event.day
+        block = open_blocks.get(key) if key else last if follows else None
+        if block is None:
+            block = open_blocks[key] = Block(kind, event)
+            blocks.append(block)
+        known = block.first.place if kind == "scene" else None
+        block.lines.append(
+            lines.line(event, anchored=True, known_place=known, flags=flags.get(event.seq, ()))
+        )
+    return blocks
+
+
+def _flags(view: RunView) -> dict[int, list[Link]]:
+    flags: dict[int, dict[str, Link]] = defaultdict(dict)
+    for episode in find_episodes(view.run):
+        flag = Link(all_finders()[episode.kind].title, f"../episodes.html#{episode.anchor}")
+        for seq in episode.seqs:
+            flags[seq][flag.label] = flag
+    for citation in view.citations:
+        flag = Link(f"Cited in “{citation.title}”", f"../../../{citation.address}")
+        flags[citation.seq][flag.label] = flag
+    return {seq: list(by_label.values()) for seq, by_label in flags.items()}
+
+
+def _pages(view: RunView) -> Iterator[Page]:
+    events, flags = view.run.events, _flags(view)
+    count = transcript_page(max(len(events) - 1, 0))
+    for number in range(1, count + 1):
+        own = events[(number - 1) * LINES_PER_PAGE : number * LINES_PER_PAGE]
+        span = " to ".join(dict.fromkeys(filter(None, map(view.moment, own[:1] + own[-1:]))))
+        yield Page(
+            address=transcript_address(view.run.id, number),
+            title="Transcript" if count == 1 else f"Transcript, page {number}",
+            template="transcript.html",
+            description=f"{view.run.manifest.title}. {span}",
+            tab="Transcript",
+            context={
+                "blocks": _blocks(view, own, flags),
+                "number": number,
+                "count": count,
+                "span": span,
+                "worth_folding": WORTH_FOLDING,
+            },
+        )
+
+
+SECTION = Section(
+    name="transcript",
+    tabs=lambda view: [Link("Transcript", transcript_address(view.run.id, 1), order=10)],
+    run_pages=_pages,
+)

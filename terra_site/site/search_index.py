@@ -1,0 +1,138 @@
+"""The static search index. Folders are named by their content, so a browser never holds a stale one.
+
+Runs, and segments of runs, are cached apart: a new run costs its own text and the last segment.
+"""
+
+import hashlib
+import pickle
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from terra_site.analysis.run import Run
+from terra_site.bundle import Bundle, Event, Player
+from terra_site.bundle.addresses import LINES_PER_PAGE
+from terra_site.bundle.clock import moment
+from terra_site.search.lines import in_archive_order
+from terra_site.search.pieces import MOST_LINES, pieces_of, stretches
+from terra_site.search.rules import rules
+from terra_site.search.segments import packed, segment_of
+from terra_site.site.labs import lab_class
+from terra_site.site.section import Copy, Output, data_script
+from terra_site.site.views import SiteView
+
+LINES_PER_CHUNK = 100
+MOST_TOKENS = 1_500_000
+WORDS_FOR_SPELLING = 25_000
+_FILES, _SUMMARY, _WORDS = "files", "summary.json", "words.json"
+
+
+class _Stored(NamedTuple):
+    """A piece in the cache."""
+
+    path: Path
+    lines: int
+    tokens: int
+
+
+def index_files(site: SiteView) -> Iterator[Output]:
+    runs, pieces = [], []
+    for bundle in in_archive_order(site.bundles):
+        key = ["search run", bundle.id, site.stamps[bundle.id]]
+        entry = site.cache.entry(key, partial(_write_run, bundle))
+        summary = msgspec.json.decode((entry / _SUMMARY).read_bytes())
+        own = [_Stored(entry / f"{n}.piece", *size) for n, size in enumerate(summary["pieces"])]
+        pieces += own
+        runs.append(
+            (bundle.id, bundle.manifest.title, sum(p.lines for p in own), summary["folder"])
+        )
+        yield Copy(summary["folder"], entry / _FILES)
+    entries = [
+        site.cache.entry(["search segment", group], partial(_write_segment, group))
+        for group in _grouped(pieces)
+    ]
+    segments = [msgspec.json.decode((entry / _SUMMARY).read_bytes()) for entry in entries]
+    yield from (Copy(s["folder"], e / _FILES) for s, e in zip(segments, entries, strict=True))
+    spelling = site.cache.entry(["search words", entries], partial(_write_spelling, entries))
+    yield Copy("search", spelling)
+    yield data_script("search/pages.js", packed(site.owner_pages))
+    yield data_script("search/index.js", packed(_contents(site, runs, segments)))
+
+
+def _contents(site: SiteView, runs: Sequence[object], segments: Sequence[object]) -> dict[str, Any]:
+    labs = {player.lab for b in site.bundles for player in b.manifest.players if player.lab}
+    return {
+        "rules": rules(),
+        "runs": runs,
+        "segments": segments,
+        "labs": [(lab, lab_class(lab)) for lab in sorted(labs)],
+        "linesPerChunk": LINES_PER_CHUNK,
+        "linesPerPage": LINES_PER_PAGE,
+    }
+
+
+def _write_run(bundle: Bundle, entry: Path) -> None:
+    run, sizes = Run(bundle), []
+    for number, piece in enumerate(pieces_of(run, bundle.events())):
+        (entry / f"{number}.piece").write_bytes(pickle.dumps(piece))
+        sizes.append((len(piece.lengths), len(piece.tokens)))
+    chunks = stretches(bundle.events(), LINES_PER_CHUNK, characters=2**62)
+    texts = {str(n): packed([_row(run, e) for e in chunk]) for n, chunk in enumerate(chunks)}
+    summary = {"folder": _write_files(texts, entry), "pieces": sizes}
+    (entry / _SUMMARY).write_bytes(msgspec.json.encode(summary))
+
+
+def _row(run: Run, event: Event) -> tuple[object, ...]:
+    player = run.player_of(event)
+    who = (event.actor and run.name_of(event.actor), player and player.model_label)
+    where = (event.place and run.place_name(event.place), moment(event.time, run.manifest.clock))
+    return *who, lab_class((player or Player()).lab), event.kind, *where, event.text
+
+
+def _grouped(pieces: Sequence[_Stored]) -> Iterator[list[_Stored]]:
+    group: list[_Stored] = []
+    lines = tokens = 0
+    for piece in pieces:
+        if group and (lines + piece.lines > MOST_LINES or tokens + piece.tokens > MOST_TOKENS):
+            yield group
+            group, lines, tokens = [], 0, 0
+        group.append(piece)
+        lines, tokens = lines + piece.lines, tokens + piece.tokens
+    if group:
+        yield group
+
+
+def _write_segment(group: Sequence[_Stored], entry: Path) -> None:
+    segment = segment_of([pickle.loads(piece.path.read_bytes()) for piece in group])
+    summary = {
+        "folder": _write_files(segment.files, entry),
+        "size": sum(piece.lines for piece in group),
+        "firstWords": segment.first_words,
+    }
+    (entry / _SUMMARY).write_bytes(msgspec.json.encode(summary))
+    (entry / _WORDS).write_bytes(msgspec.json.encode(segment.word_counts))
+
+
+def _write_spelling(segments: Sequence[Path], entry: Path) -> None:
+    counts: Counter[str] = Counter()
+    for segment in segments:
+        counts.update(msgspec.json.decode((segment / _WORDS).read_bytes()))
+    words = [word for word, _ in counts.most_common(WORDS_FOR_SPELLING) if word.isalpha()]
+    (entry / "words.js").write_bytes(data_script("search/words.js", packed(words)).content)
+
+
+def _write_files(contents: Mapping[str, str], entry: Path) -> str:
+    """Gives the address of their folder."""
+    digest = hashlib.sha256()
+    for content in contents.values():
+        digest.update(content.encode())
+    folder = f"search/{digest.hexdigest()[:16]}"
+    (entry / _FILES).mkdir()
+    for name, content in contents.items():
+        script = data_script(f"{folder}/{name}.js", content)
+        (entry / _FILES / f"{name}.js").write_bytes(script.content)
+    return folder
