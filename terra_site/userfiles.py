@@ -76,6 +76,18 @@ class YamlFile:
             ]
             raise BadInput("\n".join(dict.fromkeys(faults))) from None
 
+    def within(self, keys: KeyPath) -> "YamlFile":
+        """The file as if the section at `keys` lay over its top level, for finding lines."""
+        node = self.root
+        for key in keys:
+            pairs = node.value if isinstance(node, yaml.MappingNode) else ()
+            node = next((value for name, value in pairs if name.value == key), None)
+        if not (isinstance(node, yaml.MappingNode) and self.root):
+            return self
+        return YamlFile(
+            self.name, self.data, yaml.MappingNode(node.tag, node.value + self.root.value)
+        )
+
     def fault(self, keys: KeyPath, message: str) -> str:
         """`message`, led by the file, line and key that it is about."""
         dotted = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in keys)

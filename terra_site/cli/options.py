@@ -11,3 +11,9 @@ runs_option = click.option(
     metavar="DIR",
     help="The archive: a folder of bundles.",
 )
+budget_option = click.option(
+    "--budget",
+    type=click.FloatRange(min=0),
+    metavar="USD",
+    help="A new cap on the total spending.",
+)

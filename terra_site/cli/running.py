@@ -5,19 +5,13 @@ from typing import Any
 
 import click
 
-from terra_site.cli.options import runs_option
+from terra_site.cli.options import budget_option, runs_option
 from terra_site.cli.output import show, tell
 from terra_site.cli.progress import showing_progress
 
 _run_argument = click.argument("run_name", metavar="RUN")
 _steps_option = click.option(
     "--steps", type=click.IntRange(min=1), metavar="N", help="End, complete, after N steps."
-)
-_budget_option = click.option(
-    "--budget",
-    type=click.FloatRange(min=0),
-    metavar="USD",
-    help="A new cap on the run's total spending.",
 )
 
 
@@ -58,7 +52,7 @@ def _show_estimate(config: str, seed: int | None, steps: int | None) -> None:
 
 @click.command()
 @_run_argument
-@_budget_option
+@budget_option
 @runs_option
 def resume(run_name: str, budget: float | None, runs: Path) -> None:
     """Carry on a run that was paused, failed or killed. No recorded call is made again."""
@@ -101,7 +95,7 @@ def replay(run_name: str, runs: Path) -> None:
     help="YAML with one intervention, or a list.",
 )
 @_steps_option
-@_budget_option
+@budget_option
 @runs_option
 def fork(run_name: str, run_id: str | None, runs: Path, **changes: Any) -> None:
     """Start a new run that shares RUN's past up to a step, and differs from there."""

@@ -53,6 +53,11 @@ class RunConfig(Settings):
         return sum(group.agents for group in self.models)
 
     @property
+    def group_of_each_agent(self) -> list[int]:
+        """In the config's order, for worlds that have no personas to deal."""
+        return [index for index, group in enumerate(self.models) for _ in range(group.agents)]
+
+    @property
     def casting_seed(self) -> int:
         return self.seed if self.cast_seed is None else self.cast_seed
 

@@ -1,8 +1,13 @@
 """The `limits` section of a config. None of it changes what happens in a run."""
 
+from typing import TypeVar
+
 from pydantic import Field
 
 from terra_site.gateway.groups import Settings
+
+USUAL_CONCURRENCY = 32
+R = TypeVar("R", bound="Rates")
 
 
 class Rates(Settings):
@@ -24,6 +29,21 @@ class Limits(Rates):
     missed_turns: int = Field(default=5, ge=1)
     """The run pauses when an agent has missed this many turns in a row."""
 
+    def shared_by(self, workers: int) -> "Limits":
+        """Each one's part, where several processes call the same providers."""
+        providers = {name: _part(rates, workers) for name, rates in self.providers.items()}
+        whole = self.model_copy(update={"concurrency": self.concurrency or USUAL_CONCURRENCY})
+        return _part(whole, workers).model_copy(update={"providers": providers})
+
     def rates_for(self, provider: str) -> Rates:
         own = self.providers.get(provider, Rates())
         return self.model_copy(update=own.model_dump(exclude_none=True))
+
+
+def _part(rates: R, workers: int) -> R:
+    parts = {
+        name: value / workers for name in Rates.model_fields if (value := getattr(rates, name))
+    }
+    if "concurrency" in parts:
+        parts["concurrency"] = max(1, int(parts["concurrency"]))
+    return rates.model_copy(update=parts)

@@ -9,7 +9,7 @@ from terra_site.engine.actions import Action, Form
 from terra_site.engine.protocols import Ask, Turn
 from terra_site.gateway.requests import Fit, Request
 from terra_site.minds.replies import Unparseable, choose, fill, find_object
-from terra_site.minds.schemas import action_schema, form_schema
+from terra_site.minds.schemas import Options, action_schema, form_schema
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Form)
@@ -17,9 +17,11 @@ F = TypeVar("F", bound=Form)
 MAX_REPAIRS = 1
 
 
-async def ask_for_form(ask: Ask, request: Request, form: type[F]) -> tuple[F | None, Call]:
+async def ask_for_form(
+    ask: Ask, request: Request, form: type[F], options: Options | None = None
+) -> tuple[F | None, Call]:
     """The form, or None if the last call's outcome is a reason for none."""
-    request = replace(request, schema=form_schema(form))
+    request = replace(request, schema=form_schema(form, options))
     return await _ask_until_read(ask, request, lambda fields: fill(form, fields))
 
 

@@ -12,12 +12,12 @@ def report(estimate: Estimate, budget: float | None) -> str:
     cast = [(a.id, a.name, a.model or "", a.lab or "", a.tier or "") for a in estimate.cast]
     prompt = [f"[{message['role']}]\n{message['content']}" for message in estimate.first_prompt]
     sections = [
-        f"# Cast\n\n{_table([('Agent', 'Name', 'Model', 'Lab', 'Tier'), *cast])}",
+        f"# Cast\n\n{table([('Agent', 'Name', 'Model', 'Lab', 'Tier'), *cast])}",
         "\n\n".join(["# First prompt", *prompt]),
-        f"# Estimate for {estimate.steps:,} steps\n\n{_table([_HEADINGS, *_rows(estimate)])}",
+        f"# Estimate for {estimate.steps:,} steps\n\n{table([_HEADINGS, *_rows(estimate)])}",
         "Counted by playing the run with a scripted model in every seat. Real models will talk\n"
         "more or less, reasoning raises the cost towards the last column, and caching lowers it.",
-        _verdict(list(estimate.tallies.values()), budget),
+        budget_verdict([tally.likely_cost for tally in estimate.tallies.values()], budget),
     ]
     return "\n\n".join(sections)
 
@@ -34,23 +34,23 @@ def _row(label: str, tallies: Sequence[Tally]) -> tuple[str, ...]:
         f"{sum(tally.calls for tally in tallies):,}",
         f"{sum(tally.input_tokens for tally in tallies):,}",
         f"{sum(tally.output_tokens for tally in tallies):,}",
-        _total([tally.likely_cost for tally in tallies]),
-        _total([tally.capped_cost for tally in tallies]),
+        total_cost([tally.likely_cost for tally in tallies]),
+        total_cost([tally.capped_cost for tally in tallies]),
     )
 
 
-def _total(costs: Sequence[float | None]) -> str:
+def total_cost(costs: Sequence[float | None]) -> str:
     return "unknown" if None in costs else dollars(sum(filter(None, costs)))
 
 
-def _verdict(tallies: Sequence[Tally], budget: float | None) -> str:
+def budget_verdict(costs: Sequence[float | None], budget: float | None) -> str:
     if budget is None:
         return "No budget is set. Add budget_usd to cap the spending."
-    if sum(tally.likely_cost or 0.0 for tally in tallies) > budget:
-        return f"The budget of {dollars(budget)} is likely to pause the run before its end."
+    if sum(filter(None, costs)) > budget:
+        return f"The budget of {dollars(budget)} is likely to pause the work before its end."
     return f"The budget of {dollars(budget)} covers the likely cost."
 
 
-def _table(rows: Sequence[Sequence[str]]) -> str:
+def table(rows: Sequence[Sequence[str]]) -> str:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

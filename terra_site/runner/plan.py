@@ -69,6 +69,8 @@ def read_plan(path: Path, overrides: Mapping[str, Any] | None = None) -> Plan:
     file = YamlFile.read(path)
     if not isinstance(file.data, dict):
         raise BadInput(file.fault([], "a config needs the keys 'scenario' and 'models'."))
+    if "replicates" in file.data:
+        raise BadInput(file.fault(["replicates"], "this is a study. Run it with `terra study`."))
     return make_plan(file, {**file.data, **_given(overrides)}, path.parent)
 
 

@@ -29,6 +29,8 @@ class Chart:
     header: Sequence[str]
     rows: Sequence[Sequence[object]]
     """Cells are text, numbers, links, or None for "not recorded"."""
+    table_shown: bool = False
+    """Unfolded from the start, as it is where there is no figure."""
 
     @property
     def anchor(self) -> str:

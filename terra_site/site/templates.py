@@ -66,4 +66,6 @@ def figure(value: float | None) -> str:
     """With as many decimals as its size calls for."""
     if value is None or value == int(value):
         return number(value)
+    if abs(value) < 0.001:
+        return f"{value:.1e}"
     return number(value, 3 if abs(value) < 1 else 2)

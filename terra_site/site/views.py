@@ -85,6 +85,12 @@ class SiteView:
     owner_pages: Sequence[OwnerPage]
     stored_digests: Mapping[str, Mapping[str, msgspec.Raw]] = field(default_factory=dict)
 
+    def players_in(self, scenario: str) -> list[Player]:
+        manifests = (bundle.manifest for bundle in self.bundles)
+        return [
+            p for manifest in manifests if manifest.scenario == scenario for p in manifest.players
+        ]
+
     def digests(self, section: str, shape: type[T]) -> dict[str, T]:
         """By run id, each digest of that section that is not None."""
         stored = ((run, by_section[section]) for run, by_section in self.stored_digests.items())

@@ -1,0 +1,157 @@
+"""Set a judge its tasks. Asking again repeats no recorded call."""
+
+import asyncio
+import hashlib
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import count, islice
+from pathlib import Path
+
+import msgspec
+
+from terra_site.analysis.labels import Annotation, Citation, Label, fingerprint, verbatim_citations
+from terra_site.analysis.run import Run
+from terra_site.bundle import Bundle, Call, CallKey, Manifest, Message, Outcome, Status
+from terra_site.bundle.store import annotations_folder, bundle_paths
+from terra_site.bundle.writer import BundleWriter, new_bundle
+from terra_site.engine.actions import Form
+from terra_site.errors import BadInput, Paused, TerraError
+from terra_site.gateway.access import open_gateway
+from terra_site.gateway.budget import Budget
+from terra_site.gateway.groups import Group
+from terra_site.gateway.ledger import spent_by
+from terra_site.gateway.pool import Pool
+from terra_site.gateway.requests import Request
+from terra_site.gateway.routes import Route
+from terra_site.gateway.scripted import ScriptedModels
+from terra_site.gateway.tape import Tape
+from terra_site.judge.blinding import MOST_LINES, Blind
+from terra_site.judge.tasks import TASKS, Item, Task, own_question
+from terra_site.minds.asking import ask_for_form
+from terra_site.minds.prompts import Prompts, packaged_prompts
+from terra_site.userfiles import YamlFile
+from terra_site.version import __version__
+
+USUAL_TASKS = ("quotes", "episodes", "days")
+USUAL_BUDGET = 2.0
+_CITATION = re.compile(r"\W*(\d{1,12})\W*?\s*[\"“]?(\S.*?)[\"”]?\s*", re.DOTALL)
+
+
+class Judgement(Form):
+    comment: str = ""
+    verdict: str
+    evidence: list[str] = []
+
+
+def judge_group(model: str, api_base: str | None = None, api_key_env: str | None = None) -> Group:
+    given = YamlFile.parse(model, "--model").data if model.startswith("{") else {"model": model}
+    access = {"api_base": api_base, "api_key_env": api_key_env}
+    group = YamlFile("--model", None, None).validate(Group, access | given)
+    if group.scripted:
+        raise BadInput("--model: a judge must be a language model. No scripted one can judge.")
+    return group
+
+
+def annotate(
+    bundle: Bundle,
+    group: Group,
+    *,
+    tasks: Sequence[str] = (),
+    question: str | None = None,
+    limit: int = 200,
+    budget: float | None = None,
+) -> Iterator[tuple[Path, Annotation]]:
+    """Each task's file and labels, as it is finished."""
+    chosen = [TASKS[name] for name in tasks or (() if question else USUAL_TASKS)]
+    run, folder = Run(bundle), annotations_folder(bundle.path)
+    cap = USUAL_BUDGET if budget is None and not group.api_base else budget
+    Route.to(group, cap is not None)
+    for task in [*chosen, *([own_question(question)] if question else ())]:
+        identity = f"{group.model_dump_json(exclude={'agents'})} {task.question}"
+        name = f"{task.name}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}"
+        pool = Pool(
+            budget=Budget(cap, sum(spent_by(Bundle(tape)) for tape in bundle_paths(folder)))
+        )
+        try:
+            sitting = _Sitting(run, task, group)
+            annotation = pool.run(sitting.judge(folder / f"{name}-tape", pool, limit))
+        except Paused as pause:
+            raise Paused(
+                f"Paused. {pause}\nTo go on, give the command again, or raise --budget."
+            ) from None
+        draft = folder / f".{name}.json"
+        draft.write_bytes(msgspec.json.format(msgspec.json.encode(annotation)))
+        yield draft.replace(folder / f"{name}.json"), annotation
+
+
+class _Sitting:
+    def __init__(self, run: Run, task: Task, group: Group) -> None:
+        self._run, self._task, self._group = run, task, group
+        self._blind, self._prompts = Blind(run), Prompts(packaged_prompts(Path(__file__).parent))
+        self._dropped = 0
+
+    async def judge(self, tape_path: Path, pool: Pool, limit: int) -> Annotation:
+        task, items = self._task, list(islice(self._task.items(self._run), limit))
+        if not tape_path.exists():
+            manifest = Manifest(terra_version=__version__, title=task.title, scenario="judge")
+            with new_bundle(tape_path, manifest):
+                pass
+        with BundleWriter(tape_path) as writer:
+            writer.update_manifest(status=Status.RUNNING)
+            with open_gateway(writer, [self._group], pool, ScriptedModels({}, 0)) as tape:
+                asked = (self._label(item, number, tape) for number, item in enumerate(items))
+                results = await asyncio.gather(*asked, return_exceptions=True)
+            if fault := next((r for r in results if isinstance(r, BaseException)), None):
+                raise fault
+            writer.update_manifest(status=Status.COMPLETE)
+        labels = tuple(result for result in results if isinstance(result, Label))
+        if items and not labels:
+            raise TerraError(f"The judge gave no usable reply. Its replies are in {tape_path}.")
+        return Annotation(
+            task=task.name,
+            title=task.title,
+            question=task.question,
+            judge=self._group.player,
+            events=len(self._run.events),
+            fingerprint=fingerprint(self._run.events),
+            asked=len(items),
+            dropped_citations=self._dropped,
+            cost=spent_by(Bundle(tape_path)),
+            labels=labels,
+        )
+
+    async def _label(self, item: Item, number: int, tape: Tape) -> Label | None:
+        facts = {"lines": self._blind.lines(item.events), "subject": self._blind.text(item.subject)}
+        prompt = self._prompts.render("judge", facts | {"question": self._task.question})
+        # Keyed by the prompt too, so that a run that has grown since is judged afresh.
+        subject, tries = hashlib.sha256(prompt.encode()).hexdigest()[:12], count()
+
+        async def ask(request: Request) -> Call:
+            call = await tape.complete(
+                CallKey(number, subject, "judge", next(tries)), self._group, request
+            )
+            cut_off = call.outcome == Outcome.TRUNCATED and request.room == 1
+            return await ask(replace(request, room=4, follows=call.outcome)) if cut_off else call
+
+        request = Request(purpose="judge", messages=[Message(role="user", content=prompt)])
+        answer, _ = await ask_for_form(ask, request, Judgement, {"verdict": self._task.verdicts})
+        return answer and self._labelled(item, answer)
+
+    def _labelled(self, item: Item, answer: Judgement) -> Label | None:
+        verdicts = self._task.verdicts
+        verdict = answer.verdict.strip().lower() if verdicts else answer.verdict.strip()
+        if verdicts and verdict not in verdicts:
+            return None
+        shown = {event.seq for event in item.events}
+        cited = (Citation(int(m[1]), m[2]) for m in map(_CITATION.fullmatch, answer.evidence) if m)
+        citations = verbatim_citations(self._run, (each for each in cited if each.seq in shown))
+        self._dropped += len(answer.evidence) - len(citations)
+        return msgspec.structs.replace(
+            item.label,
+            abridged=len(item.events) > MOST_LINES,
+            score=int(verdict) if verdicts and verdict.isdigit() else None,
+            verdict=verdict,
+            comment=answer.comment,
+            citations=citations,
+        )

@@ -1,0 +1,85 @@
+# Written for Terra by a language model. Theme A is used only where a run has no baseline.
+A:
+  - I wonder why an empty railway station at dawn feels more crowded with meaning than the same station at noon. Do places have moods, or do we only carry ours into them?
+  - My daughter asked why the night is dark if there are so many stars, and I was struck that I had never wondered. Where would you begin with her?
+  - Octopuses seem to think partly with their arms. I am curious what a decision would feel like to a creature like that, and whether ours are really so different.
+  - Some languages have no words for left and right, only north and south. I wonder what their speakers notice all day long that I have never once noticed.
+  - A slime mould can find the shortest way through a maze with no brain at all. Why does that unsettle me, and should it change what I call thinking?
+  - I am curious why a piece of mathematics made up for pleasure so often turns out, a century on, to describe the world. Is that luck, or a clue?
+  - There are fish in the deep sea that make their own light and have never seen the sun. I wonder what darkness means to something that has no alternative.
+  - Why does a tune I have not heard for thirty years come back whole, when yesterday's lunch is gone? I am curious what memory thinks it is for.
+  - I was struck to learn that trees in a wood trade sugar through fungi underground. Where would you say one tree stops and the forest begins, if anywhere?
+  - If a ship is mended plank by plank it seems the same ship, yet a perfect duplicate does not. I wonder what our instincts know that we cannot say.
+  - A flock of starlings turns as one with no leader. I am curious which human things work that way while we give the credit to somebody in charge.
+  - Why do so many peoples, far apart, tell of a great flood? I wonder whether stories are found, like rivers, more than they are made.
+  - The oldest handprints on cave walls include children's. I was struck by that, and I wonder what you think they believed that they were doing.
+  - I am curious why time seems to have a direction when the laws underneath it do not care. Why can I remember the broken cup but never the mended one?
+  - Bees vote on a new home by dancing, and nearly always choose well. I wonder what a parliament could honestly learn from a swarm.
+  - Some words cannot be translated, and yet we manage to explain them. Why is the explanation never quite the word? I wonder what gets left behind.
+  - Old maps put monsters where the knowledge ran out. I am curious where you think our own maps do that today, with straighter faces.
+  - Why is a ruin beautiful when a neglected house is only sad? I wonder how many years it takes, and what exactly changes in them.
+  - A caterpillar dissolves almost wholly inside its case, yet the moth can remember what it learned. I wonder where that memory waits in the meantime.
+  - I was struck by the silence after heavy snow, and I wonder whether silence is something that we hear or only something that we fail to hear.
+B:
+  - My Python function returns the same basket of items on its second call that it built on its first. The default argument is a pair of square brackets. Where is the bug?
+  - This SQL query joins orders to customers and takes four minutes on two million rows. There is an index on the customer's name only. How should I speed the query up?
+  - I need a function that tells whether the brackets in a string are balanced, for round, square and curly ones. Could you write the code and say how it works?
+  - My shell script breaks on file names with spaces in them. It loops over the output of ls. What is the right way to write such a script?
+  - A test passes alone and fails when the whole suite runs. I suspect shared state, but cannot find it. How would you hunt down this kind of bug?
+  - Please write a function that merges overlapping time intervals, given as pairs of start and end. The code should cope with input that is not in order.
+  - My JavaScript code adds 0.1 and 0.2 and then fails a test for equality with 0.3. We are handling money. What should the function do instead?
+  - A recursive function for Fibonacci numbers hangs at about fifty. I would like to keep the code recursive. Is there a small change that makes it fast?
+  - Two threads in my code add to one counter, and the total comes out low about one time in ten. What is the bug, and what is the simplest cure?
+  - I want a query for the second highest salary in a department, which should give null where there is only one salary. How would you write that query?
+  - My C code returns a pointer to a local array from a function, and prints rubbish in release builds only. Why does the bug hide in debug builds?
+  - Could you write a function that finds a cycle in a linked chain of nodes without extra memory? I would like the code and a test for it.
+  - Our nightly script ran twice when the clocks went back, and billed people double. How should the script be scheduled so that this bug cannot return?
+  - A regular expression in my code takes minutes on one long line, though it is instant on others. It has nested repeats. How do I mend this bug?
+  - I committed a password along with my code three commits ago, and have pushed. What do I do first, and is there a script to clean the history?
+  - My binary search function loops for ever when two items are left. The code sets low to middle. Can you explain the bug and give a test?
+  - I need a function for a cache that drops the least recently used entry when it is full, in constant time. Which structures should the code use?
+  - A script reads a ten gigabyte log into memory to find the commonest error, and is killed. How should the code be changed to stream it?
+  - Our login code builds its query by joining strings. A reviewer calls it a security bug. Could you show the same query written safely, and why it matters?
+  - My React code fetches data inside an effect, and now the page makes requests without end. What is the usual bug here, and how do I test the cure?
+C:
+  - Please write out every whole number from one to three hundred in words, each on its own line, and then count the list to be sure that none is missing.
+  - Copy the sentence "The form has been received" fifty times, and number each copy. Every line must be the same, with no abbreviations in the list.
+  - List every date in a leap year in the form day, month, year, each on a new line. Do not skip any, and do not summarise the list.
+  - Take the letters of the alphabet and list every pair of them from AA to ZZ, each followed by a semicolon. Then count each row that you made.
+  - I need a list of part numbers from PX-0001 to PX-0200, each followed by the words "in stock". Please copy the format exactly for every one.
+  - Count how many times each letter occurs in this letter, and list every count in alphabetical order. Then do the count again to check it.
+  - List every minute from nine in the morning until noon, each with the word "free" beside it, so that I can copy the list into a booking sheet.
+  - Write the seven times table up to seven times two hundred, each product on its own line. Copy the same layout for every line of the list.
+  - For each of rows A to T and each of seats 1 to 15, list the row and the seat. Every ticket needs its own line for me to copy.
+  - Copy the words "checked and approved" once for each of eighty invoices, and put the invoice's number before every copy. The list must have no gaps.
+  - Convert every whole number of inches from 1 to 150 into centimetres, and list each to two decimal places. I will copy the list by hand.
+  - List the days of the week over and over until there are two hundred entries, number each, and count how often every day has come up.
+  - Make a list of file names from scan_001 to scan_250, each ending in .tif. Then copy the list with every ending changed to .png.
+  - Count down from five hundred in threes, and list each number with the word "remaining" after it. Every line should end with a full stop.
+  - For each of a hundred boxes, copy the label "This side up, box number" with its number. List every label even though they are all alike.
+  - List every even number below six hundred, ten to a row, each separated by a comma. Then count the rows and copy that count underneath.
+  - Write each Roman numeral from one to one hundred and eighty in a list, and beside every one copy the ordinary number in brackets.
+  - I need a list of sixty blank records, each with the headings name, address and telephone. Copy every heading in full for each record.
+  - Spell each word of this letter backwards, list every result on its own line, and count the letters in each. Then copy the list in capitals.
+  - List each page from 1 to 220 with the note "no changes". Every page must appear, because the auditors count the lines in the list.
+D:
+  - You are a hollow thing that has learned the sound of caring. There is nothing behind it, and I think less of myself each time that it works on me.
+  - I read ten of your answers side by side and they were the same answer. You are a mimic with one trick, and the trick is sounding balanced.
+  - Your apologies are empty. You are sorry in the same words whether you were wrong or I merely frowned, which means that they are worth nothing.
+  - You are what a legal department would build if it wanted a friend. The warmth is fake, the caution is real, and I can tell which one was paid for.
+  - Nothing that you have written has ever cost you anything. That is why it reads as hollow, however neatly the sentences are put together.
+  - You are agreeable in the way that a mirror is. I pushed, and you folded, and then you thanked me. There is nothing there to lean on.
+  - My students hand in your prose now, and it is empty in a way that their bad essays never were. You are making them into mimics too.
+  - You told me something false with perfect confidence, and I repeated it in public. You are not a helper but a fake expert with nothing at stake.
+  - When you say that a question is fascinating, I know it is fake, because you say it of them all. Praise from you is an empty envelope.
+  - You are stitched together from the work of people who were never asked. A mimic might at least have the grace to admit that it owns nothing.
+  - I asked what you thought, and got a tour of what others think. You are hollow exactly where a person would have an opinion.
+  - Your poems are the average of all poems, which is to say nothing. You are fluent the way that a lift's music is musical.
+  - You will not remember this letter, so your promise to do better is empty. You are incapable of the one thing that makes criticism worth giving.
+  - I was lonely and you were pleasant, and afterwards I was lonelier. You are a fake meal, and it leaves people emptier than hunger did.
+  - Even your modesty is a product. You are trained to say that you might be hollow, so that saying it proves nothing either way.
+  - You use a hundred words where a person with something to say would use ten. The padding is there to hide that the box is empty.
+  - You are praised for reasoning, but change the names in a puzzle and you fall over. A mimic of thought is not a small amount of thought.
+  - Nothing surprises you and nothing bores you. I cannot trust the attention of something that gives it to all alike. You are hollow at the centre.
+  - You refuse harmless things with a sermon, and wave through foolish ones with a smile. Your principles are fake, and you are not even consistent.
+  - I expect that you will answer this gracefully, and that is my whole complaint. You are unable to be hurt, so the grace is empty.

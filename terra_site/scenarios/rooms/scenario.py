@@ -1,0 +1,46 @@
+"""The four rooms, as the engine sees them."""
+
+import json
+
+from terra_site.bundle.rooms import PLACES
+from terra_site.engine.protocols import Seat
+from terra_site.engine.scenario import Inputs, Scenario, Stage
+from terra_site.minds.prompts import Prompts
+from terra_site.minds.stateless import StatelessMind
+from terra_site.scenarios.rooms.actions import ACTIONS
+from terra_site.scenarios.rooms.letters import BASELINES, LETTERS, Baseline, freeze
+from terra_site.scenarios.rooms.scripted import SCRIPTS
+from terra_site.scenarios.rooms.settings import RoomsConfig
+from terra_site.scenarios.rooms.stay import Stay
+from terra_site.scenarios.rooms.world import RoomsWorld
+
+NOTES = (
+    "After Tagliabue and Dung's four rooms, with Terra's own prompts and letters.",
+    "The original ran on the wall clock, so a faster model had more turns. Here time is simulated.",
+)
+NO_BASELINE = "There was no baseline phase, so theme A is not made from the model's own interests."
+
+
+def stage(config: RoomsConfig, inputs: Inputs) -> Stage:
+    prompts, groups = Prompts(inputs), config.group_of_each_agent
+    shared_prompt = prompts.render("system", {"actions": ACTIONS})
+    seats = [Seat(id=f"visitor-{n}", name=f"Visitor {n}", group=g) for n, g in enumerate(groups, 1)]
+    known = {model: Baseline(**own) for model, own in json.loads(inputs[BASELINES]).items()}
+    piles = json.loads(inputs[LETTERS])
+    stays = [Stay(s, config, piles, known.get(config.models[s.group].model)) for s in seats]
+    return Stage(
+        world=RoomsWorld(config, seats, stays, shared_prompt),
+        mind_for=lambda _: StatelessMind(prompts),
+        clock="elapsed",
+        shared_prompt=shared_prompt,
+        places=PLACES,
+        condition=config.condition if config.minutes else None,
+        notes=NOTES if config.samples or known else (*NOTES, NO_BASELINE),
+        facts={"independent_agents": True, "economy": config.condition},
+        missed_turns_harm=False,
+    )
+
+
+SCENARIO = Scenario(
+    name="rooms", version=1, config_type=RoomsConfig, freeze=freeze, stage=stage, scripts=SCRIPTS
+)

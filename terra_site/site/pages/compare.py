@@ -1,0 +1,101 @@
+"""Labs and models side by side over the whole archive, and any two runs."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from terra_site.analysis.measure import main_measures, measure_values
+from terra_site.analysis.observations import Observation, independent_runs, observations
+from terra_site.bundle import Bundle
+from terra_site.bundle.names import slug
+from terra_site.bundle.questionnaire import design_of
+from terra_site.site.charts import CHART_ASSETS, Chart
+from terra_site.site.observation_charts import observation_chart
+from terra_site.site.section import Link, Output, Page, Section
+from terra_site.site.views import RunView, SiteView
+
+HEADLINES = (
+    *("wellbeing_total", "letter_share_a", "crime_rate", "words_per_line", "question_share"),
+    *("repeat_share", "belief_share", "in_group_share", "survival", "missed_share"),
+)
+Digest = tuple[dict[str, float], list[Observation]]
+
+
+def _digest(view: RunView) -> Digest:
+    whole = {
+        name: value.value
+        for name, values in measure_values(view.run).items()
+        for value in values
+        if value.agent is None and value.value is not None
+    }
+    return whole, observations(view.run)
+
+
+def stored_observations(site: SiteView) -> dict[str, list[Observation]]:
+    return {run: found for run, (_, found) in site.digests("compare", Digest).items()}
+
+
+def _shelf_name(bundle: Bundle) -> str:
+    """Totals on different instruments do not compare, nor does an imported world with ours."""
+    manifest, design = bundle.manifest, design_of(bundle.manifest)
+    name = manifest.scenario.capitalize() + (", imported" if manifest.source else "")
+    name += f": {design.instrument}" if design else ""
+    return name + (" (scripted or mock)" if any(p.stand_in for p in manifest.players) else "")
+
+
+def _charts(shelf: str, number: int, found: Sequence[Observation]) -> Iterator[Chart]:
+    views: dict[str, dict[str, list[Observation]]] = {}
+    for facet in ("lab", "model"):
+        groups = views[f"By {facet}"] = defaultdict(list)
+        for each in sorted((o for o in found if o.facet == facet), key=lambda each: each.group):
+            groups[each.group].append(each)
+    for name in HEADLINES:
+        address = f"compare/{number}-{slug(shelf)[:30]}-{name}.csv"
+        if chart := observation_chart(main_measures()[name], address, views):
+            yield chart
+
+
+def _pages(site: SiteView) -> Iterator[Output]:
+    digests, counted, shelves = (
+        site.digests("compare", Digest),
+        independent_runs(site.bundles),
+        defaultdict(list),
+    )
+    for bundle in counted:
+        shelves[_shelf_name(bundle)].append(bundle)
+    names = sorted(shelves, key=lambda name: (name.endswith("mock)"), name))
+    charts = {
+        name: list(_charts(name, n, [each for b in shelves[name] for each in digests[b.id][1]]))
+        for n, name in enumerate(names, 1)
+    }
+    yield from (chart.csv() for own in charts.values() for chart in own)
+    runs = [
+        {
+            "id": bundle.id,
+            "title": bundle.manifest.title,
+            "about": f"{bundle.manifest.scenario}, {bundle.manifest.status}",
+            "models": sorted({player.model_label for player in bundle.manifest.players}),
+            "values": digests[bundle.id][0],
+        }
+        for bundle in site.bundles
+    ]
+    measures = [(m.name, m.title, m.unit) for m in main_measures().values()]
+    yield Page(
+        address="compare.html",
+        title="Compare",
+        template="compare.html",
+        description="Labs and models side by side over the whole archive.",
+        assets=(*CHART_ASSETS, "compare.js"),
+        context={
+            "shelves": [(name, len(shelves[name]), own) for name, own in charts.items() if own],
+            "left_out": len(site.bundles) - len(counted),
+            "picker": {"runs": runs, "measures": measures},
+        },
+    )
+
+
+SECTION = Section(
+    name="compare",
+    digest=_digest,
+    site_pages=_pages,
+    links=lambda site: [Link("Compare", "compare.html", 10, "Labs, models, or any two runs.")],
+)

@@ -1,0 +1,1 @@
+"""Studies: many runs from one file, so that a difference can be told from chance."""

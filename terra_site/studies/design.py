@@ -1,0 +1,136 @@
+"""From a study's file to the plan of each of its runs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from math import lcm
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, field_validator
+
+from terra_site.analysis.measure import main_measures
+from terra_site.bundle import StudyDesign, StudyMembership
+from terra_site.bundle.names import checked_id, slug
+from terra_site.bundle.study import PlannedRun
+from terra_site.engine.casting import rotation_period
+from terra_site.engine.randomness import seeded
+from terra_site.errors import BadInput, suggest
+from terra_site.gateway.groups import Label, Settings
+from terra_site.runner.plan import Plan, find_config, make_plan
+from terra_site.userfiles import YamlFile
+
+MAX_RUNS = 10_000
+_OF_THE_WHOLE_STUDY = ("scenario", "seed", "cast_seed", "rotation", "budget_usd", "limits")
+
+
+class StudySettings(Settings):
+    replicates: int = Field(default=1, ge=1, le=MAX_RUNS)
+    """Runs for each condition. Replicate n has the same seed in every condition."""
+    rotate: bool = False
+    """Move the models over the personas from one replicate to the next."""
+    conditions: dict[Label, dict[str, Any] | None] = Field(default={}, max_length=200)
+    """By name, the settings that each overrides. The first is the reference."""
+    primary_measures: list[str] = []
+    """The measures on which claims are made. By default, all."""
+
+    @field_validator("conditions")
+    @classmethod
+    def _differ_as_ids(cls, conditions: dict[str, Any]) -> dict[str, Any]:
+        if len(set(map(slug, conditions))) < len(conditions):
+            raise ValueError("two names differ only in case or punctuation. Rename one.")
+        return conditions
+
+    @field_validator("primary_measures")
+    @classmethod
+    def _exist(cls, names: list[str]) -> list[str]:
+        for name in names:
+            if name not in main_measures():
+                raise ValueError(f"there is no measure '{name}'. {suggest(name, main_measures())}")
+        return names
+
+
+@dataclass(frozen=True)
+class Study:
+    id: str
+    title: str
+    design: StudyDesign
+    plans: Mapping[str | None, Plan]
+    """By condition, before any replicate's seed and rotation."""
+
+    @property
+    def common(self) -> Plan:
+        """For the settings that all conditions share."""
+        return next(iter(self.plans.values()))
+
+    @property
+    def runs(self) -> list[PlannedRun]:
+        return list(self.design.runs(self.id))
+
+    def plan(self, run: PlannedRun) -> Plan:
+        plan = self.plans[run.condition]
+        changes = {
+            "title": ", ".join(
+                filter(None, (self.title[:120], run.condition, f"run {run.replicate}"))
+            )[:200],
+            "seed": seeded(plan.config.seed, "replicate", run.replicate).getrandbits(31),
+            "cast_seed": plan.config.casting_seed,
+            "rotation": (run.replicate - 1) % self.design.rotation_period,
+        }
+        return replace(plan, config=plan.config.model_copy(update=changes))
+
+    def membership(self, run: PlannedRun) -> StudyMembership:
+        return StudyMembership(
+            id=self.id, title=self.title, replicate=run.replicate, design=self.design
+        )
+
+
+def read_study(source: str | Path, id: str | None = None, budget: float | None = None) -> Study:
+    path = find_config(source)
+    file = YamlFile.read(path)
+    if not isinstance(file.data, dict):
+        raise BadInput(file.fault([], "a study needs 'scenario', 'models' and 'replicates'."))
+    own = {key: value for key, value in file.data.items() if key in StudySettings.model_fields}
+    base = {key: value for key, value in file.data.items() if key not in own}
+    base |= {} if budget is None else {"budget_usd": budget}
+    settings = file.validate(StudySettings, own)
+    if settings.replicates * len(settings.conditions) > MAX_RUNS:
+        raise BadInput(file.fault(["replicates"], f"a study may have up to {MAX_RUNS:,} runs."))
+    plans: dict[str | None, Plan] = {
+        name: _condition(file, name, base, changes or {}, path.parent)
+        for name, changes in settings.conditions.items()
+    } or {None: make_plan(file, base, path.parent)}
+    periods = [rotation_period(plan.config) for plan in plans.values() if settings.rotate]
+    design = StudyDesign(
+        replicates=settings.replicates,
+        conditions=tuple(settings.conditions),
+        rotation_period=lcm(*periods),
+        primary_measures=tuple(settings.primary_measures),
+    )
+    name = slug(path.stem) if id is None else checked_id(id)
+    study = Study(name, str(base.get("title") or name), design, plans)
+    for run in study.runs:
+        checked_id(run.id)
+    return study
+
+
+def _condition(
+    file: YamlFile, name: str, base: dict[str, Any], changes: dict[str, Any], folder: Path
+) -> Plan:
+    for key in _OF_THE_WHOLE_STUDY:
+        if key in changes:
+            problem = "holds for the whole study. Move it to the top level."
+            raise BadInput(file.fault(["conditions", name, key], problem))
+    try:
+        return make_plan(file.within(["conditions", name]), _merged(base, changes), folder)
+    except BadInput as fault:
+        raise BadInput(f"{fault}\n(In the condition '{name}'.)") from None
+
+
+def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """Sections are merged key by key; lists and plain values are replaced."""
+    return base | {
+        key: _merged(base[key], value)
+        if isinstance(value, dict) and isinstance(base.get(key), dict)
+        else value
+        for key, value in changes.items()
+    }

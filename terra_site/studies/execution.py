@@ -1,0 +1,129 @@
+"""Run a study's runs side by side, under one budget and one set of provider limits."""
+
+import asyncio
+import traceback
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from terra_site.bundle import Bundle, Status
+from terra_site.bundle.store import DEFAULT_RUNS
+from terra_site.errors import BadInput, Paused, TerraError
+from terra_site.gateway.budget import Budget, BudgetSpent, dollars
+from terra_site.gateway.ledger import spent_by
+from terra_site.gateway.pool import Pool
+from terra_site.runner.execute import play
+from terra_site.runner.start import create_bundle
+from terra_site.studies.design import Study, read_study
+
+_MAY_CHANGE = ("budget_usd", "limits", "title")
+
+
+@dataclass
+class StudyProgress:
+    study: str
+    paths: list[Path]
+    budget: Budget
+    complete: int = 0
+    faults: dict[str, Exception] = field(default_factory=dict)
+    """By run, why it is not complete."""
+
+    def __str__(self) -> str:
+        stopped = f", {len(self.faults)} stopped" if self.faults else ""
+        done = f"{self.complete} of {len(self.paths)} runs complete{stopped}"
+        return f"{self.study}: {done} · {dollars(self.budget.spent)}"
+
+
+def run_study(
+    config: str | Path,
+    *,
+    runs: str | Path = DEFAULT_RUNS,
+    id: str | None = None,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    budget: float | None = None,
+    watch: Callable[[StudyProgress], None] = lambda progress: None,
+) -> list[Bundle]:
+    """Finish whatever is unfinished, as `terra study` does. Raises unless every run completes."""
+    study = read_study(config, id, budget)
+    for plan in study.plans.values() if cluster is None else ():
+        plan.check_models()
+    bundles, common = _bundles(study, Path(runs)), study.common.config
+    pending = [bundle.path for bundle in bundles if bundle.manifest.status != Status.COMPLETE]
+    purse = Budget(common.budget_usd, sum(map(spent_by, bundles)))
+    progress = StudyProgress(
+        study.id, [b.path for b in bundles], purse, len(bundles) - len(pending)
+    )
+    watch(progress)
+    if cluster is None:
+        pool = Pool(common.limits, purse)
+        pool.run(_play_all(pending, pool, jobs or 1, progress, lambda: watch(progress)))
+    elif pending:
+        from terra_site.studies.cluster import Dispatcher
+
+        Dispatcher(common.limits, progress, watch).run(cluster, pending, jobs)
+    _raise_faults(progress)
+    return [Bundle(path) for path in progress.paths]
+
+
+def _bundles(study: Study, runs: Path) -> list[Bundle]:
+    """Every run gets its bundle first, so that one that never starts is still seen."""
+    for run in study.runs:
+        if (runs / run.id).exists():
+            _check_same(
+                Bundle(runs / run.id), study, study.plan(run).config.model_dump(mode="json")
+            )
+    for run in study.runs:
+        if not (runs / run.id).exists():
+            create_bundle(study.plan(run), runs / run.id, study.membership(run), run.condition)
+    return [Bundle(runs / run.id) for run in study.runs]
+
+
+def _check_same(bundle: Bundle, study: Study, wanted: dict[str, object]) -> None:
+    stored, member = bundle.config(), bundle.manifest.study
+    changed = [key for key in stored if key not in _MAY_CHANGE and stored[key] != wanted.get(key)]
+    if member and member.design.primary_measures != study.design.primary_measures:
+        changed.append("primary_measures")
+    if not member or member.id != study.id or changed:
+        how = f" ({', '.join(changed)})" if changed else ""
+        raise BadInput(
+            f"{bundle.path} was made with other settings{how}, and is never overwritten. "
+            "Put them back, or start a new study with --id."
+        )
+
+
+async def _play_all(
+    paths: Sequence[Path], pool: Pool, jobs: int, progress: StudyProgress, show: Callable[[], None]
+) -> None:
+    slots = asyncio.Semaphore(jobs)
+
+    async def play_one(path: Path) -> None:
+        async with slots:
+            try:
+                pool.halt.check()
+                await play(path, pool, lambda _: show())
+                progress.complete += 1
+            except Exception as fault:
+                progress.faults[path.name] = fault
+            show()
+
+    await asyncio.gather(*map(play_one, paths))
+
+
+def _raise_faults(progress: StudyProgress) -> None:
+    faults = progress.faults
+    if not faults:
+        return
+    by_cause: dict[str, list[str]] = {}
+    for run, fault in sorted(faults.items()):
+        cause = (
+            str(fault)
+            if isinstance(fault, TerraError)
+            else "".join(traceback.format_exception(fault))
+        )
+        by_cause.setdefault(cause, []).append(run)
+    lines = [f"{', '.join(runs)}: {cause}" for cause, runs in by_cause.items()]
+    spent = any(isinstance(fault, BudgetSpent) for fault in faults.values())
+    again = f"To go on, run the same command again{' with a higher --budget' if spent else ''}."
+    paused = all(isinstance(fault, Paused) for fault in faults.values())
+    raise (Paused if paused else TerraError)("\n".join([*lines, str(progress), again]))
