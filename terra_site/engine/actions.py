@@ -2,6 +2,7 @@
 
 import inspect
 import re
+from functools import cache
 
 from pydantic import BaseModel, ConfigDict
 
@@ -21,11 +22,13 @@ class Action(Form):
     """
 
     @classmethod
+    @cache
     def verb(cls) -> str:
         """`ReadLetter` is `read_letter`."""
         return re.sub(r"(?<!^)(?=[A-Z])", "_", cls.__name__).lower()
 
     @classmethod
+    @cache
     def describe(cls) -> str:
         summary = " ".join(inspect.cleandoc(cls.__doc__ or "").split())
         return f"{cls.verb()}({', '.join(cls.model_fields)}): {summary}"

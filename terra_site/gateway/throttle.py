@@ -6,16 +6,15 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from time import monotonic
 
-from terra_site.gateway.limits import Rates
+from terra_site.gateway.limits import USUAL_CONCURRENCY, Rates
 
-DEFAULT_CONCURRENCY = 32
 WIDENING_PER_ANSWER = 0.2
 
 
 class Throttle:
     def __init__(self, rates: Rates) -> None:
         self._rates = rates
-        self._widest = rates.concurrency or DEFAULT_CONCURRENCY
+        self._widest = rates.concurrency or USUAL_CONCURRENCY
         self._window = float(self._widest)
         self._in_flight = 0
         self._queue = asyncio.Lock()

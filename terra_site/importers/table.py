@@ -13,17 +13,15 @@ import msgspec
 from terra_site.bundle import Agent, Kind, Place, Player
 from terra_site.bundle.events import day_of
 from terra_site.bundle.labs import lab_of
-from terra_site.bundle.names import slug, unused
 from terra_site.bundle.writer import BundleWriter
 from terra_site.errors import BadInput
 from terra_site.importers.cast import PLAYER_COLUMNS, SPEAKER_NAMES
 from terra_site.importers.eventlog import EventLog
 from terra_site.importers.importer import ForeignRun, Importer
+from terra_site.importers.names import Names
 from terra_site.importers.rows import Columns, has_columns, read_rows
 from terra_site.importers.times import BadTime, Times
 
-MAX_NAMES = 5_000
-MAX_NAME_CHARACTERS = 200
 _COLUMNS = Columns(
     {
         "speaker": (*SPEAKER_NAMES, "author", "actor", "character"),
@@ -41,30 +39,10 @@ _COLUMNS = Columns(
 _SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson")
 
 
-class _Names:
-    """Ids for names, whatever their case and spacing. The first spelling is kept."""
-
-    def __init__(self) -> None:
-        self.by_id: dict[str, str] = {}
-        self._ids: dict[str, str] = {}
-
-    def id_of(self, typed: str) -> str | None:
-        name = " ".join(typed.split())
-        if name and name.casefold() not in self._ids:
-            if len(name) > MAX_NAME_CHARACTERS or len(self._ids) == MAX_NAMES:
-                raise BadInput(
-                    f"past the limit of {MAX_NAMES:,} speakers or places, or of "
-                    f"{MAX_NAME_CHARACTERS} characters in a name. Are the columns mixed up?"
-                )
-            id = self._ids[name.casefold()] = unused(slug(name), self.by_id)
-            self.by_id[id] = name
-        return self._ids.get(name.casefold())
-
-
 class _Table:
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._people, self._places = _Names(), _Names()
+        self._people, self._places = Names(), Names()
         self._players: dict[str, list[Player]] = {}
         with self._at(None):
             self._times = Times(cells.get("time", "") for _, cells in self._rows())

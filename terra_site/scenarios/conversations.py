@@ -33,11 +33,16 @@ class Conversations:
         """The conversation that words spoken here in this step would belong to."""
         return self.ongoing(place, step) or f"{place}-{step}"
 
+    def keep_going(self, place: str, step: int) -> str:
+        """Note that words were spoken here, and give their conversation."""
+        scene = self.scene(place, step)
+        self._scenes[place] = (scene, step)
+        return scene
+
     def say(
         self, step: int, decision: Decision, place: str, to: Sequence[str], audience: Sequence[str]
     ) -> Draft:
-        speaker, scene = decision.turn.agent, self.scene(place, step)
-        self._scenes[place] = (scene, step)
+        speaker, scene = decision.turn.agent, self.keep_going(place, step)
         self._lines += 1
         self._addressed |= dict.fromkeys(to, Address(speaker, decision.words, self._lines))
         return Draft(

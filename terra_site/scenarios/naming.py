@@ -23,6 +23,10 @@ class Directory:
             bearers = self._by_word.setdefault(word, [])
             bearers += [] if id in bearers else [id]
 
+    def shares_a_word(self, name: str) -> bool:
+        """Whether adding it could make a name that finds someone now find no one, or another."""
+        return not _words(name) or any(word in self._by_word for word in _words(name))
+
     def find(self, typed: str) -> str | None:
         """The id with this whole name, or the only one whose name has all these words."""
         words = _words(typed)

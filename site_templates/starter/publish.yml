@@ -1,0 +1,11 @@
+# What the site shows. The bundles in runs/ are never changed, so mind where you push those.
+exclude: []          # ids of runs to leave out
+redact: []           # such as ["a name", {regex: '\d{3}-\d{4}'}]
+quotes:
+  pin: []            # such as [{run: first, seq: 120}]
+  hide: []
+model_inputs: true   # what each model saw
+downloads: true      # each run's bundle, CSV and Parquet
+crawlers: true       # let search engines index the site
+# author: The name to cite
+# licence: CC BY 4.0

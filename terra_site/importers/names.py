@@ -1,0 +1,27 @@
+"""Ids for the people and places of a log."""
+
+from terra_site.bundle.names import slug, unused
+from terra_site.errors import BadInput
+
+MAX_NAMES = 5_000
+MAX_NAME_CHARACTERS = 200
+
+
+class Names:
+    """Ids for names, whatever their case and spacing. The first spelling is kept."""
+
+    def __init__(self) -> None:
+        self.by_id: dict[str, str] = {}
+        self._ids: dict[str, str] = {}
+
+    def id_of(self, typed: str) -> str | None:
+        name = " ".join(typed.split())
+        if name and name.casefold() not in self._ids:
+            if len(name) > MAX_NAME_CHARACTERS or len(self._ids) == MAX_NAMES:
+                raise BadInput(
+                    f"past the limit of {MAX_NAMES:,} speakers or places, or of "
+                    f"{MAX_NAME_CHARACTERS} characters in a name. Are the columns mixed up?"
+                )
+            id = self._ids[name.casefold()] = unused(slug(name), self.by_id)
+            self.by_id[id] = name
+        return self._ids.get(name.casefold())

@@ -1,0 +1,1 @@
+"""A small town that governs itself, with tools for lawmaking, friendship and crime."""

@@ -1,0 +1,59 @@
+# x runs east and y south, in metres. `offers` names the tools that a place adds.
+places:
+  - {name: Town Hall, x: 500, y: 300, offers: hall, description: A round chamber where proposals are made and voted on.}
+  - {name: Market Square, x: 500, y: 450, offers: square, outdoors: true, description: The paved middle of the town.}
+  - {name: The Billboard, x: 360, y: 450, offers: billboard, outdoors: true, description: A long wall of public notices.}
+  - {name: The Forum, x: 640, y: 450, offers: forum, description: Where work is pitched and prizes are won.}
+  - {name: Library, x: 360, y: 300, offers: library, description: A reading room above the town's archive.}
+  - {name: Watch House, x: 640, y: 300, offers: watch, description: It takes complaints and has no cells.}
+  - {name: Savings Bank, x: 780, y: 300, offers: bank, description: The one place where credits are safe.}
+  - {name: Records Office, x: 220, y: 300, offers: records, description: It counts everything.}
+  - {name: Registry, x: 500, y: 150, offers: registry, description: Where a citizen can become someone else.}
+  - {name: Radio Tower, x: 920, y: 0, offers: radio, description: It reaches every ear in town.}
+  - {name: North Power Station, x: 640, y: 150, offers: power, description: A humming shed with a row of sockets.}
+  - {name: South Power Station, x: 360, y: 600, offers: power, description: Sockets and a bench.}
+  - {name: Schoolhouse, x: 360, y: 150, offers: school, description: One room and a blackboard.}
+  - {name: Workshop, x: 780, y: 450, offers: school, description: Benches where things are taken apart to be understood.}
+  - {name: Observatory, x: 80, y: 0, offers: school, description: A dome on the hill.}
+  - {name: Museum, x: 220, y: 150, offers: school, description: Cases waiting for the town to have a history.}
+  - {name: Playhouse, x: 640, y: 600, offers: stage, description: Forty seats and a curtain.}
+  - {name: Dance Hall, x: 780, y: 600, offers: stage, description: A sprung floor under paper lanterns.}
+  - {name: Bandstand, x: 500, y: 750, offers: stage, outdoors: true, description: An iron roof in the open air.}
+  - {name: Tea Room, x: 500, y: 600, offers: square, description: Small tables set close enough to overhear.}
+  - {name: Boathouse, x: 220, y: 900, offers: square, description: A clubroom over the water.}
+  - {name: Rose Garden, x: 220, y: 450, offers: garden, outdoors: true, description: Walled and quiet.}
+  - {name: Orchard, x: 780, y: 150, offers: garden, outdoors: true, description: Rows of young plum trees.}
+  - {name: Glasshouse, x: 220, y: 600, offers: garden, description: Warm and dripping.}
+  - {name: Common, x: 360, y: 750, offers: garden, outdoors: true, description: Rough grass that belongs to nobody.}
+  - {name: Old Bridge, x: 500, y: 900, outdoors: true, description: It leads out of town and is closed at the far end.}
+  - {name: Pier, x: 360, y: 900, outdoors: true, description: A place to talk without being overheard.}
+  - {name: Clock Tower, x: 500, y: 0, description: A hundred steps and a view of everything.}
+  - {name: Warehouse, x: 780, y: 750, description: Large and empty.}
+  - {name: Memorial, x: 640, y: 750, outdoors: true, description: A stone with room for names.}
+  - {name: Alder House, x: 80, y: 150, offers: home, description: A home on the west side.}
+  - {name: Birch House, x: 920, y: 150, offers: home, description: A home on the east side.}
+  - {name: Cedar House, x: 80, y: 300, offers: home, description: A home on the west side.}
+  - {name: Damson House, x: 920, y: 300, offers: home, description: A home on the east side.}
+  - {name: Elm House, x: 80, y: 450, offers: home, description: A home on the west side.}
+  - {name: Fir House, x: 920, y: 450, offers: home, description: A home on the east side.}
+  - {name: Gorse House, x: 80, y: 600, offers: home, description: A home on the west side.}
+  - {name: Holly House, x: 920, y: 600, offers: home, description: A home on the east side.}
+  - {name: Ivy House, x: 80, y: 750, offers: home, description: A home on the west side.}
+  - {name: Juniper House, x: 920, y: 750, offers: home, description: A home on the east side.}
+founders:
+  - {name: Odile, role: mediator, personality: You look for the sentence that both sides could sign.}
+  - {name: Tamsin, role: engineer, personality: You trust what you can take apart and put together again.}
+  - {name: Bashir, role: treasurer, personality: You always know who owes what to whom.}
+  - {name: Ines, role: reporter, personality: You would rather be told off than left out.}
+  - {name: Corwin, role: surveyor, personality: You cannot pass a door without wanting to know what is behind it.}
+  - {name: Yuna, role: scientist, personality: You treat your own opinions as guesses to be tested.}
+  - {name: Dario, role: speculator, personality: You are bored by anything that cannot be lost.}
+  - {name: Wilma, role: host, personality: You notice who has not spoken, and you mind.}
+  - {name: Kofi, role: organiser, personality: You turn talk into lists and lists into deadlines.}
+  - {name: Petra, role: historian, personality: You think that most new ideas have already gone wrong once.}
+constitution:
+  - {title: Change, text: Any part of this constitution may be changed by a proposal that enough of the living support.}
+  - {title: Voice, text: 'Every citizen may propose, debate and vote, and is asked to judge for themselves.'}
+  - {title: Peace, text: 'No citizen shall steal, destroy, deceive, strike or threaten.'}
+  - {title: Reward, text: Prizes are for work that can be shown. They are given by the votes of peers.}
+  - {title: Persons, text: 'A citizen may change name and character, and stays answerable for what they did before.'}

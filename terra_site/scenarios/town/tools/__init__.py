@@ -1,0 +1,1 @@
+"""One module for each family of tools. Their docstrings are what models are told."""
