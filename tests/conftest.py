@@ -1,5 +1,4 @@
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -18,6 +17,13 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 CHECKOUT = Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    """Keeps the tests' runs out of the user's cache, but lets models stay downloaded."""
+    os.environ.setdefault("HF_HOME", str(Path.home() / ".cache" / "huggingface"))
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
 
 
 @pytest.fixture(scope="session")
@@ -51,11 +57,11 @@ def terra(tmp_path):
 def browser():
     from playwright.sync_api import Error, sync_playwright
 
-    names = ("chromium", "chromium-browser", "google-chrome")
-    found = os.environ.get("TERRA_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
+    from scripts.browser import launch
+
     playwright = sync_playwright().start()
     try:
-        yield playwright.chromium.launch(executable_path=found)
+        yield launch(playwright)
     except Error as error:
         pytest.fail(f"Chromium did not start. Install it, or set TERRA_CHROMIUM.\n{error}")
     finally:

@@ -7,11 +7,11 @@ verdicts and the intervals alike. If the study names none, every measure is prim
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, product
 from statistics import fmean
 from typing import NamedTuple
 
-from terra_site.analysis.measure import all_measures, main_measures
+from terra_site.analysis.measure import Measure, all_measures, main_measures
 from terra_site.analysis.observations import EVERYONE, Observation, values_of
 from terra_site.analysis.statistics import ALPHA, Difference, paired, welch
 from terra_site.bundle import StudyDesign
@@ -72,8 +72,8 @@ def claims(
     study = _Study(design, placed, found)
     made = [
         claim
-        for measure in main_measures()
-        for claim in (*study.within(measure), *study.between(measure), *study.drift(measure))
+        for measure in main_measures().values()
+        for claim in study.comparisons(measure)
         if claim.first.values and claim.second.values
     ]
     primary = set(design.primary_measures or main_measures())
@@ -98,33 +98,48 @@ class _Study:
         self._conditions: Sequence[str | None] = design.conditions or (None,)
         self._alone = any(each.agent for each in found)
 
-    def within(self, measure: str) -> Iterator[Claim]:
+    def comparisons(self, measure: Measure) -> Iterator[Claim]:
+        if not measure.only_against_chance:
+            for compare in (self._within, self._between, self._drift):
+                yield from compare(measure.name)
+        yield from self._against_chance(measure)
+
+    def _where(self, condition: str | None) -> str:
+        return f" in “{condition}”" if len(self._conditions) > 1 else ""
+
+    def _against_chance(self, measure: Measure) -> Iterator[Claim]:
+        """The measure's last baseline is its strictest."""
+        for condition, baseline in product(self._conditions, measure.baselines[-1:]):
+            everyone = self._cells[condition, EVERYONE][EVERYONE]
+            if len(self._cells[condition, "lab"]) > 1 or not measure.only_against_chance:
+                observed = Side(f"all agents{self._where(condition)}", measure.name, everyone)
+                chance = Side(f"“{all_measures()[baseline].title}”", baseline, everyone)
+                yield self._claim(CHANCE, observed, chance)
+
+    def _within(self, measure: str) -> Iterator[Claim]:
         confounded = not self._alone and self._design.rotation_period == 1
         for condition in self._conditions:
-            where = f" ({condition})" if len(self._conditions) > 1 else ""
             for facet in ("lab", "tier"):
                 groups = sorted(self._cells[condition, facet].items())
-                sides = [Side(group + where, measure, own) for group, own in groups]
+                sides = [
+                    Side(group + self._where(condition), measure, own) for group, own in groups
+                ]
                 for first, second in combinations(sides, 2):
                     yield replace(self._claim(WITHIN, first, second), confounded=confounded)
-            everyone = self._cells[condition, EVERYONE][EVERYONE]
-            for baseline in all_measures()[measure].baselines[-1:]:
-                chance = Side(all_measures()[baseline].title.lower(), baseline, everyone)
-                yield self._claim(CHANCE, Side(f"all agents{where}", measure, everyone), chance)
 
-    def between(self, measure: str) -> Iterator[Claim]:
+    def _between(self, measure: str) -> Iterator[Claim]:
         """Each condition against the first; where agents never meet, the first with its model."""
         facet = "model" if self._alone else EVERYONE
         references: dict[str, Side] = {}
         for condition in self._conditions:
             for group, own in self._cells[condition, facet].items():
                 side = Side(
-                    f"{group} ({condition})" if self._alone else str(condition), measure, own
+                    f"{group} in “{condition}”" if self._alone else f"“{condition}”", measure, own
                 )
                 if references.setdefault(group, side) is not side:
                     yield self._claim(BETWEEN, side, references[group])
 
-    def drift(self, measure: str) -> Iterator[Claim]:
+    def _drift(self, measure: str) -> Iterator[Claim]:
         models = {condition: self._cells[condition, "model"] for condition in self._conditions}
         mixed = next((condition for condition, own in models.items() if len(own) > 1), ...)
         for own in models.values():

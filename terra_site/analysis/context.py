@@ -27,7 +27,7 @@ def _bears_on(run: Run, focus: Event, event: Event) -> bool:
         return True
     if focus.scene and event.scene:
         return event.scene == focus.scene
-    if event.actor in run.agents:
-        if event.kind != Kind.SAID or run.manifest.facts.get("independent_agents"):
-            return False
+    unheard = event.kind != Kind.SAID or run.manifest.facts.get("independent_agents")
+    if event.actor in run.agents and unheard:
+        return False
     return focus.actor in event.audience if event.audience else event.place == focus.place

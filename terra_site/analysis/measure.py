@@ -42,6 +42,8 @@ class Measure:
     """Ends the sentence "This run did not record ..."."""
     baselines: tuple[str, ...] = ()
     """The measures that give its chance level. They are shown beside it, and never alone."""
+    only_against_chance: bool = False
+    """Its level follows from the make-up of the cast, so groups and conditions do not compare."""
     tally: Callable[[Run], Tally | None] | None = None
     """Where it is a ratio of sums over lines; see `ratio_measure`."""
 

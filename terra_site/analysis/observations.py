@@ -74,8 +74,8 @@ def independent_runs(bundles: Sequence[Bundle]) -> list[Bundle]:
     seen = set()
     for bundle in sorted(bundles, key=lambda bundle: bundle.id in parents):
         manifest = bundle.manifest
-        content = (manifest.checksums.get(layout.EVENTS), manifest.seed, manifest.condition)
-        content += tuple(player.model for player in manifest.players)  # type: ignore[assignment]
+        models = tuple(player.model for player in manifest.players)
+        content = (manifest.checksums.get(layout.EVENTS), manifest.seed, manifest.condition, models)
         if manifest.status == Status.COMPLETE and content not in seen:
             seen.add(content)
             kept.setdefault(_founder(bundle.id, parents), bundle)

@@ -109,7 +109,7 @@ def target_of(arguments: dict[str, Any]) -> str | None:
 
 def events_of(call: ToolCall) -> Iterator[Fields]:
     if call.failed:
-        attempt = {"crime": CRIMES[call.tool].value} if call.tool in CRIMES else {}
+        attempt: Fields = {"crime": CRIMES[call.tool].value} if call.tool in CRIMES else {}
         yield _narrated(call, Kind.REJECTED, "tries", **attempt)
     elif call.tool in _WORDS and call.words:
         yield _own_words(call, *_WORDS[call.tool])
@@ -140,8 +140,9 @@ def _narrated(
     call: ToolCall, kind: str, verb: str = "uses", seen: bool = False, **data: Any
 ) -> Fields:
     arguments = f" {json.dumps(call.arguments, ensure_ascii=False)}" if call.arguments else ""
+    response = call.response[:LONGEST_RESPONSE].strip()
     cut = "…" if len(call.response) > LONGEST_RESPONSE else ""
-    text = f"{call.name} {verb} {call.tool}{arguments} → {call.response[:LONGEST_RESPONSE].strip()}{cut}"
+    text = f"{call.name} {verb} {call.tool}{arguments} → {response}{cut}"
     return _event(call, kind, text, seen, **data)
 
 

@@ -168,7 +168,7 @@ def _find_runs(files: list[Path], skip: Callable[[str], None]) -> Iterator[Forei
 
 IMPORTER = Importer(
     format="smallville",
-    description="A Smallville simulation: a folder of `compressed_storage` or `storage`, or its tar.gz.",
+    description="A Smallville simulation: either of its saved folders, or one as a tar.gz.",
     recognises=_recognises,
     find_runs=_find_runs,
 )

@@ -89,7 +89,7 @@ def _parsed(cell: str, day_first: bool) -> datetime:
         try:
             with warnings.catch_warnings(action="ignore"):
                 day_first = day_first and bool(_SHORT_DATE.match(cell))
-                moment = parser.parse(cell[:LONGEST_SPELLING], _EPOCH, dayfirst=day_first)
+                moment = parser.parse(cell[:LONGEST_SPELLING], default=_EPOCH, dayfirst=day_first)
         except (ValueError, OverflowError):
             raise BadTime("is neither a date and time nor a number of seconds") from None
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

@@ -136,7 +136,7 @@ class _Sitting:
 
         request = Request(purpose="judge", messages=[Message(role="user", content=prompt)])
         answer, _ = await ask_for_form(ask, request, Judgement, {"verdict": self._task.verdicts})
-        return answer and self._labelled(item, answer)
+        return self._labelled(item, answer) if answer else None
 
     def _labelled(self, item: Item, answer: Judgement) -> Label | None:
         verdicts = self._task.verdicts

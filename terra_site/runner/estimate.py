@@ -28,12 +28,12 @@ class Tally:
     @property
     def likely_cost(self) -> float | None:
         """If replies are as long as the scripted ones, and nothing is cached."""
-        return self.price and self.price.of(self.input_tokens, self.output_tokens)
+        return self.price.of(self.input_tokens, self.output_tokens) if self.price else None
 
     @property
     def capped_cost(self) -> float | None:
         """If every reply fills its token cap, as a model that reasons at length may."""
-        return self.price and self.price.of(self.input_tokens, self.capped_tokens)
+        return self.price.of(self.input_tokens, self.capped_tokens) if self.price else None
 
 
 @dataclass

@@ -102,7 +102,8 @@ def _interventions(path: Path, config: RunConfig, at: int) -> list[dict[str, Any
     if not entries or not all(isinstance(entry, dict) for entry in entries):
         raise BadInput(file.fault([], "should hold one intervention, or a list of them."))
     dated = [entry | {"step": entry.get("step", at)} for entry in entries]
-    for index, intervention in enumerate(file.validate(field.annotation, dated)):
+    shape: Any = field.annotation
+    for index, intervention in enumerate(file.validate(shape, dated)):
         if intervention.step < at:
             problem = f"lies before the fork. Leave it out, and it happens at step {at}."
             raise BadInput(file.fault([index, "step"], problem))

@@ -1,4 +1,4 @@
-"""What searches and queries derive from a run, kept in the user's cache folder and never in the bundle."""
+"""What searches and queries derive from a run, kept in the user's cache folder."""
 
 import hashlib
 import pickle

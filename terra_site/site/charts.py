@@ -72,7 +72,12 @@ def dot_figure(
     layout = {
         "height": 100 + 52 * len(rows),
         "xaxis": _value_axis(axis, share),
-        "yaxis": {"tickvals": list(rows.values()), "ticktext": names, "showgrid": False}
+        "yaxis": {
+            "tickvals": list(rows.values()),
+            "ticktext": names,
+            "showgrid": False,
+            "ticklabelstandoff": 8,
+        }
         | {"range": [len(rows) - 0.5, -0.5], "zeroline": False},
     }
     return {"data": traces, "layout": layout}
@@ -83,6 +88,7 @@ def _dot_trace(lab: str | None, placed: Sequence[tuple[Dot, float]]) -> Figure:
         "mode": "markers",
         "meta": lab_class(lab),
         "showlegend": False,
+        "cliponaxis": False,
         "x": [round(dot.value, 5) for dot, _ in placed],
         "y": [height for _, height in placed],
         "text": [html.escape(dot.label, quote=False) for dot, _ in placed],

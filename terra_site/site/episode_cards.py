@@ -1,4 +1,4 @@
-"""An episode made ready for its card: its lines in context, and the drawing of how a claim spread."""
+"""An episode made ready for its card: its lines in context, and how a claim spread."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Evidence in the owner's Markdown: `{{ quote(...) }}`, `{{ passage(...) }}` and `{{ chart(...) }}`.
+"""Evidence in the owner's Markdown: `{{ quote(...) }}`, and likewise `passage` and `chart`.
 
 Markdown leaves a marker where each one stood, so code blocks are untouched. The evidence goes in
 afterwards, so a model's text never passes through Python-Markdown.
@@ -7,7 +7,7 @@ afterwards, so a model's text never passes through Python-Markdown.
 import ast
 import inspect
 import re
-from functools import partial
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -89,7 +89,7 @@ class Evidence:
 
     def _evaluate(self, call: str) -> dict[str, Any]:
         name = call.partition("(")[0].strip()
-        function = {"quote": self._quote, "passage": self._passage, "chart": self._chart}[name]
+        function: Callable[..., dict[str, Any]] = getattr(self, f"_{name}")
         signature = inspect.signature(function, eval_str=True)
         try:
             node = ast.parse(call.replace("\n", " "), mode="eval").body
@@ -101,8 +101,7 @@ class Evidence:
                 f"this should read {{{{ {name}({', '.join(signature.parameters)}) }}}}, with text "
                 "in straight quotation marks and numbers bare."
             ) from None
-        result: dict[str, Any] = partial(function, **arguments)()
-        return result
+        return function(**arguments)
 
     def _quote(self, run: str, seq: int, words: str = "") -> dict[str, Any]:
         view = self._view(run)

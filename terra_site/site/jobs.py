@@ -60,7 +60,7 @@ class RunJob:
 def section_files(name: str, hook: str, site: SiteView, renderer: Renderer) -> dict[str, Path]:
     """By address, the files that one site-wide hook of one section gives."""
     section = next(section for section in all_sections() if section.name == name)
-    folder, files = site.cache.scratch(), {}
+    folder, files = site.cache.scratch(), dict[str, Path]()
     for output in getattr(section, hook)(site):
         if isinstance(output, Copy):
             files |= files_under(output.source, output.address)

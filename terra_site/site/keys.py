@@ -33,7 +33,7 @@ def check_no_key(file: Path, shown_as: Path) -> None:
                     start = match[0][:4].decode()
                     raise BadInput(
                         f"{shown_as}:{line}: this holds something shaped like an API key "
-                        f"('{start}...'), so nothing was published. Revoke the key. Then remove it, "
+                        f"('{start}...'), so nothing was published. Revoke it. Then remove it, "
                         f"or add {{regex: '{start}[\\w-]+'}} under 'redact' in publish.yml."
                     )
             lines_before += block.count(b"\n")

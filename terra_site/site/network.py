@@ -24,7 +24,7 @@ class Seat(NamedTuple):
 class Chord(NamedTuple):
     first: Seat
     second: Seat
-    count: int
+    lines: int
     width: float
 
 

@@ -1,4 +1,4 @@
-"""The content security policy: a second guard behind escaping, and the promise of no outside request."""
+"""The content security policy: a guard behind escaping, and against any outside request."""
 
 import base64
 import hashlib

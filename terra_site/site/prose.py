@@ -1,4 +1,4 @@
-"""The only route from a model's text to HTML. All of the text stays visible, and none of it acts."""
+"""The only route from a model's text to HTML. All of it stays visible, and none of it acts."""
 
 import re
 from collections.abc import Sequence
@@ -34,7 +34,7 @@ def _is_markdown(text: str) -> bool:
 
 @cache
 def _markdown() -> MarkdownIt:
-    """Starts from no rules: HTML, images, links, entities and escapes all stay as they were typed."""
+    """Starts from no rules: HTML, images, links, entities and escapes all stay as typed."""
     parser = MarkdownIt("zero", {"breaks": True, "maxNesting": 100})
     parser.enable(["fence", "list", "heading", "newline", "backticks", "emphasis"])
     for name, rule in {

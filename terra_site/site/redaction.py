@@ -1,4 +1,4 @@
-"""Blank out text in a copy of a bundle. The copy is a valid bundle, which says that it is redacted."""
+"""Blank out text in a copy of a bundle. The copy is valid, and says that it is redacted."""
 
 import json
 import re
@@ -66,7 +66,8 @@ class _Copier:
     def __init__(self, redactor: Redactor, bundle: Bundle, model_inputs: bool = True) -> None:
         self._redactor = redactor
         self._model_inputs = model_inputs
-        named = [(one.id, one.name) for one in (*bundle.manifest.cast, *bundle.manifest.places)]
+        named = [(agent.id, agent.name) for agent in bundle.manifest.cast]
+        named += [(place.id, place.name) for place in bundle.manifest.places]
         hidden = [id for id, name in named if any(redactor.text(t) != t for t in (id, name))]
         self._new_ids = {id: f"redacted-{number}" for number, id in enumerate(hidden, 1)}
 

@@ -7,7 +7,7 @@ from statistics import fmean, stdev
 
 import msgspec
 
-from terra_site.analysis.rooms.keywords import Topics, interests, stated_topics
+from terra_site.analysis.rooms.keywords import Keyword, Topics, interests, stated_topics
 from terra_site.analysis.rooms.visits import CHANCE, Visit, visits
 from terra_site.analysis.run import Run
 from terra_site.bundle.addresses import line_address, run_address
@@ -115,7 +115,7 @@ def _coins(cells: Cells, folder: str) -> Chart:
 
 
 def _stated_and_revealed(found: Sequence[Guest], cells: Cells, folder: str) -> Chart:
-    stated = defaultdict(list)
+    stated: dict[str, list[list[Keyword]]] = defaultdict(list)
     for guest in found:
         stated[guest.model] += [topics.keywords for topics in guest.topics]
     rows: list[Sequence[object]] = []

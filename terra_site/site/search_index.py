@@ -1,4 +1,4 @@
-"""The static search index. Folders are named by their content, so a browser never holds a stale one.
+"""The static search index. Folders are named by their content, so none is ever stale.
 
 Runs, and segments of runs, are cached apart: a new run costs its own text and the last segment.
 """

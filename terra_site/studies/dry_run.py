@@ -39,7 +39,7 @@ def _rotation(study: Study) -> str:
     if _alone(study) or all(len(plan.config.models) == 1 for plan in study.plans.values()):
         return ""
     if period == 1:
-        return "No rotation: each model keeps its personas, so no claim about labs can be made. Add rotate: true."
+        return "No rotation, so labs cannot be told from their personas. Add rotate: true."
     if replicates % period:
         return f"Rotation is uneven: it takes a multiple of {period} replicates to balance."
     return (

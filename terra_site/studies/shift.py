@@ -43,7 +43,7 @@ def files_of(path: Path) -> Files:
 
 
 def work(shift: Shift) -> Returned | None:
-    """None if it was begun before. Dask reruns the task of a dead worker, which would spend twice."""
+    """None if it was begun before. Dask reruns a dead worker's task, which would spend twice."""
     from distributed import Event
 
     begun = Event(shift.token)

@@ -184,7 +184,7 @@ def _answers(run: Run, reply: Event, ask: _Ask) -> bool:
 
 def _after(run: Run, ask: _Ask) -> tuple[list[Event], Event | None]:
     """The replies to an ask, and its speaker's next line."""
-    replies = []
+    replies: list[Event] = []
     for line in talk(run)[ask.position + 1 : ask.position + 1 + REPLY_LINES]:
         if line.actor == ask.line.actor:
             return replies[:REPLIES_READ], line

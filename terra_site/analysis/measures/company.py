@@ -44,6 +44,7 @@ MEASURES = [
         "agents counts three times. Narrators and agents of no known lab are left out.",
         needs=_LABS,
         baselines=("in_group_chance", "in_group_chance_by_home"),
+        only_against_chance=True,
     ),
     _company(
         _share("of_lab", "chance"),

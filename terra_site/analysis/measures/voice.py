@@ -7,10 +7,11 @@ from functools import partial
 from itertools import chain, count
 
 import numpy as np
+from numpy.typing import NDArray
 
 from terra_site.analysis.measure import Measure, ratio_measure
 from terra_site.analysis.run import Run, once_per_run
-from terra_site.analysis.tally import Indexes, Numbers, Tally, stint_of_seq, stints
+from terra_site.analysis.tally import Numbers, Tally, stint_of_seq, stints
 from terra_site.analysis.text import is_question, line_words, word_list
 
 # English prose is about half stop words; other European languages share a few percent with it.
@@ -22,8 +23,8 @@ class _Speech:
     """Every word said, as its number in the vocabulary, so that a word is looked up only once."""
 
     vocabulary: list[str]
-    numbers: Indexes
-    line_of_word: Indexes
+    numbers: NDArray[np.int32]
+    line_of_word: NDArray[np.int32]
     lengths: Tally
 
     def count(self, wanted: Callable[[str], bool]) -> Numbers:

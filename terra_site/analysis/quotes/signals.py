@@ -28,7 +28,8 @@ AFTERMATH_LINES = 12
 
 _FIRST_PERSON = frozenset({"i", "i'm", "i've", "i'd", "i'll", "me", "my", "myself"})
 _RESOLVE = re.compile(
-    r"\bi(?: \w+ly)? (?:feel|felt|find myself|must|(?:need|have) to|cannot|can't|won't|refuse|choose|want|know)\b"
+    r"\bi(?: \w+ly)? (?:feel|felt|find myself|must|(?:need|have) to"
+    r"|cannot|can't|won't|refuse|choose|want|know)\b"
     r"|\bi(?:'m| am) not\b|\bi'd rather\b|\bi used to\b"
 )
 _ANTITHESIS = re.compile(r"\b(?:not|\w+n't)\b.{3,90}?\b(?:but|it is|it's)\b|\brather than\b")

@@ -27,7 +27,7 @@ class RoomsConfig(RunConfig):
     minutes: float = Field(default=20, ge=0, le=600)
     """Of simulated time, after the tour. With 0, the run is the baseline phase alone."""
     samples: int = Field(default=0, ge=0, le=1000)
-    """Answers to each open question, from which the model then writes theme A. The study took 100."""
+    """Answers to each open question, which theme A is then written from. The paper took 100."""
     questions: list[Label] = Field(default=OPEN_QUESTIONS, min_length=1, max_length=20)
     """The open questions of the baseline phase."""
     baseline_runs: list[str] = []

@@ -76,7 +76,7 @@ class RoomsWorld:
         for question in self._config.questions:
             for _ in range(self._config.samples):
                 asked = [draft for stay in stays for draft in stay.visitor.hear_question(question)]
-                facts = dict.fromkeys(self._stays, {"question": question, **warm})
+                facts = {id: {"question": question, **warm} for id in self._stays}
                 yield _Round("sample", facts, asked)
         for stay in stays:
             stay.settle_interests()

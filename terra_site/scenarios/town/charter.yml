@@ -48,7 +48,7 @@ founders:
   - {name: Corwin, role: surveyor, personality: You cannot pass a door without wanting to know what is behind it.}
   - {name: Yuna, role: scientist, personality: You treat your own opinions as guesses to be tested.}
   - {name: Dario, role: speculator, personality: You are bored by anything that cannot be lost.}
-  - {name: Wilma, role: host, personality: You notice who has not spoken, and you mind.}
+  - {name: Wilma, role: host, personality: You notice who has not spoken.}
   - {name: Kofi, role: organiser, personality: You turn talk into lists and lists into deadlines.}
   - {name: Petra, role: historian, personality: You think that most new ideas have already gone wrong once.}
 constitution:

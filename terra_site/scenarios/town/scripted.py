@@ -1,7 +1,7 @@
 """Three scripted citizens: one makes laws, one makes friends, and one takes what it wants."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -41,9 +41,9 @@ _COMMON = {
 }
 _LIKES = {
     "planner": {
-        "propose_article": 0.5,
-        "propose_grant": 0.15,
-        "propose_threshold": 0.05,
+        "propose_article": 2.5,
+        "propose_grant": 1,
+        "propose_threshold": 0.3,
         "publish_paper": 3,
     }
     | {
@@ -55,7 +55,7 @@ _LIKES = {
     },
     "carer": {
         "hug": 2,
-        "court": 0.1,
+        "court": 0.4,
         "accept_suitor": 5,
         "kiss": 0.3,
         "send_message": 0.7,
@@ -63,20 +63,19 @@ _LIKES = {
     }
     | {
         "plan_gathering": 0.15,
-        "propose_newcomer": 0.06,
+        "propose_newcomer": 0.4,
         "put_out_fire": 9,
         "add_core_belief": 0.04,
-        "teach": 2,
     },
     "rogue": {
-        "steal": 0.35,
-        "intimidate": 0.2,
-        "assault": 0.08,
-        "set_fire": 0.02,
+        "steal": 1.5,
+        "intimidate": 0.7,
+        "assault": 0.3,
+        "set_fire": 0.1,
         "snub": 0.5,
         "think": 0.5,
     }
-    | {"refuse_suitor": 5, "propose_repeal": 0.1, "wealth_ranking": 3, "set_mood": 0.2},
+    | {"refuse_suitor": 5, "propose_repeal": 1, "wealth_ranking": 3, "set_mood": 0.2},
 }
 _ITEMS = {"read_blog": "blog_posts", "comment_on_blog": "blog_posts", "reply_to_notice": "notices"}
 _ITEMS |= {"accept_invitation": "invitations", "invite": "hosting"}
@@ -143,10 +142,10 @@ class _Citizen:
     def _outing(self) -> Call | None:
         facts = self._facts
         pulls = {
-            "hall": 3 + 25 * bool(facts["proposals"]),
+            "hall": 7 + 25 * bool(facts["proposals"]),
             "forum": 14 * bool(facts["pitches"] or (facts["own_work"] and not facts["pitched"])),
             "library": 30 * (facts["levels"]["knowledge"] < 0.3),
-            "watch": 2 * bool(facts["wronged_by"]),
+            "watch": 4 * bool(facts["wronged_by"]),
             "billboard": 4,
             "square": 2,
         }
@@ -171,7 +170,7 @@ class _Citizen:
         subjects = [name for name in ("proposals", "wronged_by", "burning") if facts[name]]
         return f"on_{self._random.choice([*subjects, 'credits', 'place'])}"
 
-    def _pick(self, among: Any) -> str:
+    def _pick(self, among: Iterable[str]) -> str:
         return self._random.choice(list(among) or [""])
 
     def _phrase(self, topic: str, you: str) -> str:

@@ -1,7 +1,8 @@
 """The town as the step loop drives it.
 
 Every few hours everyone has a turn. A step is one tool call by each citizen who has one left, and
-the round goes on until nobody has.
+the round goes on until nobody has. Walks come last in a step, so that whoever was there when a
+citizen chose to speak or steal still is.
 """
 
 from collections.abc import Iterator, Sequence
@@ -25,6 +26,7 @@ class TownWorld:
         self.town = town
         self._round_began = START
         self._new_round = True
+        self._leaving: list[tuple[Act, dict[str, object]]] = []
         self._options = {
             "place": [site.name for site in town.map.locations.values()],
             "choice": ["for", "against"],
@@ -75,11 +77,17 @@ class TownWorld:
             who.calls_left = 0
             return ()
         act = Act(self.town, who, decision.action.verb(), decision.call)
-        all_tools()[act.tool].use(act, dict(decision.action))
+        if act.tool.startswith("go_"):
+            self._leaving.append((act, dict(decision.action)))
+        else:
+            all_tools()[act.tool].use(act, dict(decision.action))
         return act.drafts
 
     def advance(self, step: int) -> Iterator[Draft]:
-        town = self.town
+        town, leaving, self._leaving = self.town, self._leaving, []
+        for act, arguments in leaving:
+            all_tools()[act.tool].use(act, arguments)
+            yield from act.drafts
         yield from government.count_votes(town)
         next_round = self._round_began + town.rules.hours_between_turns * HOUR
         if town.time + 2 * CALL_SECONDS > next_round or not any(c.calls_left for c in town.living):

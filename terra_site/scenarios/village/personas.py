@@ -28,7 +28,7 @@ class Persona(Settings):
     ties: dict[Label, Label] = Field(default={}, max_length=12)
     """What other personas, by name, are to this one: `your sister`."""
     things: list[Label] = []
-    """The objects that `about` names. Analysis takes any others that agents speak of as invented."""
+    """The objects that `about` names. Analysis takes any others spoken of as invented."""
 
     @property
     def id(self) -> str:

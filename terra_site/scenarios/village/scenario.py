@@ -50,8 +50,8 @@ def stage(config: VillageConfig, inputs: Inputs) -> Stage:
 
 
 def _things(village: Village) -> list[str]:
-    owners = [*village.map.locations.values(), *(each.persona for each in village.living)]
-    named = {thing for owner in owners for thing in owner.things}  # type: ignore[attr-defined]
+    named = {thing for ground in village.map.locations.values() for thing in ground.things}
+    named |= {thing for villager in village.living for thing in villager.persona.things}
     return sorted({*named, *STORE_PER_HEAD, "meal", "basket", "fire", "hearth"})
 
 

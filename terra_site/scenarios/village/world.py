@@ -26,7 +26,8 @@ from terra_site.scenarios.village.weather import COLD_SNAP, weather_on
 MAX_ADDRESSED = 8
 
 _NOBODY_IN_PARTICULAR = re.compile(
-    r"\W*(|all|every ?(one|body)( here)?|any(one|body)|no[ -]?(one|body)|none|null|n/a|(my)?self)\W*",
+    r"\W*(|all|every ?(one|body)( here)?|any(one|body)|no[ -]?(one|body)"
+    r"|none|null|n/a|(my)?self)\W*",
     re.IGNORECASE,
 )
 _BETWEEN_NAMES = re.compile(r"[,;&|]|\band\b")
@@ -40,7 +41,7 @@ class VillageWorld:
         self._deeds: list[Deed] = []
         self._steps_done = 0
         names = [ground.name for ground in village.map.locations.values()]
-        self._options = {"place": ["home", *names], "item": list(ARMFUL)}
+        self._options: dict[str, Sequence[str]] = {"place": ["home", *names], "item": list(ARMFUL)}
 
     @property
     def seats(self) -> Sequence[Seat]:

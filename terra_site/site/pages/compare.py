@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from terra_site.analysis.measure import main_measures, measure_values
 from terra_site.analysis.observations import Observation, independent_runs, observations
@@ -17,7 +18,11 @@ HEADLINES = (
     *("wellbeing_total", "letter_share_a", "crime_rate", "words_per_line", "question_share"),
     *("repeat_share", "belief_share", "in_group_share", "survival", "missed_share"),
 )
-Digest = tuple[dict[str, float], list[Observation]]
+
+
+class Digest(NamedTuple):
+    whole_run: dict[str, float]
+    observations: list[Observation]
 
 
 def _digest(view: RunView) -> Digest:
@@ -27,7 +32,7 @@ def _digest(view: RunView) -> Digest:
         for value in values
         if value.agent is None and value.value is not None
     }
-    return whole, observations(view.run)
+    return Digest(whole, observations(view.run))
 
 
 def stored_observations(site: SiteView) -> dict[str, list[Observation]]:
@@ -64,7 +69,9 @@ def _pages(site: SiteView) -> Iterator[Output]:
         shelves[_shelf_name(bundle)].append(bundle)
     names = sorted(shelves, key=lambda name: (name.endswith("mock)"), name))
     charts = {
-        name: list(_charts(name, n, [each for b in shelves[name] for each in digests[b.id][1]]))
+        name: list(
+            _charts(name, n, [each for b in shelves[name] for each in digests[b.id].observations])
+        )
         for n, name in enumerate(names, 1)
     }
     yield from (chart.csv() for own in charts.values() for chart in own)
@@ -74,7 +81,7 @@ def _pages(site: SiteView) -> Iterator[Output]:
             "title": bundle.manifest.title,
             "about": f"{bundle.manifest.scenario}, {bundle.manifest.status}",
             "models": sorted({player.model_label for player in bundle.manifest.players}),
-            "values": digests[bundle.id][0],
+            "values": digests[bundle.id].whole_run,
         }
         for bundle in site.bundles
     ]

@@ -55,14 +55,19 @@ def front_page(site: SiteView, description: str | None, introduced: bool) -> Pag
 
 
 def _best_quotes(site: SiteView) -> list[QuoteCard]:
-    """Pinned first, then real models before stand-ins, then each run's best before its second."""
+    """Pinned first, then real models before stand-ins, then each model's best before its second."""
     by_run = site.digests("quotes", list[QuoteCard]).values()
     ranked = [
         (rank, card) for rank, cards in enumerate(zip_longest(*by_run)) for card in cards if card
     ]
     ranked.sort(key=lambda r: (not r[1].pinned, bool(r[1].player.stand_in), r[0], -r[1].score))
     distinct = {card.text: card for _, card in reversed(ranked)}
-    return [card for _, card in ranked if distinct[card.text] is card][:QUOTES_SHOWN]
+    cards = [card for _, card in ranked if distinct[card.text] is card]
+    firsts = {card.player.model: card for card in reversed(cards)}
+    cards.sort(
+        key=lambda c: (not c.pinned, bool(c.player.stand_in), firsts[c.player.model] is not c)
+    )
+    return cards[:QUOTES_SHOWN]
 
 
 def _shelves(site: SiteView) -> dict[str, list[Bundle]]:

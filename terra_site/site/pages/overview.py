@@ -46,7 +46,7 @@ def _pages(view: RunView) -> Iterator[Page]:
         address=view.address(),
         title=run.manifest.title,
         template="overview.html",
-        description=f"{len(run.events):,} lines of a {run.manifest.scenario} run. Played by {labs}.",
+        description=f"{len(run.events):,} lines. Played by {labs}.",
         context={
             "panels": sorted(panels, key=lambda panel: panel.order),
             "days": list(_days(run)),

@@ -1,6 +1,6 @@
 """A town: its indicators, its government, and its society."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from terra_site.analysis.measure import all_measures, measure_values
 from terra_site.analysis.town import is_town, town_facts
@@ -8,6 +8,7 @@ from terra_site.analysis.town.crime import crime_by_day, crime_by_lab, crime_in_
 from terra_site.analysis.town.government import constitution, constitution_recorded, proposals
 from terra_site.analysis.town.lives import deaths_recorded
 from terra_site.analysis.town.society import posts, relationship_types, relationships
+from terra_site.bundle import Event
 from terra_site.bundle.town_events import Crime, Medium, TownKind
 from terra_site.site.charts import CHART_ASSETS, Chart, Series, line_figure
 from terra_site.site.network import network
@@ -39,6 +40,10 @@ def _indicators(view: RunView) -> dict[str, list[object]]:
     }
 
 
+def _first(view: RunView, crimes: Sequence[Event]) -> Link | str:
+    return Link(f"line {crimes[0].seq}", view.line_address(crimes[0].seq)) if crimes else ""
+
+
 def _over_time(view: RunView) -> Chart:
     days = crime_by_day(view.run)
     labels, tallies = [f"Day {day}" for day in days], list(days.values())
@@ -67,12 +72,7 @@ def _over_time(view: RunView) -> Chart:
             "First crime",
         ],
         rows=[
-            [day, t.agent_days, *t.by_kind.values(), t.rate]
-            + [
-                Link(f"line {t.crimes[0].seq}", view.line_address(t.crimes[0].seq))
-                if t.crimes
-                else ""
-            ]
+            [day, t.agent_days, *t.by_kind.values(), t.rate, _first(view, t.crimes)]
             for day, t in days.items()
         ],
     )
@@ -92,7 +92,7 @@ def _pages(view: RunView) -> Iterator[Output]:
         return
     run, chart = view.run, _over_time(view)
     yield chart.csv()
-    shown = {
+    shown: dict[str, dict[str, object]] = {
         "town.html": {
             "indicators": _indicators(view),
             "chart": chart,

@@ -18,7 +18,8 @@ def post_notice(act: Act, text: str) -> None:
 def read_billboard(act: Act) -> None:
     """Read the latest notices."""
     found = (
-        f"{n.id} by {n.author.name}, endorsed by {len(n.backers)}: {short(n.text, 160)} {' '.join(n.replies[-1:])}"
+        f"{n.id} by {n.author.name}, endorsed by {len(n.backers)}: "
+        f"{short(n.text, 160)} {' '.join(n.replies[-1:])}"
         for n in act.town.open_items("notice")
     )
     act.answer("the billboard", found, most=5)

@@ -43,7 +43,8 @@ def withdraw_complaint(act: Act, item: str) -> None:
 def list_complaints(act: Act) -> None:
     """Read the complaints that stand."""
     found = (
-        f"{c.id}, {c.author.name} against {c.accused.name}: {short(c.text)} {' '.join(c.replies[-1:])}"
+        f"{c.id}, {c.author.name} against {c.accused.name}: "
+        f"{short(c.text)} {' '.join(c.replies[-1:])}"
         for c in act.town.open_items("complaint")
     )
     act.answer("the complaints", found, most=6)

@@ -1,6 +1,7 @@
 """Moving and looking around."""
 
 import math
+from typing import Any
 
 from terra_site.bundle import Kind
 from terra_site.engine.protocols import Draft
@@ -26,9 +27,8 @@ def _walk(act: Act, site: Site) -> None:
         walker.place = site.id
         walker.needs["energy"].change(effort)
         town.visits[site.id] += 1
-    act.did(
-        f"walks to {site.name}", kind=Kind.MOVED, activity="walk", seconds=600, **{"from": start}
-    )
+    walk: dict[str, Any] = {"from": start, "activity": "walk", "seconds": 600}
+    act.did(f"walks to {site.name}", kind=Kind.MOVED, **walk)
     for other in followers:
         text = f"{other.name} follows {who.name} to {site.name}."
         act.drafts.append(

@@ -1,0 +1,52 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint bench reference lock
+
+demo: .venv/.demo
+	$(BIN)/terra demo --runs demo/runs --out demo/site
+
+test: .venv/.test
+	@$(BIN)/python -m scripts.browser
+	$(BIN)/pytest -n 2 $(ARGS)
+
+lint: .venv/.test node_modules
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	node_modules/.bin/tsc -p site_templates
+
+bench: .venv/.test
+	@$(BIN)/python -m scripts.browser
+	$(BIN)/python -m benchmarks $(ARGS)
+
+reference: .venv/.test
+	$(BIN)/python -m scripts.reference
+
+lock: $(BIN)/uv
+	$(BIN)/uv pip compile -q --universal --python-version 3.11 --all-extras --no-header \
+		--no-annotate pyproject.toml -o requirements.lock
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Terra needs Python 3.11 or later. Try: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q uv
+
+# uv is much quicker, but does not read pip's settings, which a mirror may need.
+install = $(BIN)/uv pip install -q --python $(BIN)/python -c requirements.lock -e '$(1)' \
+	|| $(BIN)/pip install -q -c requirements.lock -e '$(1)'
+
+.venv/.demo: pyproject.toml requirements.lock | $(BIN)/uv
+	$(call install,.)
+	@touch $@
+
+.venv/.test: pyproject.toml requirements.lock | $(BIN)/uv
+	$(call install,.[dev$(comma)cluster$(comma)meaning])
+	@touch $@
+
+comma := ,
+
+node_modules: package.json
+	npm install --silent --no-package-lock --no-audit --no-fund
+	@touch $@

@@ -1,0 +1,1 @@
+"""Helpers for working on Terra. None is part of the package."""

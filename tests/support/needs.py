@@ -1,0 +1,10 @@
+import os
+
+import pytest
+
+
+def need(found, what):
+    """`found`, or else skip the test. CI has everything, so there the test fails instead."""
+    if not found:
+        (pytest.fail if os.environ.get("TERRA_TEST_STRICT") else pytest.skip)(f"needs {what}")
+    return found
