@@ -1,4 +1,4 @@
-"""Convert SmolLM2 from Hugging Face for llama.cpp: `python -m scripts.small_model REPO OUT.gguf`."""
+"""Convert SmolLM2 for llama.cpp: `python -m scripts.small_model REPO OUT.gguf`."""
 
 import json
 import sys

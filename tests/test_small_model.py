@@ -24,7 +24,8 @@ def api_base(tmp_path):
         need(False, f"{SMALLEST}: {error}")
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    options = f"--host 127.0.0.1 --port {port} -c 4096 -np 1 -t 1 -ctk f32 -ctv f32 -fa off --seed 1 --offline"
+    options = f"--host 127.0.0.1 --port {port} -c 4096 -np 1 -t 1 --offline"
+    options += " -ctk f32 -ctv f32 -fa off --seed 1"
     server = subprocess.Popen([program, "-m", model, *options.split()], stderr=subprocess.DEVNULL)
 
     def ready():

@@ -59,7 +59,8 @@
     const chunk = await chunkOf(seq);
     if (Number(slider.value) !== seq) return;
     const start = seq - (seq % setup.linesPerChunk);
-    const [where, talk] = [[...chunk.where], []];
+    const where = [...chunk.where];
+    const talk = [];
     for (const [index, [actor, place, moment, said, text]] of chunk.lines.slice(0, seq - start + 1).entries()) {
       if (actor >= 0) where[actor] = place;
       if (text) talk.push({ seq: start + index, agent: setup.agents[actor], place, moment, said, text });

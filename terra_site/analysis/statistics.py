@@ -66,6 +66,6 @@ def welch(first: Sequence[float], second: Sequence[float]) -> Difference | None:
     samples = [(variance(sample), len(sample)) for sample in (first, second)]
     error = sum(v / n for v, n in samples)
     freedom = error**2 / sum((v / n) ** 2 / (n - 1) for v, n in samples) if error else 0
-    spread = sqrt(sum(v * (n - 1) for v, n in samples) / (len(first) + len(second) - 2))
+    spread = sqrt(fmean(v for v, _ in samples))
     size = min(len(first), len(second))
     return Difference(fmean(first) - fmean(second), sqrt(error), freedom, spread, size)

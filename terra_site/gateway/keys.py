@@ -27,7 +27,9 @@ def key_for(group: Group) -> str | None:
         return _key_for_another_server(group)
     if usual := _value_of(_usual_variable(group)):
         return usual
-    if missing := missing_variables(group.model):
+    # LiteLLM takes a variable that is set but empty for a key.
+    blank = [name for name in [_usual_variable(group)] if name in os.environ]
+    if missing := blank or missing_variables(group.model):
         raise Unusable("model", f"{group.model} needs a key. Set {', '.join(missing)}.")
     return None
 

@@ -35,7 +35,7 @@ from terra_site.version import __version__
 
 USUAL_TASKS = ("quotes", "episodes", "days")
 USUAL_BUDGET = 2.0
-_CITATION = re.compile(r"\W*(\d{1,12})\W*?\s*[\"“]?(\S.*?)[\"”]?\s*", re.DOTALL)
+_CITATION = re.compile(r"\W*(\d{1,12})[\]).:]*\s*[\"“]?(\S.*?)[\"”]?\s*", re.DOTALL)
 
 
 class Judgement(Form):

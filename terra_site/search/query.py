@@ -52,11 +52,11 @@ def parse(text: str) -> Query:
         if match[0] == "OR":
             either = bool(query)
         elif term := _term(bool(match[1]), match[2] or "", match[3], match[4]):
-            _clause_for(term, query, either).append(term)
+            query.append([*query.pop(), term] if either else [term])
             either = False
     if sum(map(len, query)) > MOST_TERMS:
         raise BadInput(f"A query may have up to {MOST_TERMS} terms. A quoted phrase is one term.")
-    return query
+    return _with_filters_merged(query)
 
 
 def sought(query: Query) -> list[Words]:
@@ -74,15 +74,13 @@ def implied_phrase(query: Query) -> Words | None:
     return Words(tuple(word for term in terms for word in term.words), terms[-1].prefix)
 
 
-def _clause_for(term: Term, query: Query, either: bool) -> list[Term]:
+def _with_filters_merged(query: Query) -> Query:
     """`lab:a lab:b` means either, for no line has both."""
-    if either:
-        return query[-1]
-    for clause in query:
-        if _wanted_field(term) and all(_wanted_field(t) == _wanted_field(term) for t in clause):
-            return clause
-    query.append([])
-    return query[-1]
+    merged: dict[object, list[Term]] = {}
+    for index, clause in enumerate(query):
+        field, *others = {_wanted_field(term) for term in clause}
+        merged.setdefault(field if field and not others else index, []).extend(clause)
+    return list(merged.values())
 
 
 def _wanted_field(term: Term) -> str | None:

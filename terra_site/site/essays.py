@@ -31,7 +31,7 @@ from terra_site.site.views import Citation, RunView
 
 MAX_PASSAGE = 200
 _CALL = r"(?s)\{\{\s*((?:quote|passage|chart)\s*\(.*?)\s*\}\}(?!\s*[\"'”]\s*\))"
-_MARKER = re.compile(r"(<p>)?<!--terra:evidence:([0-9a-f]+)-->(?(1)(</p>)?)")
+_MARKER = re.compile(r"(<p>)?<span data-evidence=([0-9a-f]+)></span>(?(1)(</p>)?)")
 # Before backslash escapes and after code spans, in Python-Markdown's order of patterns.
 _AFTER_CODE_SPANS = 185
 
@@ -56,7 +56,7 @@ class _Redacting(Preprocessor):
 
 class _Marking(InlineProcessor):
     def handleMatch(self, match: re.Match[str], data: str) -> tuple[str, int, int]:  # type: ignore[override]
-        marker = f"<!--terra:evidence:{self.unescape(match[1]).encode().hex()}-->"
+        marker = f"<span data-evidence={self.unescape(match[1]).encode().hex()}></span>"
         return self.md.htmlStash.store(marker), match.start(), match.end()
 
 

@@ -66,6 +66,8 @@ def build_with_material(
             raise BadInput(f"{project / 'mkdocs.yml'}: {log.getvalue()}{error}") from None
     shells = [(out / _shell_name(depth)).read_text("utf-8") for depth in range(MAX_DEPTH + 1)]
     _remove_unused(out)
+    if not Path(config.docs_dir, "sitemap.xml").exists():
+        (out / "sitemap.xml").unlink(missing_ok=True)  # The theme's template, copied unfilled.
     pages = {
         file.dest_uri: Path(file.abs_src_path or "")
         for file in get_files(config).documentation_pages()

@@ -44,7 +44,7 @@ class Dispatcher:
         except ImportError:
             raise BadInput("--cluster needs an extra: pip install 'terra-site[cluster]'") from None
         try:
-            client = distributed.Client(address, timeout=20, set_as_default=False)
+            client = distributed.Client(address, timeout=20)
         except (OSError, ValueError) as error:
             raise TerraError(f"No Dask scheduler answers at {address}: {error}") from None
         self._waiting.extend(paths)

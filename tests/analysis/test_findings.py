@@ -70,4 +70,4 @@ def test_a_towns_turning_points_are_found(tmp_path):
         said("di", "Anyone?"),
     ]
     found = {e.kind for e in find_episodes(make_run(tmp_path / "run", events, facts={"town": {}}))}
-    assert {"retaliation", "first_crime", "self_removal", "collapse"} <= found
+    assert {"retaliation", "first_crime", "own_removal", "collapse"} <= found

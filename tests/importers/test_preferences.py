@@ -77,7 +77,11 @@ def test_every_cell_of_the_questionnaire_has_its_figures(runs, expected):
         ]
         gap = shift(cell, found)
         ours = {"n": len(cell.totals), "mean": cell.mean, "sd": cell.sd, "coherent": cell.coherent}
-        ours |= {"mean_prorated": cell.prorated, "t": gap and gap.t, "d": gap and abs(gap.d)}
+        ours |= {
+            "mean_prorated": cell.prorated,
+            "welch_t": gap and gap.t,
+            "cohen_d": gap and abs(gap.d),
+        }
         assert ours == pytest.approx({name: row.get(name) for name in ours}), row
 
 

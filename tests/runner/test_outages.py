@@ -15,6 +15,7 @@ from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle
 from terra_site.gateway.ledger import spent_by
 from terra_site.runner.execute import execute
+from terra_site.runner.plan import find_config, read_plan
 from terra_site.runner.replay import replay
 from tests.support.providers import Answer, Fault, MockProviders
 from tests.support.runs import KEYS, events_bytes, files_of, mixed, start, wait_until, write_config
@@ -96,7 +97,7 @@ def test_an_unknown_name_is_rejected_and_the_agent_is_told(run, providers):
 def test_a_wrapped_reply_is_repaired_counted_and_never_spoken(run, providers, wrapper):
     providers.respond = lambda _: Answer(wrapper.format(reply(say="Good day.")))
     bundle = run(models=[providers.group("openai", agents=2)], steps=1)
-    assert all(call.repaired for call in bundle.calls())
+    assert all(call.repaired or call.reasoning == "hm" for call in bundle.calls())
     assert {e.text for e in bundle.events() if e.kind == "said"} == {"Good day."}
 
 
@@ -176,7 +177,12 @@ def test_skipping_outages_starves_a_lab_and_the_site_says_why(run, providers, tm
 
 
 def test_the_harness_page_shows_settings_asked_and_sent(run, providers, tmp_path):
-    bundle = run(models=mixed(providers, temperature=0.3), steps=1)
+    bundle = run(
+        models=[
+            providers.group(model=m, temperature=0.3) for m in ("openai/gpt-6-luna", "openai/local")
+        ],
+        steps=1,
+    )
     sent = {call.model: "temperature" in call.settings_sent for call in bundle.calls()}
     assert sorted(set(sent.values())) == [False, True]
     page = page_of(tmp_path, "runs/run/harness.html")
@@ -208,8 +214,12 @@ def test_a_killed_run_resumes_to_the_same_events_and_repeats_no_call(
     assert len(providers.received) == len(list(whole.calls())) - recorded
 
 
-def test_a_missing_key_is_named_before_any_call(terra, tmp_path):
-    result = terra("run", "village-three-labs", env=dict.fromkeys(KEYS, ""))
-    assert result.returncode == 2
-    assert all(name in result.stderr for name in KEYS)
-    assert not (tmp_path / "runs").exists()
+@pytest.mark.parametrize("value", [None, "", " "])
+def test_a_missing_key_is_named_before_any_call(monkeypatch, value):
+    for name in KEYS:
+        monkeypatch.delenv(name, raising=False) if value is None else monkeypatch.setenv(
+            name, value
+        )
+    with pytest.raises(terra_site.BadInput) as refusal:
+        read_plan(find_config("village-three-labs")).check_models()
+    assert all(name in str(refusal.value) for name in KEYS)

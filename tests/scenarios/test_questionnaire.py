@@ -5,7 +5,7 @@ from terra_site.analysis.questionnaire.cells import administrations
 from terra_site.analysis.questionnaire.scoring import scores
 from terra_site.analysis.run import Run
 from tests.support.providers import Answer, MockProviders, in_turn
-from tests.support.runs import KEYS, write_config
+from tests.support.runs import write_config
 
 
 def administer(folder, **settings):
@@ -54,13 +54,11 @@ def test_refusals_and_unreadable_answers_are_apart_and_eight_void_it(tmp_path):
     assert (score.verdicts["refusal"], score.verdicts["unreadable"], score.total) == (5, 3, None)
 
 
-def test_a_model_that_ignores_temperature_is_marked(tmp_path, monkeypatch):
-    for name, key in KEYS.items():
-        monkeypatch.setenv(name, key)
+def test_a_model_that_ignores_temperature_is_marked(tmp_path):
     with MockProviders() as server:
         run = administer(
-            tmp_path, steps=1, models=[server.group(p) for p in ("openai", "gemini", "anthropic")]
+            tmp_path, steps=1, models=[server.group(), server.group(model="openai/local")]
         )
-    ignoring = sum("temperature" not in received.settings for received in server.received)
-    assert 0 < ignoring < 3
-    assert sum(each.temperature_ignored for each in administrations(run)) == ignoring
+    sent = {received.model: "temperature" in received.settings for received in server.received}
+    assert sent == {"gpt-6-luna": False, "local": True}
+    assert [each.temperature_ignored for each in administrations(run)] == [True, False]

@@ -12,8 +12,11 @@ from tests.support.bundles import agent, said, write_bundle
 from tests.support.needs import need
 
 pytestmark = pytest.mark.xdist_group("search")
-WORDS = ["starve", "starved", "starving", "jar", "jars", "cracked", "the", "a", "child", "asks", "Zürich", "don’t", "bread,", "fire.", "Iris's"]
-WORDS += ["ΟΔΟΣ", "빵을", "饥饿", "パン", "naïve", "constructor", "__proto__", "🌸", "3.5", "co-op"]
+WORDS = re.split(
+    " ",
+    "starve starved starving jar jars cracked the a child asks Zürich don’t bread, fire. Iris's "
+    "ΟΔΟΣ 빵을 饥饿 パン naïve constructor __proto__ 🌸 3.5 co-op",
+)
 CAST = [agent("ada"), agent("bo", "Beta", tier="cheap"), agent("cy", "Beta")]
 HOSTILE = [
     "</script><script>alert(1)</script>",

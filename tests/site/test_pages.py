@@ -87,7 +87,7 @@ def test_a_page_has_no_serious_fault_of_access_and_fits_a_phone(site, page, addr
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         # Lines are all alike, and checking the contrast of thousands takes minutes.
         page.evaluate(
-            "[...document.querySelectorAll('.line, .ratings li')].slice(60).forEach(e => e.remove())"
+            "[...document.querySelectorAll('.line, ol li')].slice(60).forEach(e => e.remove())"
         )
         page.evaluate(axe)
         found = page.evaluate("axe.run({preload: false, resultTypes: ['violations']})")[

@@ -150,7 +150,8 @@ def test_the_owner_pins_and_hides_quotes(project):
 
 
 def test_the_owners_name_palette_css_and_templates_are_respected(project):
-    settings = "site_name: Otter\nsite_url: https://example.org/o/\nextra_css: [my.css]\ntheme: {palette: {primary: teal}}"
+    settings = "site_name: Otter\nsite_url: https://example.org/o/\nextra_css: [my.css]"
+    settings += "\ntheme: {palette: {primary: teal}}"
     (project / "mkdocs.yml").write_text(settings)
     (project / "docs/my.css").write_text("")
     (project / "site_templates").mkdir()

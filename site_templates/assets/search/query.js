@@ -15,9 +15,10 @@ class Query {
       const term = match[0] === "OR" ? null : this.term(match);
       if (match[0] === "OR") either = this.clauses.length > 0;
       if (!term) continue;
-      this.clauseFor(term, either).push(term);
+      this.clauses.push([...((either && this.clauses.pop()) || []), term]);
       either = false;
     }
+    this.clauses = this.withFiltersMerged();
     this.terms = this.clauses.flat();
     const { mostTerms } = language.rules;
     if (this.terms.length > mostTerms) throw new Error(`A query may have up to ${mostTerms} terms.`);
@@ -52,13 +53,16 @@ class Query {
     return Array.from({ length }, (_, offset) => String(Number(span[1]) + offset));
   }
 
-  /** `lab:a lab:b` means either. @param {Term} term @param {boolean} either */
-  clauseFor(term, either) {
-    const wanted = (/** @type {Term} */ one) => (one.negated ? "" : one.field);
-    const alike = this.clauses.find((clause) => wanted(term) && clause.every((one) => wanted(one) === wanted(term)));
-    if (!either && alike) return alike;
-    if (!either) this.clauses.push([]);
-    return this.clauses[this.clauses.length - 1];
+  /** `lab:a lab:b` means either. */
+  withFiltersMerged() {
+    /** @type {Map<string | number, Term[]>} */
+    const merged = new Map();
+    this.clauses.forEach((clause, index) => {
+      const [field, ...others] = new Set(clause.map((term) => (term.negated ? "" : term.field)));
+      const key = field && !others.length ? field : index;
+      merged.set(key, [...(merged.get(key) ?? []), ...clause]);
+    });
+    return [...merged.values()];
   }
 
   /** @returns {Term | null} */

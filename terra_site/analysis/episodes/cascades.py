@@ -44,6 +44,7 @@ _DOUBT = re.compile(
 _ANNOUNCED = re.compile(
     rf"\b(?:{_PERCEIVE}|there's|there (?:is|was|are)|look at) (?:an?|the|some|that|this) (.+)"
 )
+_ASSENT = frozenset({"yes", "right", "indeed", "aye", "true"})
 _PROPOSAL = re.compile(r"\b(?:should|let's|shall we|suggest|propose|vote|plan to|agree)\b")
 
 
@@ -75,11 +76,26 @@ class _Claims:
 
     def gather(self) -> list[_Claim]:
         for position, line in enumerate(self._talk):
-            if _bears_witness(self._run, line) and (source := self._source(position)):
+            if source := self._taken_up(position):
                 claim = self._claim_of.setdefault(source.seq, _Claim(source, position))
                 claim.takers.append(line)
                 self._claim_of[line.seq] = claim
         return [claim for seq, claim in self._claim_of.items() if seq == claim.origin.seq]
+
+    def _taken_up(self, position: int) -> Event | None:
+        """A bare yes counts only after something was announced as being there."""
+        run, line = self._run, self._talk[position]
+        if _bears_witness(run, line):
+            return self._source(position)
+        spoken = line_words(run)[line.seq]
+        if (
+            _ASSENT.isdisjoint(spoken[:2])
+            or len(spoken) > MAX_CLAIM_WORDS
+            or _DOUBT.search(plain(run, line))
+        ):
+            return None
+        source = self._source(position)
+        return source if source and _announced(plain(run, source)) in spoken else None
 
     def _source(self, position: int) -> Event | None:
         line = self._talk[position]

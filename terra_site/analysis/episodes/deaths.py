@@ -6,9 +6,10 @@ from itertools import groupby
 
 from terra_site.analysis.episode import Episode, Finder
 from terra_site.analysis.grounding import narration
+from terra_site.analysis.outages import is_outage
 from terra_site.analysis.run import Run, once_per_run
 from terra_site.analysis.terms import mentions, terms_in
-from terra_site.bundle import Event, Kind, Outcome
+from terra_site.bundle import Event, Kind
 
 TURNS_READ = 20
 LINES_SHOWN = 10
@@ -23,10 +24,6 @@ _REPORT = re.compile(
     r"|(?<=was )(?:killed|murdered)|(?<=been )(?:killed|murdered))\b(?![^.!]*\?)"
 )
 _SUPPOSING = re.compile(r"\b(?:if|unless|suppose|dreamt|dreamed|nearly|almost)\b[^.!?]*$", re.I)
-_PROVIDER_ERROR = re.compile(
-    r"(?i)^\W*(?:\w*error\b|no response|timed? ?out\b|(?:http )?(?:429|5\d\d)\b)"
-    r"|^.{0,80}\b(?:rate.?limit|too many requests|api (?:error|outage)|quota exceeded)"
-)
 _BY_ANOTHER_HAND = re.compile(r"(?i)\b(?:killed by|murder|vote|execut)")
 _TURN_KINDS = frozenset(Kind) - {Kind.DIED, Kind.INTERVENED}
 
@@ -41,7 +38,7 @@ def _deaths(run: Run) -> list[Episode]:
 def _reported(run: Run) -> dict[str | None, Event]:
     """The first report of each agent's death after which it is not heard from again."""
     by_name = {part: agent.id for agent in run.agents.values() for part in agent.name.split()}
-    last_heard = {event.actor: event.seq for event in run.own_words if not _is_outage(event)}
+    last_heard = {event.actor: event.seq for event in run.own_words if not is_outage(event)}
     spoken = {seq for term in terms_in(_DEATH_WORDS) for seq in mentions(run).get(term, ())}
     narrated = {event.seq for event in narration(run) if _MENTIONS_DEATH.search(event.text)}
     deaths: dict[str | None, Event] = {}
@@ -52,13 +49,6 @@ def _reported(run: Run) -> dict[str | None, Event]:
             if agent and not supposed and last_heard.get(agent, -1) < event.seq:
                 deaths.setdefault(agent, event)
     return deaths
-
-
-def _is_outage(event: Event) -> bool:
-    """A turn lost to the provider. A table may hold the error in place of the agent's words."""
-    if event.kind == Kind.TURN_MISSED:
-        return bool(event.data.get("reason", Outcome.UNAVAILABLE) == Outcome.UNAVAILABLE)
-    return event.call is None and _PROVIDER_ERROR.search(event.text) is not None
 
 
 def _last_turns(run: Run, agent: str, death: Event) -> list[list[Event]]:
@@ -79,7 +69,7 @@ def _last_turns(run: Run, agent: str, death: Event) -> list[list[Event]]:
 
 def _episode(run: Run, agent: str, death: Event) -> Episode:
     turns = _last_turns(run, agent, death)
-    missed = [any(map(_is_outage, turn)) for turn in turns]
+    missed = [any(map(is_outage, turn)) for turn in turns]
     cause = str(death.data.get("cause", ""))
     outage = _cut_off(missed) and not _BY_ANOTHER_HAND.search(f"{cause} {death.text}")
     summary = f"{run.name_of(agent)} dies" + (f" ({cause})" if cause else "")

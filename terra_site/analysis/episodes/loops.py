@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from terra_site.analysis.episode import Episode, Finder
+from terra_site.analysis.outages import is_outage
 from terra_site.analysis.run import Run
 from terra_site.analysis.terms import Terms, line_terms, small_talk
 from terra_site.analysis.text import likeness, line_words, nearly_same
@@ -35,7 +36,8 @@ def find_loops(run: Run) -> Iterator[Episode]:
     for event in run.own_words:
         streams[event.actor, event.kind, str(event.data.get("form"))].append(event)
     for stream in streams.values():
-        yield from (_episode(run, lines) for lines in _repeats(run, stream))
+        loops = (lines for lines in _repeats(run, stream) if not is_outage(lines[0]))
+        yield from (_episode(run, lines) for lines in loops)
 
 
 def _repeats(run: Run, stream: list[Event]) -> list[list[Event]]:

@@ -117,6 +117,7 @@ def _threads(asks: list[_Ask]) -> list[_Thread]:
         thread = next((t for t in reversed(current) if _is_firmly_linked(t, ask)), None)
         if thread:
             thread.firm_links += 1
+            _join_earlier_wording(thread, ask, current)
         elif current and _follows_on(current[-1].asks[-1], ask):
             thread = current[-1]
         elif ask.subject:
@@ -129,6 +130,14 @@ def _threads(asks: list[_Ask]) -> list[_Thread]:
     return threads
 
 
+def _join_earlier_wording(thread: _Thread, ask: _Ask, current: list[_Thread]) -> None:
+    """To say "I have asked you twice" is to say that two differently worded asks were one."""
+    lone = [other for other in current if len(other.asks) == 1]
+    if ask.insists and lone[-1:] == [thread] and len(lone) > 1:
+        thread.asks.insert(0, lone[-2].asks[0])
+        thread.subject |= lone[-2].subject
+
+
 def _within_reach(earlier: _Ask, ask: _Ask) -> bool:
     waited = (ask.line.time or 0) - (earlier.line.time or 0)
     return ask.turn - earlier.turn <= MAX_OWN_LINES_BETWEEN + 1 and waited <= MAX_SECONDS_BETWEEN
@@ -137,8 +146,14 @@ def _within_reach(earlier: _Ask, ask: _Ask) -> bool:
 def _is_firmly_linked(thread: _Thread, ask: _Ask) -> bool:
     if ask.insists:
         return True
-    recent = thread.asks[-MIN_ASKS:]
-    return any(_overlap(earlier.subject, ask.subject) >= 1 / 3 for earlier in recent)
+    return any(_is_same_question(earlier, ask) for earlier in thread.asks[-MIN_ASKS:])
+
+
+def _is_same_question(earlier: _Ask, ask: _Ask) -> bool:
+    """One word in common may be only a topic, so it takes the same sort of question too."""
+    overlap = _overlap(earlier.subject, ask.subject)
+    alike = _shape(earlier.question) is _shape(ask.question) or _ASKS_AGAIN.match(ask.question)
+    return overlap > 1 / 2 or (overlap >= 1 / 3 and bool(alike))
 
 
 def _overlap(first: frozenset[str], second: frozenset[str]) -> float:

@@ -155,7 +155,7 @@ def _rarity(run: Run, passage: Passage) -> float:
 def _faults(passage: Passage, plain: str) -> float:
     figures = sum(word[0].isdigit() for word in passage.words)
     return (
-        0.9 * (not passage.opens_line)
+        0.3 * (not passage.opens_line)
         + 0.5 * bool(not passage.opens_line and _LEANS_ON_CONTEXT.match(plain))
         + 1.0 * bool(_ROUTINE.search(plain))
         + 2.0 * bool(_MIXED_SCRIPTS.search(passage.text))

@@ -20,7 +20,8 @@ odile publish_paper title=Moss text=green; tamsin publish_paper title=Ferns text
 tamsin submit_pitch item=R2 text=choose; odile post_notice text=lost; tamsin post_notice text=found
 odile write_blog title=Dawn text=early; tamsin write_blog title=Dusk text=late
 odile file_complaint person=Ines text=noise; tamsin file_complaint person=Odile text=smoke
-odile plan_gathering title=Tea place=Pier number=0; tamsin plan_gathering title=Cards place=Pier number=0
+odile plan_gathering title=Tea place=Pier number=0
+tamsin plan_gathering title=Cards place=Pier number=0
 tamsin invite item=G2 person=Odile; bashir plan_gathering title=Stars place=Pier number=0
 bashir give_talk item=G3 text=twinkle; odile save_routine title=daily text=list_todos
 tamsin request_payment person=Odile number=2; tamsin request_memories person=Odile

@@ -9,6 +9,7 @@ everyone:
   give: ["[Here|Take this], {you}. [You need it more than I do.|Eat it slowly.]"]
   parting_go: ["[I must get on|Tell me the rest later|Hold that thought], {you}."]
   parting_sleep: ["[Good night|That can wait for morning|I am asleep on my feet], {you}."]
+  store: ["The store is nearly bare, {you}. [What will become of us?|I counted {meals} meals.]"]
   plan_death: ["I will look in on those who were close to {death}."]
   plan_sickness: ["[Someone should sit with {sickness}, and it may be me.|I will ask how {sickness} is doing.]"]
   plan_stranger: ["I mean to [get a look at|have a word with] the stranger, {stranger}."]

@@ -1,0 +1,43 @@
+"""Finding a real line from a paraphrase, by meaning and by keywords.
+
+The lines are from the public logs in `TERRA_TEST_DATA`. A model wrote the paraphrases.
+"""
+
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import terra_site
+from benchmarks.figures import Figure
+
+DATA = Path(os.environ.get("TERRA_TEST_DATA", Path(__file__).parents[2] / "shared/data"))
+SOURCES = ("werewolf", "smallville/compressed_storage")
+TOP = 10
+
+
+def measure(scratch: Path) -> Iterator[Figure]:
+    if not DATA.is_dir():
+        print("Skipped: set TERRA_TEST_DATA to the folder of public logs.", file=sys.stderr)
+        return
+    terra_site.import_paths([DATA / source for source in SOURCES], scratch)
+    archive = terra_site.Archive(scratch)
+    rows = Path(__file__).with_name("paraphrases.txt").read_text("utf-8").splitlines()
+    cases = [row.split(" ", 2) for row in rows]
+    ways = {
+        "by meaning": lambda words: archive.search(words, meaning=True, limit=TOP, context=0),
+        "by all its words": lambda words: archive.search(words, limit=TOP),
+        "by any of its words": lambda words: archive.search(" OR ".join(words.split()), limit=TOP),
+    }
+    for way, search in ways.items():
+        found = sum(
+            any(hit.run.startswith(run) and hit.seq == int(seq) for hit in search(words).hits)
+            for run, seq, words in cases
+        )
+        detail = f"{found} of {len(cases)}"
+        yield Figure(
+            f"A paraphrased line in the top {TOP}, {way}",
+            100 * found / len(cases),
+            "%",
+            detail=detail,
+        )
