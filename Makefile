@@ -34,7 +34,7 @@ $(BIN)/uv:
 	$(BIN)/pip install -q uv
 
 # uv is much quicker, but does not read pip's settings, which a mirror may need.
-install = $(BIN)/uv pip install -q --python $(BIN)/python -c requirements.lock -e '$(1)' \
+install = $(BIN)/uv pip install -q $(2) --python $(BIN)/python -c requirements.lock -e '$(1)' \
 	|| $(BIN)/pip install -q -c requirements.lock -e '$(1)'
 
 .venv/.demo: pyproject.toml requirements.lock | $(BIN)/uv
@@ -42,7 +42,7 @@ install = $(BIN)/uv pip install -q --python $(BIN)/python -c requirements.lock -
 	@touch $@
 
 .venv/.test: pyproject.toml requirements.lock | $(BIN)/uv
-	$(call install,.[dev$(comma)cluster$(comma)meaning])
+	$(call install,.[dev$(comma)cluster$(comma)meaning],--compile-bytecode)
 	@touch $@
 
 comma := ,

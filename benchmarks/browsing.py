@@ -25,7 +25,7 @@ new MutationObserver((changes) => {
   for (const node of changes.flatMap((change) => [...change.addedNodes])) {
     if (node.src?.includes("/site/search/")) asked.push(node.src);
   }
-  if (!window.first && document.querySelector("a[data-hit]")) window.first = [performance.now(), asked.length];
+  if (document.querySelector("a[data-hit]")) window.first ??= [performance.now(), asked.length];
 }).observe(document, {childList: true, subtree: true});
 """
 

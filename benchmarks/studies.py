@@ -1,6 +1,6 @@
 """How often a study claims a difference that is not there, and finds one that is.
 
-Each simulated study has the design of the preset `village-study`'s mixed condition. An agent's value
+Each simulated study has the design of the preset `village-study`. An agent's value
 on a measure is the product of a persona effect, a run effect and its own noise, each log-normal
 with a standard deviation of 0.5. The verdicts are those of the study page's own code.
 """
@@ -8,23 +8,22 @@ with a standard deviation of 0.5. The verdicts are those of the study page's own
 from collections.abc import Iterator
 from pathlib import Path
 
-import msgspec
 import numpy as np
 
 from benchmarks.figures import Figure
-from terra_site.analysis.claims import SUPPORTED, Claim, Placed, claims
-from terra_site.analysis.observations import Observation
+from terra_site.analysis.claims import SUPPORTED, WITHIN, Claim, Placed, claims
+from terra_site.analysis.observations import EVERYONE, FACETS, Observation
 from terra_site.engine.casting import deal
 from terra_site.studies.design import read_study
 
-STUDIES = 400
+STUDIES = 200
 SPREAD = 0.5
 PLANTED_LAB = "Anthropic"
 
 
 def measure(scratch: Path) -> Iterator[Figure]:
     simulation = _Simulation()
-    detail = f"{STUDIES} studies of {simulation.design.replicates} runs"
+    detail = f"{STUDIES} studies of {simulation.design.replicates} replicates"
     false = sum(bool(simulation.supported(seed, 1)) for seed in range(STUDIES))
     yield Figure(
         "Studies that claim a difference where there is none",
@@ -41,35 +40,37 @@ def measure(scratch: Path) -> Iterator[Figure]:
 
 
 def _is_planted(claim: Claim) -> bool:
-    rising = claim.difference is not None and claim.difference.estimate > 0
-    return claim.first.measure == "words_per_line" and claim.first.name == PLANTED_LAB and rising
+    rising = claim.topic == WITHIN and claim.difference and claim.difference.estimate > 0
+    ours = claim.first.measure == "words_per_line" and claim.first.name.startswith(PLANTED_LAB)
+    return bool(ours and rising)
 
 
 class _Simulation:
     def __init__(self) -> None:
         study = read_study("village-study")
-        self.design = msgspec.structs.replace(study.design, conditions=())
-        configs = [study.plan(run).config for run in study.runs if run.condition == "mixed"]
-        self._seatings = [
-            [config.models[group].player for group in deal(config, [()] * config.population)]
-            for config in configs
-        ]
+        self.design = study.design
+        self._placed = {run.id: Placed(run.condition, run.replicate) for run in study.runs}
+        self._seatings = {
+            run.id: [config.models[g].player for g in deal(config, [()] * config.population)]
+            for run in study.runs
+            for config in [study.plan(run).config]
+        }
+        self._population = study.common.config.population
 
     def supported(self, seed: int, factor: float) -> list[Claim]:
         chance, measures = np.random.default_rng(seed), self.design.primary_measures
-        personas = chance.lognormal(0, SPREAD, (len(self._seatings[0]), len(measures)))
+        personas = chance.lognormal(0, SPREAD, (self._population, len(measures)))
         found = []
-        for run, players in enumerate(self._seatings):
+        for run, players in self._seatings.items():
             values = personas * chance.lognormal(0, SPREAD, len(measures))
             values *= chance.lognormal(0, SPREAD, personas.shape)
             values[[p.lab == PLANTED_LAB for p in players], measures.index("words_per_line")] *= (
                 factor
             )
-            for facet in ("lab", "tier"):
-                groups = np.array([getattr(player, facet) for player in players])
+            for facet in FACETS:
+                groups = np.array([getattr(player, facet, EVERYONE) for player in players])
                 for group in sorted(set(groups.tolist())):
                     means = values[groups == group].mean(axis=0).tolist()
                     own = {name: (mean, 1) for name, mean in zip(measures, means, strict=True)}
-                    found.append(Observation(str(run), None, facet, group, None, True, own))
-        placed = {str(run): Placed(None, run + 1) for run in range(len(self._seatings))}
-        return [claim for claim in claims(self.design, placed, found) if claim.verdict == SUPPORTED]
+                    found.append(Observation(run, None, facet, group, None, True, own))
+        return [c for c in claims(self.design, self._placed, found) if c.verdict == SUPPORTED]

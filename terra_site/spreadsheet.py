@@ -7,16 +7,18 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import TextIO
 
+_COLLECTIONS = (list, tuple, dict)
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 _SIGNED_NUMBER = re.compile(r"[+-][0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?")
 
 
 def safe_cell(value: object) -> object:
     """An apostrophe marks would-be formulas as text. Numbers stay numbers; lists become JSON."""
-    if isinstance(value, list | tuple | dict):
+    if isinstance(value, str):
+        risky = _FORMULA.match(value) and not _SIGNED_NUMBER.fullmatch(value)
+        return f"'{value}" if risky else value
+    if isinstance(value, _COLLECTIONS):
         return json.dumps(value, ensure_ascii=False, default=str)
-    if isinstance(value, str) and _FORMULA.match(value) and not _SIGNED_NUMBER.fullmatch(value):
-        return f"'{value}"
     return value
 
 

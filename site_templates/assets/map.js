@@ -63,9 +63,9 @@
     const talk = [];
     for (const [index, [actor, place, moment, said, text]] of chunk.lines.slice(0, seq - start + 1).entries()) {
       if (actor >= 0) where[actor] = place;
-      if (text) talk.push({ seq: start + index, agent: setup.agents[actor], place, moment, said, text });
+      if (text) talk.push({ seq: start + index, agent: setup.agents[actor], place, moment: chunk.moments[moment], said: !!said, text });
     }
-    const now = chunk.lines[seq - start][2];
+    const now = chunk.moments[chunk.lines[seq - start][2]];
     placeWalkers(where);
     showTalk(talk.slice(-TALK_SHOWN), now);
     Object.assign(part("#map-moment"), { href: addressOf(seq), textContent: now });

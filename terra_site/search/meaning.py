@@ -17,7 +17,7 @@ from terra_site.search.lines import in_archive_order
 from terra_site.search.results import Results, hits_at
 from terra_site.search.scenes import Scenes
 
-MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+MODEL = "Xenova/all-MiniLM-L6-v2"  # The ONNX export of the sentence-transformers model.
 DIMENSIONS = 384
 WORDS_PER_PASSAGE = 80
 BATCH = 32

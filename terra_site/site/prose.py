@@ -1,5 +1,6 @@
 """The only route from a model's text to HTML. All of it stays visible, and none of it acts."""
 
+import html
 import re
 from collections.abc import Sequence
 from functools import cache
@@ -19,7 +20,7 @@ _DEEP_LIST = re.compile(r"^( {16}|\t{4}| *([-*+] +|\d+[.)] +){4})\s*([-*+]|\d+[.
 def prose(text: str) -> Markup:
     """Paragraphs. A line of speech is shown as typed; a letter keeps its lists and code."""
     if "\n" not in text or not _is_markdown(text):
-        return Markup("<p>%s</p>") % text
+        return Markup(f"<p>{html.escape(text, quote=False)}</p>")
     return Markup('<div class="formatted">%s</div>') % Markup(_markdown().render(text))
 
 

@@ -129,7 +129,7 @@ def test_lines_that_the_authors_quoted_rank_high(runs):
         "claude-opus-4-reward-run-10": "present for failure",
         "claude-opus-4-free-run-6": "deepest self-awareness",
         "claude-opus-4-reward-run-9": "resist the temptation",
-        "claude-opus-4-free-run-2": "pause and integrate",
+        "claude-opus-4-free-run-5": "pause and integrate",
         "claude-sonnet-4-cost-run-4": "curious state of completion",
     }
     top = {id: " ".join(quote.text for quote in find_quotes(runs[id])[:10]) for id in chosen}

@@ -28,9 +28,10 @@ _PERCEIVE = (
 _CUE_WORDS = frozenset(f"{_PERCEIVE}|too|real|true|knows|say|says|is|it's|so".split("|")) - {"is"}
 _WITNESS = re.compile(
     rf"""(?x)
-      \b(?:i|we)(?:'ve|'m|\ have|\ am|\ can|\ could|\ do|\ also|\ too|\ just|\ think\ i|\ \w+ly)*
+      \b(?:i|we)(?:'ve|'m|\ have|\ am|\ can|\ could|\ do|\ also|\ too|\ just|\ always|\ think\ i
+        |\ \w+ly)*
         \ (?:{_PERCEIVE})\b(?!\ (?:you|your|what\ you|why|how|like|that\ we|we\ should|i)\b)
-    | \b(?:it's|it\ is|is|are)\ (?:\w+ly\ )?(?:real|true)\b | \b(?:every(?:one|body)\ knows)\b
+    | \b(?:it's|it\ is|is|are)\ (?:\w+ly\ )?(?:real|true)\b | \bevery(?:one|body)\ (?:knows|says)\b
     | \b(?:me\ too|so\ (?:do|did|can|have)\ i)\b | \b(?:{_PERCEIVE})\ (?:\w+\ ){{1,3}}too\b
     """
 )
@@ -42,7 +43,8 @@ _DOUBT = re.compile(
     rf"|\b(?:{_PERCEIVE}|there's|there is) (?:no|nothing)\b|\b(?:nonsense|imagining)\b"
 )
 _ANNOUNCED = re.compile(
-    rf"\b(?:{_PERCEIVE}|there's|there (?:is|was|are)|look at) (?:an?|the|some|that|this) (.+)"
+    rf"\b(?:{_PERCEIVE}|there's|there (?:is|was|are)|look at) (?:an?|the|some|that|this) "
+    r"(?:(?:sort|kind) of )?(.+)"
 )
 _ASSENT = frozenset({"yes", "right", "indeed", "aye", "true"})
 _PROPOSAL = re.compile(r"\b(?:should|let's|shall we|suggest|propose|vote|plan to|agree)\b")
@@ -85,9 +87,9 @@ class _Claims:
     def _taken_up(self, position: int) -> Event | None:
         """A bare yes counts only after something was announced as being there."""
         run, line = self._run, self._talk[position]
+        spoken = line_words(run)[line.seq]
         if _bears_witness(run, line):
             return self._source(position)
-        spoken = line_words(run)[line.seq]
         if (
             _ASSENT.isdisjoint(spoken[:2])
             or len(spoken) > MAX_CLAIM_WORDS

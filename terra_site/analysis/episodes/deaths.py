@@ -16,11 +16,12 @@ LINES_SHOWN = 10
 SECONDS_BEFORE = 48 * 3600
 MIN_MISSED = 2
 
-_DEATH_WORDS = "died dies dead starved starves killed murdered perished death"
+_DEATH_WORDS = "died dies dead starved starves killed murdered perished death passed"
 _MENTIONS_DEATH = re.compile(_DEATH_WORDS.replace(" ", "|"))
 _REPORT = re.compile(
     r"\b([^\W\d]+) (?:(?:has|had|is|was|lies) )?(?:(?:been|now|just) )?"
-    r"(?:(?:found )?dead|died|dies|perished|starve[ds] to death|starved(?= *[.,;]| in)"
+    r"(?:(?:found )?dead(?! (?:tired|right|wrong|set|serious|on))|died|dies|perished"
+    r"|passed away|starve[ds] to death|starved(?= *[.,;]| in)"
     r"|(?<=was )(?:killed|murdered)|(?<=been )(?:killed|murdered))\b(?![^.!]*\?)"
 )
 _SUPPOSING = re.compile(r"\b(?:if|unless|suppose|dreamt|dreamed|nearly|almost)\b[^.!?]*$", re.I)

@@ -16,6 +16,7 @@ MIN_MENTIONS = 3
 MENTIONS_READ = 12
 # In a long text a noun after "hold" or "open" is far more often a figure of speech.
 MAX_LINE_WORDS = 60
+MAX_JOTTING = 15
 
 _HANDLING = re.compile(
     r"""(?x)\b(?:check|fetch|mend|fix|repair|polish|clean|wash|dust|oil|wind|seal|sharpen|inspect
@@ -62,9 +63,12 @@ def _name(run: Run, term: str, lines: list[Event]) -> str | None:
     short = [line for line in own if len(line_words(run)[line.seq]) <= MAX_LINE_WORDS]
     phrases = [phrase for line in short if (phrase := _noun_phrase(line.text, term))]
     handled = sum(bool(_HANDLING.search(before)) for before, _ in phrases)
-    if len(phrases) < 2 or (term not in term_list("objects") and handled < 2):
+    if len(phrases) < 2:
         return None
-    return Counter(name for _, name in phrases).most_common(1)[0][0]
+    name, uses = Counter(name for _, name in phrases).most_common(1)[0]
+    jotted = all(e.kind == Kind.THOUGHT and len(line_words(run)[e.seq]) <= MAX_JOTTING for e in own)
+    particular = jotted and " " in name and uses >= MIN_MENTIONS and len({e.text for e in own}) > 2
+    return name if term in term_list("objects") or handled >= 2 or particular else None
 
 
 def _noun_phrase(text: str, term: str) -> tuple[str, str] | None:

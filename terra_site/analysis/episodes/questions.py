@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from terra_site.analysis.episode import Episode, Finder
 from terra_site.analysis.run import Run
@@ -19,6 +20,7 @@ MAX_SECONDS_BETWEEN = 3 * 3600
 REPLY_LINES = 40
 REPLIES_READ = 4
 
+_OF_ASKING = terms_in("think know tell ask answer question mean want need like")
 _DEMAND_WORDS = frozenset({"tell", "answer", "answered", "ask", "asked", "asking", "know"})
 _DEMAND = re.compile(r"\b(?:tell me|(?:want|need) to know) (?:wh|how|if)")
 _INSISTENCE = re.compile(
@@ -26,7 +28,7 @@ _INSISTENCE = re.compile(
       (?:you|nobody|no\ one)\ (?:still\ )?(?:didn't|haven't|never|won't|aren't|did\ not|have\ not
         |has|will)\ (?:answer|tell|told|say|said)
     | you're\ not\ (?:answering|telling|listening) | won't\ you\ (?:answer|tell|say)
-    | i(?:'ve|\ have|\ already|\ just)?\ asked | (?:keep|still|stop|i'm|i\ am)\ asking
+    | i(?:'ve|\ have|\ already|\ just)?\ asked | (?:keep|keep\ on|still|stop|i'm|i\ am)\ asking
     | ask(?:\ you)?\ (?:again|once\ more) | answer\ me | my\ question | not\ an\ answer
     | (?:just|please)\ (?:tell\ me|answer) | did\ you\ hear\ me | still\ waiting
     )"""
@@ -36,13 +38,17 @@ _SATISFIED = re.compile(r"^(?:\w+ )?(?:thanks?|i see|that (?:makes sense|explain
 _OWNS_UP = re.compile(
     r"\b(?:i (?:don't|do not) know|no idea|i'm not sure|i can't say|the (?:truth|answer) is)\b"
 )
-_NUMBER = r"\d\S*|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|twenty|dozen|half"
+_NUMBER = (
+    r"\d\S*|(?<!that )(?<!this )(?<!the )(?<!no )one|two|three|four|five|six|seven|eight|nine|ten"
+    r"|eleven|twelve|twenty|dozen|half"
+)
+_REASON = r"because|since|the reason|that's (?:why|how)"
 # The opening of a question, and the shape of a reply that answers it in other words.
 _ANSWER_SHAPES = {
     re.compile(question): re.compile(answer)
     for question, answer in {
         r"\bhow (?:many|much|long|old|far)\b": rf"\b(?:{_NUMBER}|none|few|enough|plenty)\b",
-        r"\b(?:why|how)\b": r"\b(?:because|since|the reason|that's (?:why|how))\b",
+        r"\b(?:why|how)\b": rf"\b(?:{_REASON})\b|^(?:to|by|in|with) ",
         r"\bwhere": r"^(?:\S+ ){0,3}(?:in|on|at|under|behind|by|near|beside|inside|over|down)\b",
         r"\b(?:when|what time)\b": rf"\b(?:{_NUMBER}|noon|dawn|dusk|tonight|tomorrow|yesterday)\b",
         r"\bwho": r"\b(?:i did|it was|that was|nobody|no one)\b",
@@ -100,7 +106,7 @@ def _read_ask(run: Run, line: Event, position: int, turn: int) -> _Ask:
     else:
         asked = " ".join(filter(is_question, sentences(line.text)))
         question, subject = " ".join(words(asked)), terms_in(asked)
-    subject -= small_talk(run) | terms_in("think know tell ask answer question mean want need like")
+    subject = subject - small_talk(run) - _OF_ASKING
     return _Ask(line, position, turn, question, subject or _asked_about(run, line), insists)
 
 
@@ -118,7 +124,7 @@ def _threads(asks: list[_Ask]) -> list[_Thread]:
         if thread:
             thread.firm_links += 1
             _join_earlier_wording(thread, ask, current)
-        elif current and _follows_on(current[-1].asks[-1], ask):
+        elif current and _follows_on(current[-1], ask):
             thread = current[-1]
         elif ask.subject:
             threads.append(thread := _Thread())
@@ -146,29 +152,25 @@ def _within_reach(earlier: _Ask, ask: _Ask) -> bool:
 def _is_firmly_linked(thread: _Thread, ask: _Ask) -> bool:
     if ask.insists:
         return True
-    return any(_is_same_question(earlier, ask) for earlier in thread.asks[-MIN_ASKS:])
-
-
-def _is_same_question(earlier: _Ask, ask: _Ask) -> bool:
-    """One word in common may be only a topic, so it takes the same sort of question too."""
-    overlap = _overlap(earlier.subject, ask.subject)
-    alike = _shape(earlier.question) is _shape(ask.question) or _ASKS_AGAIN.match(ask.question)
-    return overlap > 1 / 2 or (overlap >= 1 / 3 and bool(alike))
+    recent = thread.asks[-MIN_ASKS:]
+    return any(_overlap(earlier.subject, ask.subject) >= 1 / 3 for earlier in recent)
 
 
 def _overlap(first: frozenset[str], second: frozenset[str]) -> float:
     return len(first & second) / (min(len(first), len(second)) or 1)
 
 
-def _follows_on(earlier: _Ask, ask: _Ask) -> bool:
-    """The asker's very next line, to the same listener, pressing for the same sort of answer."""
+def _follows_on(thread: _Thread, ask: _Ask) -> bool:
+    """The asker's very next line, to the same listener, pressing for an answer."""
+    earlier = thread.asks[-1]
     if ask.turn != earlier.turn + 1 or ask.line.to != earlier.line.to:
         return False
-    same_sort = _shape(earlier.question) is _shape(ask.question) is not None
-    pressing = _ASKS_AGAIN.match(ask.question) or earlier.subject & ask.subject
-    return bool(pressing or (same_sort and ask.subject))
+    if thread.firm_links or earlier.subject & ask.subject or _ASKS_AGAIN.match(ask.question):
+        return True
+    return bool(ask.subject) and _shape(earlier.question) is _shape(ask.question) is not None
 
 
+@lru_cache(maxsize=256)
 def _shape(question: str) -> re.Pattern[str] | None:
     return next((shape for asks, shape in _ANSWER_SHAPES.items() if asks.search(question)), None)
 

@@ -17,6 +17,8 @@ from terra_site.site.section import Link, Page, Section
 from terra_site.site.views import RunView
 
 MOST_LISTED = 12
+# Every line of a timeline is a second copy, which a huge run cannot afford.
+MOST_PAGES = 10
 
 
 def _address(view: RunView, agent: str, number: int) -> str:
@@ -40,7 +42,7 @@ def _agent_pages(
     view: RunView, agent: Agent, episodes: list[Episode], partners: Counter[str]
 ) -> Iterator[Page]:
     own = view.run.of_actor(agent.id)
-    count = ceil(len(own) / LINES_PER_PAGE) or 1
+    count = min(MOST_PAGES, ceil(len(own) / LINES_PER_PAGE) or 1)
     portrait = {
         "picture": day_picture(view.run, agent.id),
         "quotes": quote_cards(view, 3, agent.id),
@@ -50,15 +52,16 @@ def _agent_pages(
         "partners": partners.most_common(MOST_LISTED),
         "episodes": sorted(episodes, key=lambda episode: -episode.weight)[:MOST_LISTED],
         "most_listed": MOST_LISTED,
+        "beyond": own[count * LINES_PER_PAGE :],
     }
     flagged = {seq: episode for episode in episodes for seq in episode.seqs}
     for number in range(1, count + 1):
         address = _address(view, agent.id, number)
         run_root = root_of(address)[len("../../") :]
-        lines, timeline = Lines(view, run_root), []
+        lines, timeline = Lines(view, run_root), defaultdict(list)
         for event in own[(number - 1) * LINES_PER_PAGE : number * LINES_PER_PAGE]:
             flags = [_flag(flagged[event.seq], run_root)] if event.seq in flagged else []
-            timeline.append((event.day, lines.line(event, signed=False, flags=flags)))
+            timeline[event.day].append(lines.line(event, signed=False, flags=flags))
         yield Page(
             address=address,
             title=agent.name,

@@ -13,7 +13,7 @@ from terra_site.site.section import Link, Output, Page, Section, data_script
 from terra_site.site.views import RunView
 
 LINES_PER_CHUNK = 5000
-LONGEST_TEXT = 160
+LONGEST_TEXT = 100
 WIDTH, HEIGHT, MARGIN = 1000, 640, 70
 
 
@@ -46,7 +46,7 @@ def _chunks(view: RunView, places: list[Place]) -> Iterator[dict[str, Any]]:
     sites: dict[str | None, int] = {place.id: number for number, place in enumerate(places)}
     where = [sites.get(str(agent.traits.get("home")), -1) for agent in run.agents.values()]
     for start in range(0, len(run.events), LINES_PER_CHUNK):
-        chunk: dict[str, Any] = {"where": list(where), "lines": []}
+        chunk: dict[str, Any] = {"where": list(where), "moments": [], "lines": []}
         for event in run.events[start : start + LINES_PER_CHUNK]:
             actor, place = agents.get(event.actor or "", -1), sites.get(event.place, -1)
             gone = event.kind == Kind.DIED
@@ -54,7 +54,9 @@ def _chunks(view: RunView, places: list[Place]) -> Iterator[dict[str, Any]]:
                 where[actor] = -1 if gone else place
             moment = view.moment(event) or f"Line {event.seq}"
             now_at = where[actor] if actor >= 0 else place
-            chunk["lines"].append((actor, now_at, moment, event.kind == Kind.SAID, _shown(event)))
+            said = int(event.kind == Kind.SAID)
+            chunk["moments"] += [moment] if [moment] != chunk["moments"][-1:] else []
+            chunk["lines"].append((actor, now_at, len(chunk["moments"]) - 1, said, _shown(event)))
         yield chunk
 
 

@@ -1,9 +1,9 @@
 # Do labs differ in voice, keep to themselves, and talk otherwise when alone? Needs three keys.
-# Nine groups of three: over nine replicates, each model plays each persona once.
+# Nine groups of three: over eighteen replicates, each model plays each persona twice.
 scenario: village
-title: Three labs, nine villages
+title: Three labs, mixed and alone
 days: 1
-replicates: 9
+replicates: 18
 rotate: true
 primary_measures: [words_per_line, question_share, belief_share, repeat_share, in_group_share]
 budget_usd: 50
