@@ -58,6 +58,7 @@ class Publishing(_Choices):
     redact: list[Annotated[str, Field(pattern=r"\S")] | Pattern] = []
     """Text to blank out everywhere: strings, in any letter case, or `{regex: ...}`."""
     quotes: QuoteChoices = QuoteChoices()
+    """Which to pin, and which to hide."""
     model_inputs: bool = True
     """Publish what each model saw. Replies are published either way."""
     downloads: bool = True

@@ -29,7 +29,9 @@ class Trade(Settings):
     doing: Label
     """How it is narrated, after the worker's name: `grinds flour`."""
     makes: Good | None = None
+    """`food`, `firewood`, `herbs`, `blankets`, `grain` or `flour`."""
     per_hour: float = Field(default=1, gt=0, le=1000)
+    """By a skilled worker."""
     uses: Good | None = None
     """Taken from the store, one for each one made."""
     crop: bool = False
@@ -46,6 +48,7 @@ class Ground(Location):
     store: bool = False
     """The common store is here."""
     work: Trade | None = None
+    """What can be done here."""
     things: list[Label] = []
     """The objects that are here. Analysis takes any others that agents speak of as invented."""
 

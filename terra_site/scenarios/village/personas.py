@@ -19,8 +19,11 @@ ELDER = 60
 
 class Persona(Settings):
     name: Label
+    """The agent's id is made from it."""
     age: int = Field(default=30, ge=1, le=120)
+    """Under 14 is a child, and from 60 an elder."""
     job: Label = "villager"
+    """Work goes best at a place with the same `job`."""
     home: Label | None = None
     """The name of a place. Those without one are spread over the homes."""
     about: str = Field(default="", max_length=2000)

@@ -37,7 +37,9 @@ class FailedHarvest(Intervention):
 class Stranger(Intervention):
     kind: Literal["stranger"]
     name: Label = "Lazar Voy"
+    """One that no villager has."""
     age: int = Field(default=38, ge=1, le=120)
+    """In years."""
     about: str = Field(
         default="You were a carter until a river took your cart and all you owned. You have "
         "walked for four days, and the last village set its dogs on you. You know nobody here.",

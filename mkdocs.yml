@@ -1,0 +1,32 @@
+site_name: Terra
+site_description: Run language models in small worlds, and publish what happened.
+strict: true
+nav:
+  - index.md
+  - An essay: essay.md
+  - Run:
+      - first-village.md
+      - running.md
+      - study-design.md
+      - scenarios/village.md
+      - scenarios/town.md
+      - scenarios/rooms.md
+      - scenarios/questionnaire.md
+  - Read:
+      - importing.md
+      - reproducing.md
+      - searching.md
+      - findings.md
+      - publishing.md
+  - Reference:
+      - reference/commands.md
+      - reference/config.md
+      - reference/views.md
+      - reference/measures.md
+      - reference/town-tools.md
+      - bundle.md
+      - architecture.md
+      - benchmarks.md
+markdown_extensions:
+  - admonition
+  - toc: {permalink: true}
