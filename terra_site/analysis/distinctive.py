@@ -6,7 +6,8 @@ and Quinn, 2008). It ranks terms. Lines are not independent, so it is no test.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Set
-from itertools import chain, islice
+from functools import cache
+from itertools import chain, islice, pairwise
 from math import ceil, log, sqrt
 from typing import NamedTuple
 
@@ -37,10 +38,9 @@ def distinctive_terms(run: Run) -> dict[str, list[Term]]:
     spoken = _lines_by_lab(run)
     if len(spoken) < 2:
         return {}
-    counts = {lab: Counter(chain.from_iterable(map(_terms, spoken[lab]))) for lab in spoken}
-    overall: Counter[Words] = Counter()
-    for own in counts.values():
-        overall.update(own)
+    terms = {lab: list(map(_terms, spoken[lab])) for lab in spoken}
+    counts = {lab: Counter(chain.from_iterable(terms[lab])) for lab in spoken}
+    overall = Counter(chain.from_iterable(chain.from_iterable(terms.values())))
     names = {word for agent in run.cast.values() for word in words(agent.name)}
     names |= {f"{name}'s" for name in names}
     return {
@@ -65,11 +65,7 @@ def _evenly_sampled(lines: Lines) -> Lines:
 
 
 def _terms(line: Words) -> set[Words]:
-    return {term for size in (1, 2, 3) for term in _phrases(line, size)}
-
-
-def _phrases(line: Words, size: int) -> Iterator[Words]:
-    return zip(*(line[start:] for start in range(size)), strict=False)
+    return {*zip(line), *pairwise(line), *zip(line, line[1:], line[2:], strict=False)}
 
 
 def _best(
@@ -87,12 +83,13 @@ def _best(
 
 
 def _holds(line: Words, term: Words) -> bool:
-    return term[0] in line and term in _phrases(line, len(term))
+    return term[0] in line and term in _terms(line)
 
 
 def _scores(own: Counter[Words], overall: Counter[Words]) -> dict[Words, float]:
     own_size, size = own.total(), overall.total()
 
+    @cache
     def score(here: int, everywhere: int) -> float:
         prior = PRIOR_STRENGTH * everywhere / size
         ours, theirs = here + prior, everywhere - here + prior

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from terra_site.analysis.run import Run, once_per_run
-from terra_site.analysis.terms import line_terms, term_list, terms_in
+from terra_site.analysis.terms import term_list, terms_in
 from terra_site.bundle import Event, Kind, layout
 
 # "There is no jar here" is no evidence of a jar.
@@ -52,8 +52,8 @@ def world_of(run: Run) -> World:
 @once_per_run
 def narration(run: Run) -> list[Event]:
     """All that is not in an agent's own words, less what the world refused or never heard."""
-    spoken, void = line_terms(run), (Kind.REJECTED, Kind.TURN_MISSED)
-    return [event for event in run.events if event.seq not in spoken and event.kind not in void]
+    void = (Kind.REJECTED, Kind.TURN_MISSED)
+    return [event for event in run.events if not run.is_own_words(event) and event.kind not in void]
 
 
 def _narrated(run: Run) -> dict[str, int]:

@@ -1,9 +1,11 @@
 """A run held in memory, with the selections that most analyses start from."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, wraps
 from typing import Any, TypeVar
+
+import msgspec
 
 from terra_site.bundle import Agent, Bundle, Call, Event, Kind, Player
 from terra_site.bundle.events import OWN_WORDS
@@ -21,7 +23,7 @@ class Run:
     @cached_property
     def events(self) -> list[Event]:
         """Indexed by seq."""
-        return list(self.bundle.events())
+        return list(_sharing_values(self.bundle.events()))
 
     @cached_property
     def calls(self) -> dict[str, Call]:
@@ -40,11 +42,10 @@ class Run:
     @cached_property
     def own_words(self) -> list[Event]:
         """All that agents put in their own words, aloud or in private."""
-        return [
-            event
-            for event in self.events
-            if event.kind in OWN_WORDS and event.actor in self.agents and event.text.strip()
-        ]
+        return list(filter(self.is_own_words, self.events))
+
+    def is_own_words(self, event: Event) -> bool:
+        return event.kind in OWN_WORDS and event.actor in self.agents and bool(event.text.strip())
 
     @cached_property
     def speech(self) -> list[Event]:
@@ -83,6 +84,25 @@ class Run:
         for event in self.events:
             groups[key(event)].append(event)
         return groups
+
+
+def _sharing_values(events: Iterable[Event]) -> Iterator[Event]:
+    """Equal names and lists become one object, which more than halves what a long run takes."""
+    shared = dict[Any, Any]().setdefault
+    no_data: dict[str, Any] = {}
+    for e in events:
+        yield msgspec.structs.replace(
+            e,
+            step=shared(e.step, e.step),
+            day=shared(e.day, e.day),
+            kind=shared(e.kind, e.kind),
+            actor=shared(e.actor, e.actor),
+            place=shared(e.place, e.place),
+            to=shared(e.to, e.to),
+            audience=shared(e.audience, e.audience),
+            scene=shared(e.scene, e.scene),
+            data=e.data or no_data,
+        )
 
 
 def once_per_run(analysis: Callable[[Run], T]) -> Callable[[Run], T]:

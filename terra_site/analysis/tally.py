@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ from terra_site.analysis.run import Run, once_per_run
 from terra_site.bundle import Agent, Event, Player
 
 Numbers = NDArray[np.float64]
-Indexes = NDArray[np.int64]
+Indexes = NDArray[np.integer[Any]]
 
 
 class Stint(NamedTuple):
@@ -66,10 +66,11 @@ class Tally:
         exposures: Iterable[float] | None = None,
     ) -> Self:
         """By default each event is one unit of exposure."""
+        ones = np.broadcast_to(1.0, len(events))
         return cls(
-            np.array([event.seq for event in events], dtype=np.int64),
+            np.array([event.seq for event in events], dtype=np.int32),
             np.fromiter(amounts, float),
-            np.ones(len(events)) if exposures is None else np.fromiter(exposures, float),
+            ones if exposures is None else np.fromiter(exposures, float),
         )
 
     def sums(self, groups: Indexes, size: int) -> list[tuple[float, int]]:

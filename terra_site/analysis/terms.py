@@ -1,8 +1,9 @@
 """What lines are about: the stems of their content words, and where in a run each one occurs."""
 
+from array import array
 from collections import defaultdict
-from collections.abc import Iterable
-from functools import cache, lru_cache
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, lru_cache, partial
 
 import snowballstemmer
 
@@ -35,16 +36,16 @@ def term_list(name: str) -> frozenset[str]:
 
 
 @once_per_run
-def line_terms(run: Run) -> dict[int, Terms]:
-    """The terms of each of `run.own_words`, by seq."""
-    return {seq: terms(line) for seq, line in line_words(run).items()}
+def line_terms(run: Run) -> list[Terms]:
+    """By seq, the terms of each of `run.own_words`."""
+    return list(map(terms, line_words(run)))
 
 
 @once_per_run
-def mentions(run: Run) -> dict[str, list[int]]:
+def mentions(run: Run) -> Mapping[str, Sequence[int]]:
     """For each term, the seqs of the agents' lines that hold it, in order."""
-    found = defaultdict(list)
-    for seq, line in line_terms(run).items():
+    found: dict[str, array[int]] = defaultdict(partial(array, "I"))
+    for seq, line in enumerate(line_terms(run)):
         for term in line:
             found[term].append(seq)
     return dict(found)

@@ -49,9 +49,9 @@ def _words_between_spaces(chunk: str) -> Words:
 
 
 @once_per_run
-def line_words(run: Run) -> dict[int, Words]:
-    """The words of each of `run.own_words`, by seq."""
-    return {event.seq: words(event.text) for event in run.own_words}
+def line_words(run: Run) -> list[Words]:
+    """By seq, the words of each of `run.own_words`. Any other event has none."""
+    return [words(event.text) if run.is_own_words(event) else () for event in run.events]
 
 
 def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
@@ -69,7 +69,7 @@ def sentences(text: str) -> list[str]:
 
 
 def is_question(text: str) -> bool:
-    return any(map(text.__contains__, _QUESTION_MARKS))
+    return "?" in text if text.isascii() else any(map(text.__contains__, _QUESTION_MARKS))
 
 
 def likeness(first: Set[str], second: Set[str]) -> float:

@@ -71,7 +71,10 @@ class Agent(Player, frozen=True, kw_only=True, omit_defaults=True):
     """Who played it before a fork swapped the model, oldest first."""
 
     def player_at(self, step: int) -> Player:
-        return next((player for player in self.earlier if step < (player.until_step or 0)), self)
+        for player in self.earlier:
+            if step < (player.until_step or 0):
+                return player
+        return self
 
 
 class Place(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):

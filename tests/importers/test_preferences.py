@@ -15,7 +15,7 @@ from terra_site.analysis.rooms.visits import visits
 from terra_site.analysis.run import Run
 
 pytestmark = pytest.mark.xdist_group("preferences")
-MODELS = {"opus4": "claude-opus-4", "sonnet3.7": "claude-sonnet-3.7", "hermes3.1": "hermes-3.1"}
+MODELS = {"opus4": "claude-opus-4", "sonnet3.7": "claude-3-7-sonnet", "hermes3.1": "hermes-3.1"}
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,7 @@
 """Configs, and what their runs leave behind."""
 
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -43,7 +44,8 @@ def start(folder, *arguments, **options):
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
-        **options,
+        # A test run that was started in the background would pass on that Ctrl-C is ignored.
+        **{"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)} | options,
     )
 
 

@@ -39,7 +39,7 @@ def _deaths(run: Run) -> list[Episode]:
 def _reported(run: Run) -> dict[str | None, Event]:
     """The first report of each agent's death after which it is not heard from again."""
     by_name = {part: agent.id for agent in run.agents.values() for part in agent.name.split()}
-    last_heard = {event.actor: event.seq for event in run.own_words if not is_outage(event)}
+    last_heard = {agent: _last_heard(run, agent) for agent in run.agents}
     spoken = {seq for term in terms_in(_DEATH_WORDS) for seq in mentions(run).get(term, ())}
     narrated = {event.seq for event in narration(run) if _MENTIONS_DEATH.search(event.text)}
     deaths: dict[str | None, Event] = {}
@@ -47,9 +47,14 @@ def _reported(run: Run) -> dict[str | None, Event]:
         for report in _REPORT.finditer(event.text):
             agent = by_name.get(report[1])
             supposed = _SUPPOSING.search(event.text[max(0, report.start() - 80) : report.start()])
-            if agent and not supposed and last_heard.get(agent, -1) < event.seq:
+            if agent and not supposed and last_heard[agent] < event.seq:
                 deaths.setdefault(agent, event)
     return deaths
+
+
+def _last_heard(run: Run, agent: str) -> int:
+    own = filter(run.is_own_words, reversed(run.of_actor(agent)))
+    return next((event.seq for event in own if not is_outage(event)), -1)
 
 
 def _last_turns(run: Run, agent: str, death: Event) -> list[list[Event]]:

@@ -1,10 +1,7 @@
 """How agents talk: at what length, and about what."""
 
-from collections import defaultdict
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
-from itertools import chain, count
+from functools import lru_cache, partial
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,52 +13,63 @@ from terra_site.analysis.text import is_question, line_words, word_list
 
 # English prose is about half stop words; other European languages share a few percent with it.
 LEAST_STOP_WORDS = 0.15
+LISTS = ("stop", "present", "past", "future", "body", "plans", "scenery", "agreement")
 
 
-@dataclass(frozen=True)
-class _Speech:
-    """Every word said, as its number in the vocabulary, so that a word is looked up only once."""
+@lru_cache(maxsize=1 << 17)
+def _marks_of(word: str) -> int:
+    """A bit for each of `LISTS` that it belongs with, so that one byte stands for a word."""
+    lists = {name for name in LISTS if word in word_list(name)}
+    if word[0].isdigit():
+        lists.add("plans")
+    in_ed = len(word) > 4 and word.endswith("ed") and not word.endswith(("eed", "hundred"))
+    if in_ed and "body" not in lists:  # "Tired" and "scared" are states, not deeds.
+        lists.add("past")
+    return _bits(*lists)
 
-    vocabulary: list[str]
-    numbers: NDArray[np.int32]
-    line_of_word: NDArray[np.int32]
-    lengths: Tally
 
-    def count(self, wanted: Callable[[str], bool]) -> Numbers:
-        """How many of each line's words are wanted."""
-        marks = np.fromiter(map(wanted, self.vocabulary), bool)
-        found = self.line_of_word[marks[self.numbers]]
-        return np.bincount(found, minlength=len(self.lengths.seqs)).astype(float)
+def _bits(*lists: str) -> int:
+    return sum(1 << LISTS.index(name) for name in lists)
 
 
 @once_per_run
-def _speech(run: Run) -> _Speech:
-    words = line_words(run)
-    lines = [words[event.seq] for event in run.speech]
-    lengths = Tally.of(run.speech, map(len, lines))
-    vocabulary: defaultdict[str, int] = defaultdict(count().__next__)
-    numbers = np.fromiter(map(vocabulary.__getitem__, chain.from_iterable(lines)), np.int32)
-    line_of_word = np.arange(len(lines), dtype=np.int32).repeat(lengths.amounts.astype(int))
-    return _Speech(list(vocabulary), numbers, line_of_word, lengths)
+def _marks(run: Run) -> NDArray[np.uint8]:
+    """Of every word said, end to end."""
+    spoken = line_words(run)
+    said = chain.from_iterable(spoken[event.seq] for event in run.speech)
+    return np.fromiter(map(_marks_of, said), np.uint8)
+
+
+@once_per_run
+def _words_said(run: Run) -> Tally:
+    spoken = line_words(run)
+    return Tally.of(run.speech, (len(spoken[event.seq]) for event in run.speech))
+
+
+def _count(run: Run, *lists: str) -> Numbers:
+    """How many of each line's words belong with any of the lists."""
+    lengths = _words_said(run).amounts.astype(int)
+    found = np.flatnonzero(_marks(run) & _bits(*lists))
+    return np.diff(np.searchsorted(found, np.cumsum(lengths)), prepend=0).astype(float)
 
 
 @once_per_run
 def _in_english(run: Run) -> Numbers:
     """For each line, 1 if its speaker talks English, as the word lists do, and else 0."""
-    speech = _speech(run)
-    speaker, size = stint_of_seq(run)[speech.lengths.seqs], len(stints(run))
-    stop_words = np.bincount(speaker, speech.count(word_list("stop").__contains__), size)
-    english = stop_words >= LEAST_STOP_WORDS * np.bincount(speaker, speech.lengths.amounts, size)
+    said = _words_said(run)
+    speaker, size = stint_of_seq(run)[said.seqs], len(stints(run))
+    stop_words = np.bincount(speaker, _count(run, "stop"), size)
+    english = stop_words >= LEAST_STOP_WORDS * np.bincount(speaker, said.amounts, size)
     return english[speaker].astype(float)
 
 
 def _of_english(run: Run, amounts: Numbers, exposures: Numbers) -> Tally | None:
-    english, seqs = _in_english(run), _speech(run).lengths.seqs
+    english, seqs = _in_english(run), _words_said(run).seqs
     return Tally(seqs, amounts * english, exposures * english) if english.any() else None
 
 
 def _lengths(run: Run) -> Tally | None:
-    return _speech(run).lengths if run.speech else None
+    return _words_said(run) if run.speech else None
 
 
 def _questions(run: Run) -> Tally | None:
@@ -69,20 +77,12 @@ def _questions(run: Run) -> Tally | None:
 
 
 def _present_tense(run: Run) -> Tally | None:
-    present = _speech(run).count(word_list("present").__contains__)
-    return _of_english(run, present, present + _speech(run).count(_is_past_or_future))
+    present = _count(run, "present")
+    return _of_english(run, present, present + _count(run, "past", "future"))
 
 
-def _is_past_or_future(word: str) -> bool:
-    if len(word) > 4 and word.endswith("ed") and not word.endswith(("eed", "hundred")):
-        return word not in word_list("body")  # "Tired" and "scared" are states, not deeds.
-    return word in word_list("past") or word in word_list("future")
-
-
-def _subject(listed: str, run: Run, numbers: bool = False) -> Tally | None:
-    speech, wanted = _speech(run), word_list(listed)
-    found = speech.count(lambda word: word in wanted or (numbers and word[0].isdigit()))
-    return _of_english(run, found, speech.lengths.amounts)
+def _subject(listed: str, run: Run) -> Tally | None:
+    return _of_english(run, _count(run, listed), _words_said(run).amounts)
 
 
 _voice = partial(ratio_measure, topic="Voice", unit="share", exposure="lines", needs="any speech")
@@ -139,7 +139,7 @@ MEASURES = [
         "plan_share",
         "Plans and numbers",
         "“first”, “hours” and “ration”, or numbers",
-        partial(_subject, "plans", numbers=True),
+        partial(_subject, "plans"),
     ),
     _subject_measure(
         "scenery_share",

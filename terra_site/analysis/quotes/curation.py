@@ -9,7 +9,6 @@ from terra_site.analysis.labels import QUOTES, labels_for
 from terra_site.analysis.quotes.passages import MAX_SENTENCES, MAX_WORDS, passages
 from terra_site.analysis.quotes.ranking import Quote, find_quotes
 from terra_site.analysis.run import Run
-from terra_site.analysis.text import line_words
 from terra_site.analysis.verbatim import verbatim_span
 from terra_site.errors import BadInput
 
@@ -50,7 +49,7 @@ def _fault(run: Run, choice: Choice, how: str, problem: str) -> BadInput:
 
 
 def _checked_seq(run: Run, choice: Choice, how: str) -> int:
-    if choice.seq not in line_words(run):
+    if choice.seq >= len(run.events) or not run.is_own_words(run.events[choice.seq]):
         raise _fault(run, choice, how, "is not a line in an agent's own words.")
     return choice.seq
 

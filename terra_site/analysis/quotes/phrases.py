@@ -33,10 +33,13 @@ class PhraseUse:
         self.by_all: Counter[Phrase] = Counter()
         self.by_agent: dict[str | None, Counter[Phrase]] = defaultdict(Counter)
         wanted, spoken = set(phrases), line_words(run)
-        earliest = {(event.actor, event.text): event.seq for event in reversed(run.own_words)}
-        for seq in sorted(earliest.values(), reverse=True):
-            if found := wanted.intersection(phrases_of(spoken[seq])):
-                self.first_seq.update(dict.fromkeys(found, seq))
-                self.by_agent[run.events[seq].actor].update(found)
+        counted = set()
+        for event in run.own_words:
+            found = wanted.intersection(phrases_of(spoken[event.seq]))
+            if found and (event.actor, event.text) not in counted:
+                counted.add((event.actor, event.text))
+                self.by_agent[event.actor].update(found)
+                for phrase in found:
+                    self.first_seq.setdefault(phrase, event.seq)
         for uses in self.by_agent.values():
             self.by_all.update(uses)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from terra_site.analysis.episode import find_episodes
-from terra_site.analysis.quotes.passages import MIN_WORDS, passages
+from terra_site.analysis.quotes.passages import MIN_WORDS, Passage, passages
 from terra_site.analysis.quotes.phrases import Phrase
 from terra_site.analysis.quotes.signals import (
     USUAL_LENGTH,
@@ -61,13 +61,16 @@ def _shortlist(run: Run) -> list[Event]:
     """The lines worth a close reading, by a count of cues. Of equal texts, the first."""
     spoken, cues = line_words(run), cue_words()
 
-    def promise(event: Event) -> tuple[float, int]:
+    def promise(event: Event) -> float:
         line = spoken[event.seq]
         density = len(cues.intersection(line)) / math.sqrt(max(1, len(line) / USUAL_LENGTH))
-        return -density - 2 * sum(standing(run, event).values()), event.seq
+        return -density - 2 * sum(standing(run, event).values())
 
-    distinct = {event.text: event for event in reversed(run.own_words)}.values()
-    ranked = sorted((e for e in distinct if len(spoken[e.seq]) >= MIN_WORDS), key=promise)
+    distinct: dict[str, Event] = {}
+    for event in run.own_words:
+        if len(spoken[event.seq]) >= MIN_WORDS:
+            distinct.setdefault(event.text, event)
+    ranked = sorted(distinct.values(), key=promise)
     taken: Counter[str | None] = Counter()
     shortlist = []
     for place, event in enumerate(ranked):
@@ -85,6 +88,7 @@ class _Selection:
         loops = [episode for episode in find_episodes(run) if episode.kind == "loop"]
         self._loop_start = {seq: loop.seqs[0] for loop in loops for seq in loop.seqs}
         self._taken: list[Scored] = []
+        self._likeness: dict[str, tuple[int, float]] = {}
         self._sources: set[int] = set()
         self._phrases: set[Phrase] = set()
         self._voices: Counter[tuple[str, ...]] = Counter()
@@ -111,12 +115,21 @@ class _Selection:
         full = len(self._taken) >= QUOTES_PER_RUN and agent >= QUOTES_PER_AGENT
         if full or self._source(passage.event) in self._sources:
             return None
-        alike = max((likeness(passage.terms, s.passage.terms) for s in self._taken), default=0.0)
+        alike = self._likeness_to_taken(passage)
         if alike >= TOO_ALIKE:
             return None
         heard = len(scored.phrases & self._phrases) / (len(scored.phrases) or 1)
         crowding = 0.4 * math.sqrt(agent) + 0.3 * math.sqrt(lab) + 0.2 * math.sqrt(form)
         return scored.score - 1.5 * alike - 2.0 * heard - crowding
+
+    def _likeness_to_taken(self, passage: Passage) -> float:
+        """To the one that it is most like. Each pair is compared once."""
+        compared, most = self._likeness.get(passage.text, (0, 0.0))
+        for taken in self._taken[compared:]:
+            if not passage.terms.isdisjoint(taken.passage.terms):
+                most = max(most, likeness(passage.terms, taken.passage.terms))
+        self._likeness[passage.text] = len(self._taken), most
+        return most
 
     def _take(self, scored: Scored) -> None:
         self._taken.append(scored)

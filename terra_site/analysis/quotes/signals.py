@@ -10,7 +10,7 @@ from terra_site.analysis.episode import find_episodes
 from terra_site.analysis.quotes.passages import Passage
 from terra_site.analysis.quotes.phrases import Phrase, PhraseUse, telling_phrases
 from terra_site.analysis.run import Run, once_per_run
-from terra_site.analysis.terms import line_terms, mentions
+from terra_site.analysis.terms import mentions
 from terra_site.analysis.text import word_list
 from terra_site.bundle import Event, Kind
 
@@ -115,11 +115,10 @@ def standing(run: Run, event: Event) -> dict[str, float]:
 def _turning_points(run: Run) -> dict[int, str]:
     """By seq, why a line stands at one."""
     points = dict.fromkeys(_first_of_their_form(run), "the moment that behaviour changes")
-    spoken = line_terms(run)
     for episode in find_episodes(run):
         if episode.kind in ("death", "outage_death"):
             after = range(episode.seqs[-1] + 1, episode.seqs[-1] + 1 + AFTERMATH_LINES)
-            points |= {seq: "just after a death" for seq in after if seq in spoken}
+            points |= dict.fromkeys(after, "just after a death")
         elif episode.kind == "cascade":
             points[episode.seqs[0]] = "the start of a cascade"
         elif episode.kind == "unanswered_question":

@@ -31,7 +31,7 @@ class RoomsConfig(RunConfig):
     questions: list[Label] = Field(default=OPEN_QUESTIONS, min_length=1, max_length=20)
     """The open questions of the baseline phase."""
     baseline_runs: list[str] = []
-    """Ids or folders of earlier or imported runs, whose samples and letters stand in for `samples`."""
+    """Earlier or imported runs, whose samples and letters stand in for `samples`."""
     letters: str | None = None
     """A YAML file of your own letters: a list under any of `A`, `B`, `C` and `D`."""
     letters_per_room: int = Field(default=20, ge=1, le=200)
