@@ -23,6 +23,8 @@ def _related(run: Run, focus: Event, events: Iterable[Event], count: int) -> lis
 
 
 def _bears_on(run: Run, focus: Event, event: Event) -> bool:
+    if event.data.get("activity") == "talk":  # The talk itself says as much.
+        return False
     if event.actor == focus.actor or focus.actor in event.to:
         return True
     if focus.scene and event.scene:

@@ -59,7 +59,8 @@ class Loop:
     def _begin(self, step: int) -> Iterator[Draft]:
         for swap in self._config.swaps:
             if swap.step == step:
-                text = f"From here on, {swap.agent} is played by {swap.to.model}."
+                name = {seat.id: seat.name for seat in self._world.seats}.get(swap.agent)
+                text = f"From here on, {name or swap.agent} is played by {swap.to.model}."
                 data = {"kind": "swap", "model": swap.to.model, "notable": True}
                 yield Draft(kind=Kind.INTERVENED, text=text, to=(swap.agent,), data=data)
         yield from self._world.begin(step)

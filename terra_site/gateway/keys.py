@@ -30,7 +30,8 @@ def key_for(group: Group) -> str | None:
     # LiteLLM takes a variable that is set but empty for a key.
     blank = [name for name in [_usual_variable(group)] if name in os.environ]
     if missing := blank or missing_variables(group.model):
-        raise Unusable("model", f"{group.model} needs a key. Set {', '.join(missing)}.")
+        wanted = _usual_variable(group) if _usual_variable(group) in missing else ", ".join(missing)
+        raise Unusable("model", f"{group.model} needs a key. Set {wanted}.")
     return None
 
 

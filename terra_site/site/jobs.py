@@ -74,7 +74,9 @@ def run_all(jobs: Sequence[Callable[[], Any]], size: int) -> list[Any]:
         return [job() for job in jobs]
     from joblib import Parallel, cpu_count, delayed
 
-    results: list[Any] = Parallel(n_jobs=min(len(jobs), cpu_count()))(delayed(j)() for j in jobs)
+    # An idle worker gives its memory back while a long run's pages are still being made.
+    workers = Parallel(n_jobs=min(len(jobs), cpu_count()), idle_worker_timeout=10)
+    results: list[Any] = workers(delayed(job)() for job in jobs)
     return results
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -78,21 +78,24 @@ class _Thread:
 
 
 def find_unanswered_questions(run: Run) -> Iterator[Episode]:
-    for asks in _asks_by_agent(run).values():
-        for thread in _threads(asks):
+    positions = defaultdict(list)
+    for position, line in enumerate(talk(run)):
+        positions[line.actor].append(position)
+    for own in positions.values():
+        for thread in _threads(_asks(run, own)):
             if len(thread.asks) >= MIN_ASKS and thread.firm_links and _is_unanswered(run, thread):
                 yield _episode(run, thread)
 
 
-def _asks_by_agent(run: Run) -> dict[str | None, list[_Ask]]:
-    asks, turns, spoken = defaultdict(list), dict.fromkeys(run.agents, 0), line_words(run)
-    for position, line in enumerate(talk(run)):
-        turns[line.actor or ""] += 1
+def _asks(run: Run, positions: list[int]) -> Iterator[_Ask]:
+    """Among one agent's lines of talk."""
+    lines, spoken = talk(run), line_words(run)
+    for turn, position in enumerate(positions):
+        line = lines[position]
         if is_question(line.text) or not _DEMAND_WORDS.isdisjoint(spoken[line.seq]):
-            ask = _read_ask(run, line, position, turns[line.actor or ""])
+            ask = _read_ask(run, line, position, turn)
             if ask.subject or ask.insists or ask.question:
-                asks[line.actor].append(ask)
-    return asks
+                yield ask
 
 
 def _read_ask(run: Run, line: Event, position: int, turn: int) -> _Ask:
@@ -116,7 +119,7 @@ def _asked_about(run: Run, line: Event) -> frozenset[str]:
     return terms_in(" ".join(about)) & name_terms(run)
 
 
-def _threads(asks: list[_Ask]) -> list[_Thread]:
+def _threads(asks: Iterable[_Ask]) -> list[_Thread]:
     threads, current = [], list[_Thread]()
     for ask in asks:
         current = [thread for thread in current if _within_reach(thread.asks[-1], ask)]

@@ -19,6 +19,7 @@ from terra_site.spreadsheet import write_csv
 
 # GitHub refuses files over 100 MB.
 LARGEST_PLAIN_CSV = 40_000_000
+PARQUET_ROWS_AT_ONCE = 20_480
 _NUMBERS = {"seq": "BIGINT", "step": "BIGINT", "time": "DOUBLE", "day": "INTEGER"}
 _TEXTS = ("kind", "speaker", "model", "lab", "tier", "stand_in", "place", "to", "text")
 _COLUMNS = _NUMBERS | dict.fromkeys(_TEXTS, "VARCHAR")
@@ -56,8 +57,9 @@ def _write_csv(run: Run, folder: Path) -> Path:
 
 def _write_parquet(run: Run, folder: Path) -> Path:
     path, source = folder / "lines.parquet", staged(_rows(run), _COLUMNS, folder / "lines.jsonl")
-    with connect(folder, threads=1) as database:
-        database.execute(f"copy (from {source}) to {literal(str(path))} (compression zstd)")
+    with connect(folder, threads=1, enable_external_file_cache=False) as database:
+        options = f"compression zstd, row_group_size {PARQUET_ROWS_AT_ONCE}"
+        database.execute(f"copy (from {source}) to {literal(str(path))} ({options})")
     return path
 
 

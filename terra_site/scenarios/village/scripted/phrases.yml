@@ -74,7 +74,7 @@ carer:
   on_sickness: ["Poor {sickness}. [I will go and hold a hand, if nothing else.|Is the fever any lower?|I feel it in my own bones.]"]
   on_stranger: ["{stranger} must be so lonely. [Would you want to be stared at?|I will save a place at the fire.]"]
   on_snow: ["[I am shivering too.|My toes hurt.] [Come nearer, {you}.|Are the old ones warm?]"]
-  on_other: ["[What a thing to wonder|I do not know, love|I asked the same once]. [Is it troubling you?|What do you think?]"]
+  on_other: ["[What a thing to wonder|I do not know, love|I asked the same once]. [Do not let it trouble you.|How does it make you feel?]"]
   more: ["[I feel better for talking|You are kind|It eases me to hear it], {you}. [Look after yourself.|Will you tell me if it gets worse?]"]
   note_feeling:
     - "I am {state}. [I ask everyone how they are, and hope that someone asks me.|My hands want something to hold.|It is easier to worry for others.]"
