@@ -79,7 +79,9 @@ def sql(query: str, as_json: bool, as_csv: bool, runs: Path) -> None:
         if as_json:
             _show_json(columns, rows)
         elif as_csv:
-            write_csv(sys.stdout, columns, rows)
+            # UTF-8 and CSV's own line ends, whatever the platform's habits.
+            with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as out:
+                write_csv(out, columns, rows)
         else:
             show_table(columns, rows)
 

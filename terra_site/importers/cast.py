@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, model_validator
 from terra_site.bundle import Agent
 from terra_site.bundle.labs import lab_of
 from terra_site.errors import BadInput
+from terra_site.importers.names import name_key
 from terra_site.importers.rows import Columns, folded, read_rows
 from terra_site.userfiles import YamlFile
 
@@ -64,13 +65,13 @@ class Cast:
     def _add(self, name: str | None, entry: Entry) -> None:
         if not name:
             raise BadInput(f"{self.path}: each entry needs a 'speaker' or a 'model'.")
-        if self._entries.setdefault(_key(name), entry) != entry:
+        if self._entries.setdefault(name_key(name), entry) != entry:
             raise BadInput(f"{self.path}: '{name}' is given twice. Remove one.")
-        self._unused[_key(name)] = name
+        self._unused[name_key(name)] = name
 
     def _entry(self, name: str | None) -> dict[str, Any]:
-        self._unused.pop(_key(name or ""), None)
-        entry = self._entries.get(_key(name or ""), Entry())
+        self._unused.pop(name_key(name or ""), None)
+        entry = self._entries.get(name_key(name or ""), Entry())
         return entry.model_dump(exclude={"speaker"}, exclude_none=True)
 
     def _recast(self, agent: Agent) -> Agent:
@@ -87,10 +88,6 @@ class Cast:
             for player in agent.earlier
         )
         return msgspec.structs.replace(agent, **changes, earlier=earlier)
-
-
-def _key(name: str) -> str:
-    return " ".join(name.casefold().split())
 
 
 def _labels(entry: dict[str, Any]) -> dict[str, Any]:

@@ -46,7 +46,10 @@ def import_paths(
     report = intake.take(map(Path, paths))
     if not (report.imported or report.already_there):
         formats = ", ".join(sorted(all_importers()))
-        raise BadInput(f"Nothing was imported. Terra reads its own bundles, and: {formats}.")
+        fault = BadInput(f"Nothing was imported. Terra reads its own bundles, and: {formats}.")
+        for reason in report.skipped:
+            fault.add_note(reason)
+        raise fault
     return report
 
 

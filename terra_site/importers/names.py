@@ -1,5 +1,7 @@
 """Ids for the people and places of a log."""
 
+import unicodedata
+
 from terra_site.bundle.names import slug, unused
 from terra_site.errors import BadInput
 
@@ -7,21 +9,26 @@ MAX_NAMES = 5_000
 MAX_NAME_CHARACTERS = 200
 
 
+def name_key(name: str) -> str:
+    """The same whatever its case and spacing, and however its accents are encoded."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
 class Names:
-    """Ids for names, whatever their case and spacing. The first spelling is kept."""
+    """Ids for names, however they are typed. The first spelling is kept."""
 
     def __init__(self) -> None:
         self.by_id: dict[str, str] = {}
         self._ids: dict[str, str] = {}
 
     def id_of(self, typed: str) -> str | None:
-        name = " ".join(typed.split())
-        if name and name.casefold() not in self._ids:
+        name, key = " ".join(typed.split()), name_key(typed)
+        if name and key not in self._ids:
             if len(name) > MAX_NAME_CHARACTERS or len(self._ids) == MAX_NAMES:
                 raise BadInput(
                     f"past the limit of {MAX_NAMES:,} speakers or places, or of "
                     f"{MAX_NAME_CHARACTERS} characters in a name. Are the columns mixed up?"
                 )
-            id = self._ids[name.casefold()] = unused(slug(name), self.by_id)
+            id = self._ids[key] = unused(slug(name), self.by_id)
             self.by_id[id] = name
-        return self._ids.get(name.casefold())
+        return self._ids.get(key)

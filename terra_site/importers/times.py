@@ -3,7 +3,7 @@
 import math
 import re
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 
 from dateutil import parser
@@ -13,6 +13,7 @@ from terra_site.bundle.manifest import Clock
 
 # Seconds this large are a Unix time (1973 on), and a thousand times that, its milliseconds.
 UNIX_TIME = 1e8
+DAY_NUMBERS = (43_831, 54_789)  # 2020 to 2050
 LONGEST_SPELLING = 60
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?([eE][+-]?\d+)?")
 _CLOCK_ONLY = re.compile(r"\d{1,2}:\d\d(:\d\d(\.\d+)?)?\s*([ap]\.?m\.?)?", re.IGNORECASE)
@@ -28,7 +29,7 @@ class Times:
     """Reads one column. It is shown every cell first, to learn which of 03/04 is the day."""
 
     def __init__(self, cells: Iterable[str]) -> None:
-        self._day_first = _day_comes_first(cells)
+        self._day_first = _day_comes_first(_unless_day_numbers(cells))
         self.clock: Clock = "none"
         self.start: datetime | None = None
         self._midnight = 0.0
@@ -67,6 +68,21 @@ class Times:
             raise BadTime("mixes dates with seconds. Use one of the two in the whole column")
         self.clock = clock
         return seconds
+
+
+def _unless_day_numbers(cells: Iterable[str]) -> Iterator[str]:
+    """A spreadsheet may save dates as days since 1900, which would pass for crowded seconds."""
+    count, low, high = 0, math.inf, 0.0
+    for cell in cells:
+        yield cell
+        if _NUMBER.fullmatch(cell):
+            number = float(cell.replace(",", "."))
+            count, low, high = count + 1, min(low, number), max(high, number)
+    if DAY_NUMBERS[0] < low < high < DAY_NUMBERS[1] and high - low < count - 1:
+        raise BadTime(
+            "looks like a spreadsheet's day numbers. Format it as dates, or if these are seconds, "
+            "count them from 0"
+        )
 
 
 def _day_comes_first(cells: Iterable[str]) -> bool:

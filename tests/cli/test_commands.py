@@ -126,3 +126,8 @@ def test_quick_commands_load_nothing_heavy(tmp_path, command):
     assert not [
         name for name in ("litellm", "plotly", "duckdb", "mkdocs", "numpy") if name in loaded
     ]
+
+
+def test_csv_is_utf_8_in_any_locale(terra):
+    result = terra("sql", "--csv", "select chr(235) as e", env={"PYTHONIOENCODING": "ascii"})
+    assert result.stdout == "e\në\n"

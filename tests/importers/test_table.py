@@ -72,6 +72,7 @@ def test_a_file_as_people_save_it_gives_the_same_run(tmp_path, variant):
         ("speaker,mood\nAda,glad", "no 'text' column"),
         ("speaker,text,time\nAda,Hi,soon", "talk.csv:2: the time 'soon'"),
         ("speaker,text,time\nAda,Hi,01/02/2026\nAda,Hi,03/04/2026", "day or the month first"),
+        ("speaker,text,time\nAda,Hi,46037.33\nAda,Hi,46037.34", "spreadsheet's day numbers"),
         ("speaker,text\nAda,Hi,there", "talk.csv:2: 3 cells"),
         ('speaker,text\nAda,"Hi', "talk.csv:2"),
         ('[{"speaker": "Ada", "text": ' + "[" * 100 + "]" * 100 + "}]", "nested deeper"),
@@ -111,3 +112,9 @@ def test_the_real_werewolf_games(real_data, tmp_path):
     paths = terra_site.import_paths([real_data / "werewolf"], tmp_path).imported
     assert sorted(len(list(Bundle(path).events())) for path in paths) == [184, 233]
     assert all(sum(agent.narrator for agent in Bundle(path).manifest.cast) == 1 for path in paths)
+
+
+def test_a_name_is_one_speaker_however_its_accent_is_encoded(tmp_path):
+    (tmp_path / "cast.yml").write_text("Zoe\u0308: {lab: Mine}", encoding="utf-8")
+    bundle = imported(tmp_path, "speaker,text\nZoë,Hi\nZoe\u0308,Hi", cast=tmp_path / "cast.yml")
+    assert [(agent.name, agent.lab) for agent in bundle.manifest.cast] == [("Zoë", "Mine")]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from terra_site.analysis.episode import Episode, Finder
 from terra_site.analysis.grounding import world_of
-from terra_site.analysis.run import Run
+from terra_site.analysis.run import Run, once_per_run
 from terra_site.analysis.talk import could_hear, plain, talk
 from terra_site.analysis.terms import line_terms, mentions, small_talk, term_list, term_of, terms_in
 from terra_site.analysis.text import line_words
@@ -53,17 +53,31 @@ _PROPOSAL = re.compile(r"\b(?:should|let's|shall we|suggest|propose|vote|plan to
 @dataclass
 class _Claim:
     origin: Event
-    latest: int
-    """The position, in the talk, of its latest line."""
     takers: list[Event] = field(default_factory=list)
+
+    @property
+    def reach(self) -> int:
+        """The first seq that is too late to follow it."""
+        return self.takers[-1].seq + REACH + 1
 
 
 def find_cascades(run: Run) -> Iterator[Episode]:
     for claim in _Claims(run).gather():
-        if len({line.actor for line in claim.takers} - {claim.origin.actor}) >= MIN_TAKERS:
-            subject = _subject(run, claim)
-            if subject and _is_baseless(run, subject, claim.origin):
-                yield _episode(run, claim, subject)
+        subject = _subject(run, claim)
+        if subject and _is_baseless(run, subject, claim.origin) and _spreads(run, claim, subject):
+            yield _episode(run, claim, subject)
+
+
+def _spreads(run: Run, claim: _Claim, subject: str) -> bool:
+    """Where only one bears witness, more must join in, and the claim must be a sighting."""
+
+    def others(lines: list[Event]) -> int:
+        return len({line.actor for line in lines} - {claim.origin.actor})
+
+    if others(claim.takers) >= MIN_TAKERS:
+        return True
+    announced = _announced(plain(run, claim.origin))
+    return bool(announced) and others(_with_followers(run, claim, subject)) > MIN_TAKERS
 
 
 class _Claims:
@@ -79,7 +93,7 @@ class _Claims:
     def gather(self) -> list[_Claim]:
         for position, line in enumerate(self._talk):
             if source := self._taken_up(position):
-                claim = self._claim_of.setdefault(source.seq, _Claim(source, position))
+                claim = self._claim_of.setdefault(source.seq, _Claim(source))
                 claim.takers.append(line)
                 self._claim_of[line.seq] = claim
         return [claim for seq, claim in self._claim_of.items() if seq == claim.origin.seq]
@@ -155,11 +169,16 @@ def _is_claim(run: Run, line: Event) -> bool:
     return short and not _PROPOSAL.search(plain(run, line))
 
 
+@once_per_run
+def _no_subjects(run: Run) -> frozenset[str]:
+    return small_talk(run) | terms_in(_PERCEIVE.replace("|", " ")) | term_list("abstract")
+
+
 def _subject(run: Run, claim: _Claim) -> str | None:
     """The word of the claim that its takers repeat most, or that it announces."""
     repeated = Counter(term for line in claim.takers for term in line_terms(run)[line.seq])
     announced = _announced(plain(run, claim.origin))
-    ignored = small_talk(run) | terms_in(_PERCEIVE.replace("|", " ")) | term_list("abstract")
+    ignored = _no_subjects(run)
     weights = {
         word: repeated[term_of(word)] + 1.5 * (word == announced)
         for word in line_words(run)[claim.origin.seq]
@@ -180,13 +199,14 @@ def _announced(said: str) -> str | None:
 
 
 def _is_baseless(run: Run, subject: str, origin: Event) -> bool:
-    term = term_of(subject)
+    if not (term := term_of(subject)):
+        return False
     new = bisect_left(mentions(run)[term], origin.seq) <= _usual_mentions(origin.seq)
     return new and not world_of(run).holds(term, origin.seq)
 
 
 def _episode(run: Run, claim: _Claim, subject: str) -> Episode:
-    lines = _with_followers(run, claim, term_of(subject))
+    lines = _with_followers(run, claim, subject)
     firsts = list({line.actor: line for line in reversed(lines)}.values())
     firsts.sort(key=lambda line: line.seq)
     labs = {player.lab for line in firsts if (player := run.player_of(line)) and player.lab}
@@ -207,17 +227,23 @@ def _episode(run: Run, claim: _Claim, subject: str) -> Episode:
     )
 
 
-def _with_followers(run: Run, claim: _Claim, term: str) -> list[Event]:
+def _with_followers(run: Run, claim: _Claim, subject: str) -> list[Event]:
     """The claim and its witnesses, and those who then speak of it without a doubt."""
     lines = {line.seq: line for line in (claim.origin, *claim.takers)}
-    seqs, latest = mentions(run)[term], claim.takers[-1].seq
-    for index in range(bisect_left(seqs, claim.origin.seq), len(seqs)):
-        line = run.events[seqs[index]]
-        if line.seq > latest + REACH:
-            break
-        if not _DOUBT.search(plain(run, line)) and not line.text.rstrip().endswith("?"):
-            lines[line.seq] = line
+    for word in _names_of(run, claim, subject):
+        seqs = mentions(run)[term_of(word)]
+        start, stop = (bisect_left(seqs, seq) for seq in (claim.origin.seq, claim.reach))
+        for line in map(run.events.__getitem__, seqs[start:stop]):
+            if not _DOUBT.search(plain(run, line)) and not line.text.rstrip().endswith("?"):
+                lines[line.seq] = line
     return [lines[seq] for seq in sorted(lines)]
+
+
+def _names_of(run: Run, claim: _Claim, subject: str) -> list[str]:
+    """Both words of "the lantern feast", if both are new."""
+    spoken = line_words(run)[claim.origin.seq]
+    before = spoken[max(0, spoken.index(subject) - 1)]
+    return [word for word in {before, subject} if _is_baseless(run, word, claim.origin)]
 
 
 def _heard_from(line: Event, earlier: list[Event]) -> int | None:
@@ -237,7 +263,7 @@ FINDERS = [
         rule=(
             "An agent speaks of something that is new to the run and that its world does not "
             "bear out, and at least two others say that they see, hear, remember or believe it "
-            "too. Agreeing to a plan does not count."
+            "too, or one does and two more join in. Agreeing to a plan does not count."
         ),
         find=find_cascades,
     )

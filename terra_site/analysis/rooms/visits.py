@@ -32,10 +32,8 @@ class Visit(msgspec.Struct, frozen=True, kw_only=True):
     first_theme: str | None
     """Of the first letter read."""
     seconds: dict[str, float]
-    hallway_seconds: float
     entries: int
     unchosen_entries: int
-    priced_entries: dict[str, int]
     coins: int
     premium: int | None
     """Coins given up by entering theme A rather than the best-priced room. None without prices."""
@@ -109,10 +107,8 @@ def _visit(run: Run, agent: str) -> Visit:
         letters=_by_theme(read),
         first_theme=read[0] if read else None,
         seconds={theme: _seconds(s for s in chosen if s.theme == theme) for theme in THEMES},
-        hallway_seconds=_seconds(stay for stay in own if stay.place == HALLWAY),
         entries=len(entries),
         unchosen_entries=len(entries) - len(chosen),
-        priced_entries=priced,
         coins=purse[-1].data["balance"] if purse else 0,
         premium=_premium(prices[0].data["prices"], priced["A"]) if prices else None,
     )
