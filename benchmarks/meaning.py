@@ -14,6 +14,7 @@ from benchmarks.figures import Figure
 DATA = Path(os.environ.get("TERRA_TEST_DATA", Path(__file__).parents[2] / "shared/data"))
 SOURCES = ("werewolf", "smallville/compressed_storage")
 TOP = 10
+CONTEXT = 2  # The lines that `terra search --meaning` shows on each side of a hit.
 
 
 def measure(scratch: Path) -> Iterator[Figure]:
@@ -25,18 +26,21 @@ def measure(scratch: Path) -> Iterator[Figure]:
     rows = Path(__file__).with_name("paraphrases.txt").read_text("utf-8").splitlines()
     cases = [row.split(" ", 2) for row in rows]
     ways = {
-        "by meaning": lambda words: archive.search(words, meaning=True, limit=TOP, context=0),
+        "by meaning": lambda words: archive.search(words, meaning=True, limit=TOP),
         "by all its words": lambda words: archive.search(words, limit=TOP),
         "by any of its words": lambda words: archive.search(" OR ".join(words.split()), limit=TOP),
     }
     for way, search in ways.items():
         found = sum(
-            any(hit.run.startswith(run) and hit.seq == int(seq) for hit in search(words).hits)
+            any(
+                hit.run.startswith(run) and abs(hit.seq - int(seq)) <= CONTEXT
+                for hit in search(words).hits
+            )
             for run, seq, words in cases
         )
         detail = f"{found} of {len(cases)}"
         yield Figure(
-            f"A paraphrased line in the top {TOP}, {way}",
+            f"A paraphrased line among the top {TOP} hits and their context, {way}",
             100 * found / len(cases),
             "%",
             detail=detail,

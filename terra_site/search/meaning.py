@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from terra_site.search.scenes import Scenes
 MODEL = "Xenova/all-MiniLM-L6-v2"  # The ONNX export of the sentence-transformers model.
 DIMENSIONS = 384
 WORDS_PER_PASSAGE = 80
+NEIGHBOURS = 2
 BATCH = 32
 Vectors = NDArray[np.float32]
 
@@ -27,18 +29,26 @@ Vectors = NDArray[np.float32]
 def search_by_meaning(
     bundles: Iterable[Bundle], query: str, *, limit: int | None = 20, context: int = 2
 ) -> Results:
-    """The nearest scenes, each by its nearest line. Every scene is near to some degree."""
+    """The nearest moments, each by its nearest line. Every line is near to some degree."""
     if not query.strip():
         raise BadInput("Describe the moment that you are looking for.")
     bundles, wanted = in_archive_order(bundles), embed([query])[0]
-    best: dict[tuple[str, int], tuple[float, int]] = {}
+    near = []
     for bundle in bundles:
         places, vectors = kept(bundle, "meaning", partial(_embedded, bundle))
         for (scene, seq), likeness in zip(places, (vectors @ wanted).tolist(), strict=True):
-            best[bundle.id, scene] = max(best.get((bundle.id, scene), (-2.0, 0)), (likeness, seq))
-    nearest = sorted(best, key=lambda scene: -best[scene][0])[:limit]
-    hits = hits_at(bundles, [(scene[0], best[scene][1]) for scene in nearest], context)
+            near.append((-likeness, bundle.id, scene, seq))
+    hits = hits_at(bundles, list(islice(_apart(sorted(near)), limit)), context)
     return Results(total=len(hits), hits=hits)
+
+
+def _apart(near: Iterable[tuple[float, str, int, int]]) -> Iterator[tuple[str, int]]:
+    """One line stands for those around it. A long scene may hold several moments."""
+    covered = set()
+    for _, run, scene, seq in near:
+        if (run, scene, seq) not in covered:
+            covered.update((run, scene, seq + gap) for gap in range(-NEIGHBOURS, NEIGHBOURS + 1))
+            yield run, seq
 
 
 def _embedded(bundle: Bundle) -> tuple[list[tuple[int, int]], NDArray[np.float16]]:
