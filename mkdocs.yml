@@ -3,8 +3,8 @@ site_description: Run language models in small worlds, and publish what happened
 strict: true
 nav:
   - index.md
-  - An essay: essay.md
-  - Run:
+  - Essay: essay.md
+  - Running:
       - first-village.md
       - running.md
       - study-design.md
@@ -12,7 +12,7 @@ nav:
       - scenarios/town.md
       - scenarios/rooms.md
       - scenarios/questionnaire.md
-  - Read:
+  - Reading:
       - importing.md
       - reproducing.md
       - searching.md
