@@ -54,9 +54,9 @@ class Redactor:
 
 
 def _as_written_anyhow(literal: str) -> re.Pattern[str]:
-    """In any letter case, with any spacing, either apostrophe and either form of an accent."""
+    """In any letter case, spaced or hyphenated, and with either form of apostrophe or accent."""
     forms = dict.fromkeys(unicodedata.normalize(form, literal) for form in ("NFC", "NFD"))
-    spaced = "|".join(r"\s+".join(map(re.escape, form.split())) for form in forms)
+    spaced = "|".join(r"[\s_-]+".join(map(re.escape, form.split())) for form in forms)
     return re.compile(re.sub("['’]", "['’]", spaced), re.IGNORECASE)
 
 

@@ -15,6 +15,7 @@ import terra_site
 from terra_site.bundle import Bundle
 from terra_site.bundle.verify import faults_of
 from terra_site.runner.replay import replay
+from terra_site.site.redaction import Redactor
 from terra_site.site.starter import write_starter
 from tests.support.bundles import said, write_bundle
 from tests.support.needs import need
@@ -198,3 +199,8 @@ def test_serve_reloads_the_browser_and_survives_a_bad_edit_and_a_torn_line(proje
     finally:
         server.send_signal(signal.SIGINT)
         server.communicate(timeout=60)
+
+
+@pytest.mark.parametrize("spelling", ["ADA  REED", "ada-reed", "Ada_Reed", "Ada\nReed"])
+def test_a_redacted_name_goes_however_it_is_spaced(spelling):
+    assert Redactor(["Ada Reed"]).text(f"Ask {spelling}.") == "Ask [redacted]."
