@@ -20,7 +20,7 @@ def test_the_reference_pages_are_current():
 
 @pytest.mark.parametrize(
     ("run", "events", "calls", "scripted"),
-    [("scripted-village", 0, 0, True), ("smollm2-village", 0, 0, False)],
+    [("scripted-village", 888, 644, True), ("smollm2-village", 830, 268, False)],
 )
 def test_a_bundle_of_format_1_opens_whole(run, events, calls, scripted):
     bundle = Bundle(CHECKOUT / "runs" / run)
