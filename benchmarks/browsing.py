@@ -1,7 +1,6 @@
 """Searching in a real browser. Every query starts cold, in a page of its own."""
 
 import threading
-import time
 from collections.abc import Iterator
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -17,6 +16,7 @@ from benchmarks.corpus import vocabulary
 from benchmarks.figures import Figure
 from scripts.browser import launch
 
+TRIES = 5
 HARD = ('"of the"', "the and to of", "s*", "-the kind:said", '"i think" OR "you know"')
 # Counts the index's files that have been asked for when the first hit appears.
 _WATCH = """
@@ -49,9 +49,9 @@ def search_figures(small: Path, large: Path, stock: Path) -> Iterator[Figure]:
     )
     with sync_playwright() as playwright, launch(playwright) as browser:
         _search(browser, small, "warm")
-        few, many = ([_search(browser, site, query) for query in usual] for site in (small, large))
+        few, many = ([_typical(browser, site, query) for query in usual] for site in (small, large))
         hard = {query: _search(browser, large, query) for query in HARD}
-        theirs = _stock_seconds(browser, stock, "bread")
+        theirs = median(_stock_seconds(browser, stock, "bread") for _ in range(TRIES))
     ours = few[usual.index("bread")].first_seconds
     detail = f"{ours:.2f} s against {theirs:.1f} s"
     yield Figure(
@@ -78,8 +78,9 @@ def search_figures(small: Path, large: Path, stock: Path) -> Iterator[Figure]:
         "Time to first results, 1,000,000 against 50,000", max(ratios), "×", 2, detail=detail
     )
     hardest = max(hard, key=lambda query: hard[query].all_bytes)
+    detail = ", ".join(f"`{query}` {search.all_bytes / 1e6:.1f}" for query, search in hard.items())
     yield Figure(
-        "Loaded by the hardest query", hard[hardest].all_bytes / 1e6, "MB", 4, detail=f"`{hardest}`"
+        "Loaded by the hardest query", hard[hardest].all_bytes / 1e6, "MB", 4, detail=detail
     )
     yield Figure(
         "The page's memory",
@@ -88,6 +89,10 @@ def search_figures(small: Path, large: Path, stock: Path) -> Iterator[Figure]:
         250,
         detail="private, of its renderer",
     )
+
+
+def _typical(browser: Browser, site: Path, query: str) -> Search:
+    return sorted(_search(browser, site, query) for _ in range(TRIES))[TRIES // 2]
 
 
 def _search(browser: Browser, site: Path, query: str) -> Search:
@@ -118,9 +123,10 @@ def _stock_seconds(browser: Browser, site: Path, query: str) -> float:
     """Over loopback, since its search does not work from disk."""
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Quiet, directory=str(site))) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        page, started = browser.new_page(), time.perf_counter()
+        page = browser.new_page()
         page.goto(f"http://127.0.0.1:{server.server_port}/index.html?q={query}")
         page.wait_for_selector(".md-search-result__item", state="attached", timeout=300_000)
-        seconds = time.perf_counter() - started
+        seconds: float = page.evaluate("performance.now() / 1000")
+        page.close()
         server.shutdown()
     return seconds

@@ -21,6 +21,8 @@
   async function readAll(ranking, turn) {
     const { segments } = ranking.index;
     let shown = false;
+    // Nearly always needed, so it is not left to wait for the words. A fault shows when it is.
+    if (segments.length) Store.lines(segments[0]).catch(() => {});
     for (let read = 0; read < segments.length && turn === latest; ) {
       await ranking.add(segments.slice(read, (read = shown ? segments.length : 2 * read + 1)));
       if (!shown && ranking.hits.length && read < segments.length) {

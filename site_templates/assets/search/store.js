@@ -3,6 +3,18 @@ const Store = (() => {
   /** @type {Map<string, Promise<any>>} */
   const opened = new Map();
 
+  /** Without Blob or Response, each of which costs a trip to another process. @param {string} binary */
+  async function inflated(binary) {
+    const { readable, writable } = new DecompressionStream("deflate");
+    const [reader, writer, chunks] = [readable.getReader(), writable.getWriter(), /** @type {Uint8Array[]} */ ([])];
+    writer.write(new Uint8Array(binary.length).map((_, at) => binary.charCodeAt(at)));
+    writer.close();
+    for (let next = await reader.read(); !next.done; next = await reader.read()) chunks.push(next.value);
+    const content = new Uint8Array(chunks.reduce((size, chunk) => size + chunk.length, 0));
+    chunks.reduce((at, chunk) => (content.set(chunk, at), at + chunk.length), 0);
+    return content;
+  }
+
   /**
    * A file, made ready by `prepare` once.
    * @param {string} address @param {(header: any, body: Uint8Array) => any} [prepare]
@@ -10,10 +22,7 @@ const Store = (() => {
   function open(address, prepare = (header) => header) {
     if (!opened.has(address)) {
       const reading = Terra.load(address).then(async (text) => {
-        const binary = atob(text);
-        const bytes = new Uint8Array(binary.length).map((_, at) => binary.charCodeAt(at));
-        const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-        const content = new Uint8Array(await new Response(stream).arrayBuffer());
+        const content = await inflated(atob(text));
         const end = content.indexOf(10);
         return prepare(JSON.parse(new TextDecoder().decode(content.subarray(0, end))), content.subarray(end + 1));
       });
