@@ -30,7 +30,7 @@ def measure(scratch: Path) -> Iterator[Figure]:
     yield from _growth(scratch / "one", "one run", MILLION)
     yield from search_figures(scratch / "small/site", scratch / "one/site", scratch / "stock/site")
     shutil.rmtree(scratch / "one")
-    yield from _growth(scratch / "many", "500 runs", LINES_IN_A_SMALL_RUN)
+    yield from _growth(scratch / "many", "small runs", LINES_IN_A_SMALL_RUN)
 
 
 def _growth(folder: Path, shape: str, lines_per_run: int) -> Iterator[Figure]:
