@@ -44,7 +44,7 @@ def search_by_meaning(
 
 def _apart(near: Iterable[tuple[float, str, int, int]]) -> Iterator[tuple[str, int]]:
     """One line stands for those around it. A long scene may hold several moments."""
-    covered = set()
+    covered: set[tuple[str, int, int]] = set()
     for _, run, scene, seq in near:
         if (run, scene, seq) not in covered:
             covered.update((run, scene, seq + gap) for gap in range(-NEIGHBOURS, NEIGHBOURS + 1))
