@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: demo test lint bench reference lock
 
 demo: .venv/.demo
-	$(BIN)/terra demo --runs demo/runs --out demo/site
+	$(BIN)/terra demo
 
 test: .venv/.test
 	@$(BIN)/python -m scripts.browser

@@ -1,6 +1,5 @@
 site_name: Terra
 site_description: Run language models in small worlds, and publish what happened.
-strict: true
 nav:
   - index.md
   - Essay: essay.md

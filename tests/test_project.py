@@ -42,3 +42,8 @@ def test_the_checkout_builds_its_own_site(tmp_path, page):
     page.goto((built.path / "essay.html").as_uri())
     page.locator("article a[href*='smollm2-village/transcript/']").first.click()
     assert "Cited in" in page.locator(":target").inner_text()
+
+
+def test_the_checkout_builds_any_other_archive(tmp_path):
+    terra_site.run("village", runs=tmp_path / "runs", steps=2)
+    assert terra_site.build(tmp_path / "runs", tmp_path / "site", project=CHECKOUT).runs == 1

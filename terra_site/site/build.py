@@ -46,7 +46,7 @@ def build(
     check_is_ours(out)
     publishing, choices = read_publishing(project)
     with _cache_beside(out, template_folders(project)) as cache:
-        published = published_bundles(Path(runs), publishing, choices, cache)
+        published = published_bundles(Path(runs), project, publishing, choices, cache)
         owner = OwnerSite(project, published, publishing, cache)
         site = SiteView(
             bundles=list(published.bundles.values()),

@@ -15,6 +15,7 @@ from markdown import Markdown
 from markdown.extensions import Extension
 from markdown.inlinepatterns import InlineProcessor
 from markdown.preprocessors import Preprocessor
+from markupsafe import Markup
 
 from terra_site.analysis.measure import main_measures, measure_values
 from terra_site.analysis.run import Run
@@ -60,9 +61,14 @@ class _Marking(InlineProcessor):
         return self.md.htmlStash.store(marker), match.start(), match.end()
 
 
+class _Elsewhere(Exception):
+    """The run that it names is the project's, but another archive is being built."""
+
+
 class Evidence:
     def __init__(self, published: Published, publishing: Publishing, renderer: Renderer) -> None:
         self.citations: list[Citation] = []
+        self.warnings: list[str] = []
         self._published, self._publishing, self._renderer = published, publishing, renderer
         self._views: dict[str, RunView] = {}
 
@@ -76,6 +82,12 @@ class Evidence:
                 context = self._evaluate(call)
             except BadInput as fault:
                 raise BadInput(f"{source}:{_line_of(call, source)}: {fault}") from None
+            except _Elsewhere as absent:
+                self.warnings.append(
+                    f"{source} cites {absent}, which is not among these runs. That is left out."
+                )
+                gap = Markup("<em>[Left out: the run {} is not in this site.]</em>").format(absent)
+                return f"{marker[1] or ''}{gap}{marker[3] or ''}"
             run = context["view"].run.id
             self.citations += [Citation(run, e.seq, address, title) for e in context["events"]]
             assets.extend(CHART_ASSETS if "chart" in context else ["quotes.css"])
@@ -138,6 +150,8 @@ class Evidence:
     def _view(self, run: str) -> RunView:
         if run in self._publishing.exclude:
             raise BadInput(f"the run '{run}' is excluded in publish.yml, so it cannot be cited.")
+        if run in self._published.elsewhere:
+            raise _Elsewhere(run)
         if run not in self._published.bundles:
             raise BadInput(f"there is no run '{run}'. {suggest(run, self._published.bundles)}")
         return self._views.setdefault(

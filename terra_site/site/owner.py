@@ -70,7 +70,8 @@ class OwnerSite:
         files = self._assets() | ours | files_under(self._out)
         self.renderer.write(self._crawler_files(files), site, self._out)
         files |= files_under(self._out)
-        warnings = [*self._built.warnings, *self._link_faults(files)]
+        faults = [*self._built.warnings, *self._evidence.warnings, *self._link_faults(files)]
+        warnings = list(dict.fromkeys(faults))
         if warnings and self._built.strict:
             raise BadInput(
                 "\n".join([*warnings, "mkdocs.yml is strict, so nothing was published."])
@@ -144,7 +145,7 @@ class OwnerSite:
                     )
                 elif url.path and not (url.scheme or url.netloc) and target not in files:
                     faults.append(f"{source}: the link to {reference} leads nowhere.")
-        return list(dict.fromkeys(faults))
+        return faults
 
 
 def _first(pattern: re.Pattern[str], html: str) -> str:

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from terra_site.bundle import Bundle, Status, layout
-from terra_site.bundle.store import annotations_folder, bundle_paths
+from terra_site.bundle.store import DEFAULT_RUNS, annotations_folder, bundle_paths
 from terra_site.errors import BadInput, suggest
 from terra_site.site.cache import Cache, files_stamp, stamp
 from terra_site.site.keys import check_no_key
@@ -20,14 +20,17 @@ class Published:
     bundles: dict[str, Bundle]
     stamps: dict[str, str]
     warnings: list[str]
+    elsewhere: set[str]
+    """The runs in the project's own archive that the one being built lacks."""
 
 
 def published_bundles(
-    runs: Path, publishing: Publishing, choices: YamlFile, cache: Cache
+    runs: Path, project: Path, publishing: Publishing, choices: YamlFile, cache: Cache
 ) -> Published:
     paths = {path.name: path for path in bundle_paths(runs)}
-    _check_run_ids(publishing, choices, list(paths))
-    published = Published({}, {}, [])
+    elsewhere = {path.name for path in bundle_paths(project / DEFAULT_RUNS)} - paths.keys()
+    _check_run_ids(publishing, choices, [*paths, *sorted(elsewhere)])
+    published = Published({}, {}, [], elsewhere)
     for run, path in paths.items():
         if run not in publishing.exclude:
             files = files_stamp([path, annotations_folder(path)])

@@ -80,10 +80,13 @@ def open_at(page, site, address):
 @pytest.mark.parametrize("address", PAGES)
 def test_a_page_has_no_serious_fault_of_access_and_fits_a_phone(site, page, address):
     axe = need(AXE.exists(), "axe-core: npm install") and AXE.read_text()
-    for scheme, width in (("light", 1200), ("dark", 360)):
+    # Or the theme would keep the first palette that it saw.
+    page.add_init_script("localStorage.clear()")
+    for scheme, palette, width in (("light", "default", 1200), ("dark", "slate", 360)):
         page.emulate_media(color_scheme=scheme)
         page.set_viewport_size({"width": width, "height": 800})
         open_at(page, site, address)
+        assert page.get_attribute("body", "data-md-color-scheme") == palette
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         # Lines are all alike, and checking the contrast of thousands takes minutes.
         page.evaluate(

@@ -142,6 +142,16 @@ def test_bad_evidence_fails_the_build_with_file_and_line(project, call, told):
         build(project)
 
 
+def test_another_archive_builds_without_the_evidence_of_the_projects_own(project):
+    write_bundle(project / "other/chat", [said("ada", "Hello.")])
+    (project / "docs/essay.md").write_text('# Mine\n\n{{ quote("talk", 0, "the river") }}')
+    (project / "publish.yml").write_text("quotes: {pin: [{run: talk, seq: 1}]}")
+    built = terra_site.build(project / "other", project / "site", project=project)
+    assert [warning for warning in built.warnings if "essay.md cites talk" in warning]
+    page = (built.path / "essay.html").read_text()
+    assert "<p><em>[Left out: the run talk is not in this site.]</em></p>" in page
+
+
 def test_the_owner_pins_and_hides_quotes(project):
     (project / "publish.yml").write_text(
         "quotes: {pin: [{run: talk, seq: 1, words: me at all}], hide: [{run: talk, seq: 0}]}"
