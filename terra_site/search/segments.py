@@ -1,8 +1,9 @@
 """A segment: some pieces, inverted into the files that the search page loads.
 
 Tokens are numbered through the segment, and a word's postings are the gaps between its tokens'
-numbers, as varints. The lengths of the lines turn a token's number into its line. Every file is a
-JSON header and a binary body; `assets/search/store.js` reads them.
+numbers, as varints. The lengths of the lines turn a token's number into its line. A prefix that
+begins very many tokens also has a tally: how many of them each line holds. Every file is a JSON
+header and a binary body; `assets/search/store.js` reads them.
 """
 
 import base64
@@ -10,7 +11,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, groupby
 from typing import Any
 
 import msgspec
@@ -20,6 +21,8 @@ from numpy.typing import NDArray
 from terra_site.search.pieces import Piece
 
 SHARD_BYTES = 16_000
+# Of tokens with one prefix. From here on, their tally is far smaller than their postings.
+WORTH_A_TALLY = 25_000
 _WORD_OVERHEAD = 8
 
 
@@ -29,6 +32,8 @@ class Segment:
     """By name, as `packed` gives them."""
     first_words: list[str]
     """Of each shard."""
+    tallied: list[str]
+    """The prefixes that have a tally."""
     word_counts: dict[str, int]
 
 
@@ -63,8 +68,30 @@ def segment_of(pieces: Sequence[Piece]) -> Segment:
     counts = np.bincount(tokens, minlength=len(words))
     shards = list(_shards(words, tokens, counts))
     files = {str(number): content for number, (_, content) in enumerate(shards)}
-    word_counts = dict(zip(words, counts.tolist(), strict=True))
-    return Segment(files | {"lines": _lines(pieces)}, [first for first, _ in shards], word_counts)
+    tallies = dict(_tallies(words, tokens, counts, pieces))
+    files |= {f"tally-{number}": content for number, content in enumerate(tallies.values())}
+    return Segment(
+        files | {"lines": _lines(pieces)},
+        [first for first, _ in shards],
+        list(tallies),
+        dict(zip(words, counts.tolist(), strict=True)),
+    )
+
+
+def _tallies(
+    words: list[str], tokens: NDArray[Any], counts: NDArray[Any], pieces: Sequence[Piece]
+) -> Iterator[tuple[str, str]]:
+    """For prefixes of one or two letters. A longer one that is as common is nearly a word."""
+    lengths = np.concatenate([piece.lengths for piece in pieces])
+    lines = np.repeat(np.arange(len(lengths)), lengths)
+    for letters in (1, 2):
+        stop = 0
+        for prefix, alike in groupby(word[:letters] for word in words):
+            start, stop = stop, stop + len(list(alike))
+            if len(prefix) == letters and counts[start:stop].sum() >= WORTH_A_TALLY:
+                own = lines[(start <= tokens) & (tokens < stop)]
+                tally = np.bincount(own, minlength=len(lengths)).clip(max=255)
+                yield prefix, packed(None, tally.astype(np.uint8).tobytes())
 
 
 def _shards(

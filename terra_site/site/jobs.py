@@ -1,8 +1,8 @@
 """The heavy parts of a build, each run's pages among them, spread over the cores."""
 
 import gc
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -49,11 +49,10 @@ class RunJob:
             renderer.site_url,
         )
         digests = {}
-        with _rare_collection():
-            for section in all_sections():
-                renderer.write(section.run_pages(view), view, folder / FILES)
-                if section.digest:
-                    digests[section.name] = section.digest(view)
+        for section in all_sections():
+            renderer.write(section.run_pages(view), view, folder / FILES)
+            if section.digest:
+                digests[section.name] = section.digest(view)
         (folder / DIGESTS).write_bytes(msgspec.json.encode(digests))
 
 
@@ -71,21 +70,22 @@ def section_files(name: str, hook: str, site: SiteView, renderer: Renderer) -> d
 
 def run_all(jobs: Sequence[Callable[[], Any]], size: int) -> list[Any]:
     if size < WORTH_WORKERS or len(jobs) < 2:
-        return [job() for job in jobs]
+        return list(map(_result_of, jobs))
     from joblib import Parallel, cpu_count, delayed
 
     # An idle worker gives its memory back while a long run's pages are still being made.
-    workers = Parallel(n_jobs=min(len(jobs), cpu_count()), idle_worker_timeout=10)
-    results: list[Any] = workers(delayed(job)() for job in jobs)
-    return results
+    workers = Parallel(min(len(jobs), cpu_count()), return_as="generator", idle_worker_timeout=10)
+    with closing(workers(delayed(_result_of)(job) for job in jobs[:-1])) as others:
+        # This process has Terra loaded already, and would else stand idle.
+        last = _result_of(jobs[-1])
+        return [*others, last]
 
 
-@contextmanager
-def _rare_collection() -> Iterator[None]:
-    """A run's objects live until its pages are done, so scanning them for cycles is wasted."""
+def _result_of(job: Callable[[], Any]) -> Any:
+    """A job's objects live until it is done, so scanning them for cycles is wasted."""
     thresholds = gc.get_threshold()
     gc.set_threshold(200_000, 50, 100)
     try:
-        yield
+        return job()
     finally:
         gc.set_threshold(*thresholds)

@@ -112,6 +112,7 @@ def _write_segment(group: Sequence[_Stored], entry: Path) -> None:
         "folder": _write_files(segment.files, entry),
         "size": sum(piece.lines for piece in group),
         "firstWords": segment.first_words,
+        "tallied": segment.tallied,
     }
     (entry / _SUMMARY).write_bytes(msgspec.json.encode(summary))
     (entry / _WORDS).write_bytes(msgspec.json.encode(segment.word_counts))

@@ -51,6 +51,7 @@ def archive(tmp_path_factory):
         for module in ("search.pieces", "site.search_index"):
             patch.setattr(f"terra_site.{module}.MOST_LINES", 301)
         patch.setattr("terra_site.search.segments.SHARD_BYTES", 200)
+        patch.setattr("terra_site.search.segments.WORTH_A_TALLY", 100)
         terra_site.build(folder / "runs", folder / "site", project=folder)
     return terra_site.Archive(folder / "runs")
 
@@ -74,6 +75,7 @@ def random_term(chance):
     """As typed, and as a test of a line's words and event."""
     first, second = chance.choices([word for word in WORDS if words_in(word)], k=2)
     phrase, word = words_in(f"{first} {second}"), chance.choice(words_in(" ".join(WORDS)))
+    start = word[: chance.randint(1, 3)]
     return chance.choice(
         [
             (word, lambda words, _: bool(set(forms_of(word)) & set(words))),
@@ -81,7 +83,7 @@ def random_term(chance):
                 f'"{first} {second}"',
                 lambda words, _: f" {' '.join(phrase)} " in f" {' '.join(words)} ",
             ),
-            (f"{word[:2]}*", lambda words, _: any(w.startswith(word[:2]) for w in words)),
+            (f"{start}*", lambda words, _: any(w.startswith(start) for w in words)),
             ("lab:beta", lambda _, event: event.actor != "ada"),
             ("place:Mill", lambda _, event: event.place == "mill"),
             ("day:2-3", lambda _, event: event.day in (2, 3)),

@@ -42,13 +42,16 @@ const Matching = (() => {
    */
   async function match(segment, query, strengths, sameScene) {
     const terms = [...strengths.keys()];
-    const slots = await Promise.all(terms.map((term) => slotsOf(segment, term)));
+    const tallies = await Promise.all(terms.map((term) => term.prefix && term.words.length === 1 && Store.tally(segment, term.words[0])));
+    const slots = await Promise.all(terms.map((term, n) => (tallies[n] ? [] : slotsOf(segment, term))));
     const present = terms.some((term, n) => Query.isSought(term) && slots[n].every((slot) => slot.length));
     if (query.needsWords && !sameScene && !present) return null;
     const lines = await Store.lines(segment);
     [...strengths].forEach(([term, all], n) => {
       const own = all.subarray(segment.start, segment.start + segment.size);
+      const tally = tallies[n];
       if (term.field) addFilter(term, query.language.rules.fields[term.field], lines, own);
+      else if (tally) own.set(tally.map((count) => Math.min(255, AS_TYPED * count)));
       else if (slots[n].every((slot) => slot.length)) addWords(slots[n], lines.starts, own);
     });
     return lines;

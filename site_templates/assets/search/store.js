@@ -91,6 +91,15 @@ const Store = (() => {
     return shards.flatMap((one) => [...one].filter(([known]) => known.startsWith(word)).map(([, tokens]) => tokens));
   }
 
+  /**
+   * For each line, how many of its words start so. Null where the postings must say.
+   * @param {any} segment @param {string} prefix @returns {Promise<Uint8Array> | null}
+   */
+  function tally(segment, prefix) {
+    const number = segment.tallied.indexOf(prefix);
+    return number < 0 ? null : open(`${segment.folder}/tally-${number}.js`, (_, body) => body);
+  }
+
   /** The columns of a segment's lines, and `starts`: the number of each line's first token. @param {any} segment */
   const lines = (segment) => open(`${segment.folder}/lines.js`, ({ arrays, facts }, body) => {
     const { size } = segment;
@@ -111,5 +120,5 @@ const Store = (() => {
     return { run, seq, name, model, lab, kind, place, time, text, url };
   }
 
-  return { open, floor, contents, postings, lines, line };
+  return { open, floor, contents, postings, tally, lines, line };
 })();
