@@ -38,8 +38,11 @@ class Segment:
 
 
 def packed(header: object, body: bytes = b"") -> str:
-    content = msgspec.json.encode(header) + b"\n" + body
-    return base64.b64encode(zlib.compress(content, 6 if body else 4)).decode()
+    # Bare numbers seldom repeat as text does, and looking for repeats only makes them larger.
+    strategy = zlib.Z_RLE if header is None else zlib.Z_DEFAULT_STRATEGY
+    packer = zlib.compressobj(6 if body else 4, strategy=strategy)
+    content = packer.compress(msgspec.json.encode(header) + b"\n" + body) + packer.flush()
+    return base64.b64encode(content).decode()
 
 
 def varints(numbers: NDArray[Any]) -> tuple[bytes, NDArray[Any]]:

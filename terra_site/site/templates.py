@@ -36,6 +36,7 @@ def environment(folders: tuple[Path, ...], version: str = "") -> jinja2.Environm
         lstrip_blocks=True,
         auto_reload=False,
     )
+    templates.policies["json.dumps_kwargs"] = {"sort_keys": True, "separators": (",", ":")}
     templates.filters.update(
         prose=prose,
         lab_class=labs.lab_class,

@@ -1,7 +1,7 @@
 // The search page: the query lives in the address, and results come as the index is read.
 (() => {
   const { make } = Terra;
-  const [PER_PAGE, PAUSE_MS] = [20, 120];
+  const [FIRST_FEW, PER_PAGE, PAUSE_MS] = [4, 20, 120];
   /** @type {(id: string) => any} */
   const part = (id) => document.getElementById(id);
   const [box, sameScene, timeOrder, status, more] = ["terra-search", "same-scene", "time-order", "search-status", "more"].map(part);
@@ -25,8 +25,9 @@
     if (segments.length) Store.lines(segments[0]).catch(() => {});
     for (let read = 0; read < segments.length && turn === latest; ) {
       await ranking.add(segments.slice(read, (read = shown ? segments.length : 2 * read + 1)));
-      if (!shown && ranking.hits.length && read < segments.length) {
-        await showHits(ranking, PER_PAGE / 2, turn);
+      // Each hit's text is a file of its own, so an empty page does not wait for them all.
+      if (!shown && ranking.hits.length && (read < segments.length || !part("hits").hasChildNodes())) {
+        await showHits(ranking, FIRST_FEW, turn);
         shown = true;
       }
     }

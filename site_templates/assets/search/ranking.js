@@ -58,8 +58,9 @@ class Ranking {
 
   /** @param {Term} term */
   holders(term) {
+    const strengths = this.ofLine.get(term);
     let count = 0;
-    for (const strength of this.ofLine.get(term)) if (strength) count += 1;
+    for (let line = 0; line < strengths.length; line += 1) if (strengths[line]) count += 1;
     return count;
   }
 
