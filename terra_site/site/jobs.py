@@ -1,6 +1,7 @@
 """The heavy parts of a build, each run's pages among them, spread over the cores."""
 
 import gc
+import warnings
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -75,7 +76,10 @@ def run_all(jobs: Sequence[Callable[[], Any]], size: int) -> list[Any]:
 
     # An idle worker gives its memory back while a long run's pages are still being made.
     workers = Parallel(min(len(jobs), cpu_count()), return_as="generator", idle_worker_timeout=10)
-    with closing(workers(delayed(_result_of)(job) for job in jobs[:-1])) as others:
+    others = workers(delayed(_result_of)(job) for job in jobs[:-1])
+    with warnings.catch_warnings(), closing(others):
+        # After a fault, the work that is cancelled is no news.
+        warnings.filterwarnings("ignore", r"\d+ tasks", module="joblib")
         # This process has Terra loaded already, and would else stand idle.
         last = _result_of(jobs[-1])
         return [*others, last]

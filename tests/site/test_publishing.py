@@ -114,6 +114,20 @@ def test_an_incremental_build_equals_a_clean_one_elsewhere(project, tmp_path_fac
     assert [name for name in clean | incremental if clean.get(name) != incremental.get(name)] == []
 
 
+def test_workers_build_the_same_site_and_a_fault_among_them_is_told_alone(
+    project, monkeypatch, recwarn
+):
+    write_bundle(project / "runs/chat", [said("ada", "Hello.")])
+    alone = files_of(build(project, "alone"))
+    monkeypatch.setattr("terra_site.site.jobs.WORTH_WORKERS", 0)
+    assert files_of(build(project, "together")) == alone
+    (project / "site_templates").mkdir()
+    (project / "site_templates/map.html").write_text("{{ nowhere.x }}")
+    with pytest.raises(terra_site.BadInput, match=r"map\.html:1"):
+        build(project, "together")
+    assert [str(w.message) for w in recwarn if "joblib" in w.filename] == []
+
+
 def test_a_quote_is_embedded_as_text_and_code_is_left_alone(project):
     quote = '{{ quote("talk", 0, "<b>the river</b> remembers [every](x.md)") }}'
     (project / "docs/essay.md").write_text(
