@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from itertools import islice
 
+from terra_site.analysis.contacts import shares_a_world
 from terra_site.analysis.run import Run
 from terra_site.bundle import Event, Kind
 
@@ -29,7 +30,7 @@ def _bears_on(run: Run, focus: Event, event: Event) -> bool:
         return True
     if focus.scene and event.scene:
         return event.scene == focus.scene
-    unheard = event.kind != Kind.SAID or run.manifest.facts.get("independent_agents")
+    unheard = event.kind != Kind.SAID or not shares_a_world(run)
     if event.actor in run.agents and unheard:
         return False
     return focus.actor in event.audience if event.audience else event.place == focus.place

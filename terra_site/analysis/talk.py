@@ -1,5 +1,6 @@
 """The lines that agents say to one another, and who could hear each."""
 
+from terra_site.analysis.contacts import shares_a_world
 from terra_site.analysis.run import Run, once_per_run
 from terra_site.analysis.text import line_words
 from terra_site.bundle import Event
@@ -8,8 +9,7 @@ from terra_site.bundle import Event
 @once_per_run
 def talk(run: Run) -> list[Event]:
     """Empty where agents never meet."""
-    alone = len(run.agents) < 2 or run.manifest.facts.get("independent_agents")
-    return [] if alone else run.speech
+    return run.speech if len(run.agents) > 1 and shares_a_world(run) else []
 
 
 def could_hear(agent: str | None, line: Event) -> bool:
