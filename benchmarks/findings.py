@@ -10,7 +10,7 @@ from terra_site.analysis.episode import find_episodes
 
 
 def measure(scratch: Path) -> Iterator[Figure]:
-    for name in ("held_out", "tuning"):
+    for name in ("tuning", "tuning_more"):
         right, missed, wrong = Counter[str](), Counter[str](), Counter[str]()
         for number, case in enumerate(cases(name)):
             found = {

@@ -3,23 +3,20 @@
 The lines are from the public logs in `TERRA_TEST_DATA`. A model wrote the paraphrases.
 """
 
-import os
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 import terra_site
 from benchmarks.figures import Figure
+from benchmarks.real_logs import DATA, data_is_present
 
-DATA = Path(os.environ.get("TERRA_TEST_DATA", Path(__file__).parents[2] / "shared/data"))
 SOURCES = ("werewolf", "smallville/compressed_storage")
 TOP = 10
 CONTEXT = 2  # The lines that `terra search --meaning` shows on each side of a hit.
 
 
 def measure(scratch: Path) -> Iterator[Figure]:
-    if not DATA.is_dir():
-        print("Skipped: set TERRA_TEST_DATA to the folder of public logs.", file=sys.stderr)
+    if not data_is_present():
         return
     terra_site.import_paths([DATA / source for source in SOURCES], scratch)
     archive = terra_site.Archive(scratch)

@@ -1,6 +1,6 @@
 """Planted episodes and near-miss decoys, each set among ordinary talk as a bare table.
 
-A model wrote and labelled them. `tuning.txt` was used to shape the finders; `held_out.txt` was not.
+A model wrote and labelled them. Both files are tuning sets: the finders were shaped on them.
 A case opens with `## KINDS | title`. KINDS are those that should be found, `none` for a decoy;
 a kind in brackets may be found or not. Its lines are `Name: words`, `Name (kind): words`, or
 `Narrator: words`.
