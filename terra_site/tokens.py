@@ -35,8 +35,12 @@ def _words_between_spaces(chunk: str) -> Words:
     return tuple(map(sys.intern, _WORD.findall(plain)))
 
 
+def listed_words(name: str) -> list[str]:
+    """The English words of `wordlists/NAME.txt`, in order. In it `#` starts a comment."""
+    text = (_WORD_LISTS / f"{name}.txt").read_text("utf-8")
+    return [word for row in text.splitlines() for word in words(row.partition("#")[0])]
+
+
 @cache
 def word_list(name: str) -> frozenset[str]:
-    """The English words of `wordlists/NAME.txt`, in which `#` starts a comment."""
-    text = (_WORD_LISTS / f"{name}.txt").read_text("utf-8")
-    return frozenset(word for row in text.splitlines() for word in words(row.partition("#")[0]))
+    return frozenset(listed_words(name))

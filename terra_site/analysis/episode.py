@@ -10,6 +10,8 @@ from terra_site.analysis.scope import Applies, by_default, scoped
 from terra_site.registry import Registry, once_per_registry
 
 MAX_PER_KIND = 500
+# So that an overview has one loop and one death at most, and up to three of the best kinds.
+MIN_WORTH_OF_ANOTHER = 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +33,8 @@ class Episode:
     - `spread`: for each agent in turn, the seq of its first line and of the line it had it from.
     - `turns`: for each of an agent's last turns, its seq and whether it was lost to an outage.
     """
+    weak_lead: bool = False
+    """Its rule is too often wrong. The site folds it away, and it feeds no ranking."""
     anchor: str = ""
     """Of its card. `find_episodes` sets it."""
 
@@ -43,6 +47,8 @@ class Finder:
     """What is flagged, in plain words."""
     find: Callable[[Run], Iterable[Episode]]
     applies: Applies = by_default
+    interest: float = 5.0
+    """How much an episode of this kind tells a reader, from 1 (a death) to 10."""
 
 
 @once_per_registry
@@ -78,3 +84,22 @@ def find_episodes(run: Run) -> list[Episode]:
         suffix = f"-{uses[anchor]}" if uses[anchor] > 1 else ""
         episodes.append(replace(episode, anchor=anchor + suffix))
     return episodes
+
+
+@once_per_run
+def sound_episodes(run: Run) -> list[Episode]:
+    """`find_episodes` less its weak leads."""
+    return [episode for episode in find_episodes(run) if not episode.weak_lead]
+
+
+def telling_episodes(run: Run, limit: int = 5) -> list[Episode]:
+    """The most telling first. Each further episode of a kind counts for half as much."""
+    taken: Counter[str] = Counter()
+    worths = []
+    for episode in sorted(sound_episodes(run), key=lambda episode: -episode.weight):
+        interest = all_finders()[episode.kind].interest
+        worth = interest / 2 ** taken[episode.kind]
+        if not taken[episode.kind] or worth >= MIN_WORTH_OF_ANOTHER:
+            worths.append((worth, episode))
+            taken[episode.kind] += 1
+    return [episode for _, episode in sorted(worths, key=lambda pair: -pair[0])[:limit]]

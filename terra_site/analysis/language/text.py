@@ -12,7 +12,7 @@ NEARLY_SAME = 0.75
 
 _SENTENCE_END = regex.compile(
     r"""(?x)
-    (?<!\b(?:Mr|Mrs|Ms|Dr|St|vs|e\.g|i\.e)|^\s*\d{1,2}|[.!?…])
+    (?<!\b(?:(?i:Mrs?|Dr|Prof|Sgt|Capt|Lt|Mme|vs|e\.g|i\.e|approx)|M[sS]|S[tT])|^\s*\d{1,2}|[.!?…])
     [.!?…؟।]++ ["'”’)\]*_]*+ (?=\s++(?!\p{Ll})|$)
     | [。！？]++ [」』”’）]*+
     | \n

@@ -1,10 +1,19 @@
 """Quotes: the stretches of agents' own words that a writer would most likely cite.
 
-A shortlist of lines is cut into passages, each passage is scored by general signals, and the best
-are taken one by one, each making its like less attractive.
+A shortlist of lines is cut into the shortest passages that stand alone. Each is scored by its
+wording and its place in the run, and the best are taken one by one, each making its like less
+attractive.
 """
 
-from terra_site.analysis.quotes.curation import curated_quotes
+from terra_site.analysis.quotes.curation import curated_exchanges, curated_quotes
+from terra_site.analysis.quotes.exchanges import Exchange, find_exchanges
 from terra_site.analysis.quotes.ranking import Quote, find_quotes
 
-__all__ = ["Quote", "curated_quotes", "find_quotes"]
+__all__ = [
+    "Exchange",
+    "Quote",
+    "curated_exchanges",
+    "curated_quotes",
+    "find_exchanges",
+    "find_quotes",
+]

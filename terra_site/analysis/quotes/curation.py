@@ -7,6 +7,7 @@ from typing import Protocol
 
 from terra_site.analysis.labels import QUOTES, labels_for
 from terra_site.analysis.language.verbatim import verbatim_span
+from terra_site.analysis.quotes.exchanges import Exchange, find_exchanges
 from terra_site.analysis.quotes.passages import MAX_SENTENCES, MAX_WORDS, passages
 from terra_site.analysis.quotes.ranking import Quote, find_quotes
 from terra_site.analysis.run import Run
@@ -28,9 +29,22 @@ def curated_quotes(run: Run, pinned: Iterable[Choice], hidden: Sequence[Choice])
     """The pins in their given order, then the ranking. Hiding a line wins over pinning it."""
     pins = {choice.seq: _pinned(run, choice) for choice in pinned}
     ranked = (quote for quote in _reranked(run) if quote.seq not in pins)
-    # By text, so that hiding a line also hides its word-for-word repeats.
-    unwanted = {run.events[_checked_seq(run, choice, "hidden")].text for choice in hidden}
+    unwanted = _hidden_texts(run, hidden)
     return [q for q in (*pins.values(), *ranked) if run.events[q.seq].text not in unwanted]
+
+
+def curated_exchanges(run: Run, hidden: Sequence[Choice]) -> list[Exchange]:
+    unwanted = _hidden_texts(run, hidden)
+    return [
+        exchange
+        for exchange in find_exchanges(run)
+        if unwanted.isdisjoint(run.events[line.seq].text for line in exchange.lines)
+    ]
+
+
+def _hidden_texts(run: Run, hidden: Sequence[Choice]) -> set[str]:
+    """By text, so that hiding a line also hides its word-for-word repeats."""
+    return {run.events[_checked_seq(run, choice, "hidden")].text for choice in hidden}
 
 
 def _reranked(run: Run) -> list[Quote]:

@@ -6,18 +6,14 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from terra_site.analysis.episode import find_episodes
-from terra_site.analysis.language.terms import small_talk
+from terra_site.analysis.episode import sound_episodes
+from terra_site.analysis.language.rarity import lines_with
+from terra_site.analysis.language.terms import line_terms
 from terra_site.analysis.language.text import likeness, line_words
-from terra_site.analysis.quotes.passages import MIN_WORDS, Passage, passages
-from terra_site.analysis.quotes.phrases import Phrase
-from terra_site.analysis.quotes.signals import (
-    USUAL_LENGTH,
-    Scored,
-    cue_words,
-    score_passages,
-    standing,
-)
+from terra_site.analysis.quotes.candidates import Candidate, candidates_of, is_the_harness_words
+from terra_site.analysis.quotes.passages import MIN_WORDS, Passage
+from terra_site.analysis.quotes.phrases import Phrase, telling_phrases
+from terra_site.analysis.quotes.signals import score_passages, standing
 from terra_site.analysis.run import Run, once_per_run
 from terra_site.bundle import Event
 
@@ -26,6 +22,9 @@ QUOTES_PER_AGENT = 3
 SHORTLIST_PER_RUN = 600
 SHORTLIST_PER_AGENT = 8
 TOO_ALIKE = 0.6
+# Of a long run, the words that are read closely.
+SHORTLIST_WORDS = 20_000
+RAREST_TERMS = 5
 
 
 @dataclass(frozen=True)
@@ -43,8 +42,6 @@ class Quote:
 @once_per_run
 def find_quotes(run: Run) -> list[Quote]:
     """The run's best fifty quotes, best first, then enough to give each agent three."""
-    idle = small_talk(run)
-    cut = (passage for event in _shortlist(run) for passage in passages(event, idle))
     return [
         Quote(
             best.passage.event.seq,
@@ -53,31 +50,40 @@ def find_quotes(run: Run) -> list[Quote]:
             best.reason,
             round(best.score, 3),
         )
-        for best in _Selection(run).best_first(score_passages(run, cut))
+        for best in score_passages(run, _Selection(run).best_first(shortlisted(run)))
     ]
 
 
-def _shortlist(run: Run) -> list[Event]:
-    """The lines worth a close reading, by a count of cues. Of equal texts, the first."""
-    spoken, cues = line_words(run), cue_words()
+@once_per_run
+def shortlisted(run: Run) -> list[Candidate]:
+    """The passages of the lines worth a close reading. Of equal texts, the first."""
+    distinct: dict[str, Candidate] = {}
+    for event in sorted(_shortlist(run), key=lambda event: event.seq):
+        for candidate in candidates_of(run, event):
+            distinct.setdefault(candidate.passage.text, candidate)
+    return list(distinct.values())
+
+
+def _shortlist(run: Run) -> Iterator[Event]:
+    """The lines with the rarest words, and a few of each agent's."""
+    spoken, terms = line_words(run), line_terms(run)
 
     def promise(event: Event) -> float:
-        line = spoken[event.seq]
-        density = len(cues.intersection(line)) / math.sqrt(max(1, len(line) / USUAL_LENGTH))
-        return -density - 2 * sum(standing(run, event).values())
+        uses = heapq.nsmallest(RAREST_TERMS, (lines_with(run, term) for term in terms[event.seq]))
+        return -sum(count**-0.5 for count in uses) - sum(standing(run, event).values())
 
     distinct: dict[str, Event] = {}
     for event in run.own_words:
         if len(spoken[event.seq]) >= MIN_WORDS:
             distinct.setdefault(event.text, event)
-    ranked = sorted(distinct.values(), key=promise)
     taken: Counter[str | None] = Counter()
-    shortlist = []
-    for place, event in enumerate(ranked):
-        if place < SHORTLIST_PER_RUN or taken[event.actor] < SHORTLIST_PER_AGENT:
+    words_read = 0
+    for place, event in enumerate(sorted(distinct.values(), key=promise)):
+        has_room = place < SHORTLIST_PER_RUN and words_read < SHORTLIST_WORDS
+        if has_room or taken[event.actor] < SHORTLIST_PER_AGENT:
             taken[event.actor] += 1
-            shortlist.append(event)
-    return shortlist
+            words_read += len(spoken[event.seq])
+            yield event
 
 
 class _Selection:
@@ -85,17 +91,18 @@ class _Selection:
 
     def __init__(self, run: Run) -> None:
         self._run = run
-        loops = [episode for episode in find_episodes(run) if episode.kind == "loop"]
+        loops = [episode for episode in sound_episodes(run) if episode.kind == "loop"]
         self._loop_start = {seq: loop.seqs[0] for loop in loops for seq in loop.seqs}
-        self._taken: list[Scored] = []
+        self._taken: list[Passage] = []
         self._likeness: dict[str, tuple[int, float]] = {}
         self._sources: set[int] = set()
         self._phrases: set[Phrase] = set()
+        self._phrases_in: dict[str, set[Phrase]] = {}
         self._voices: Counter[tuple[str, ...]] = Counter()
 
-    def best_first(self, candidates: list[Scored]) -> Iterator[Scored]:
+    def best_first(self, candidates: list[Candidate]) -> Iterator[Passage]:
         # Worth only ever falls, so only the head of the queue needs to be looked at again.
-        queue = [(-scored.score, index) for index, scored in enumerate(candidates)]
+        queue = [(-candidate.score, index) for index, candidate in enumerate(candidates)]
         heapq.heapify(queue)
         while queue:
             index = heapq.heappop(queue)[1]
@@ -104,13 +111,13 @@ class _Selection:
                 continue
             if queue and (-worth, index) > queue[0]:
                 heapq.heappush(queue, (-worth, index))
-            else:
-                self._take(candidates[index])
-                yield candidates[index]
+            elif not is_the_harness_words(self._run, passage := candidates[index].passage):
+                self._take(passage)
+                yield passage
 
-    def _worth(self, scored: Scored) -> float | None:
+    def _worth(self, candidate: Candidate) -> float | None:
         """A passage's score given those already taken; None if it cannot be taken."""
-        passage = scored.passage
+        passage = candidate.passage
         agent, lab, form = (self._voices[voice] for voice in self._voices_of(passage.event))
         full = len(self._taken) >= QUOTES_PER_RUN and agent >= QUOTES_PER_AGENT
         if full or self._source(passage.event) in self._sources:
@@ -118,24 +125,27 @@ class _Selection:
         alike = self._likeness_to_taken(passage)
         if alike >= TOO_ALIKE:
             return None
-        heard = len(scored.phrases & self._phrases) / (len(scored.phrases) or 1)
-        crowding = 0.4 * math.sqrt(agent) + 0.3 * math.sqrt(lab) + 0.2 * math.sqrt(form)
-        return scored.score - 1.5 * alike - 2.0 * heard - crowding
+        if passage.text not in self._phrases_in:
+            self._phrases_in[passage.text] = telling_phrases(passage)
+        phrases = self._phrases_in[passage.text]
+        heard = len(phrases & self._phrases) / (len(phrases) or 1)
+        crowding = 0.7 * math.sqrt(agent) + 0.3 * math.sqrt(lab) + 0.2 * math.sqrt(form)
+        return candidate.score - 3.0 * alike - 4.0 * heard - crowding
 
     def _likeness_to_taken(self, passage: Passage) -> float:
         """A passage's likeness to the closest one taken. Each pair is compared once."""
         compared, most = self._likeness.get(passage.text, (0, 0.0))
         for taken in self._taken[compared:]:
-            if not passage.terms.isdisjoint(taken.passage.terms):
-                most = max(most, likeness(passage.terms, taken.passage.terms))
+            if not passage.terms.isdisjoint(taken.terms):
+                most = max(most, likeness(passage.terms, taken.terms))
         self._likeness[passage.text] = len(self._taken), most
         return most
 
-    def _take(self, scored: Scored) -> None:
-        self._taken.append(scored)
-        self._sources.add(self._source(scored.passage.event))
-        self._phrases |= scored.phrases
-        self._voices.update(self._voices_of(scored.passage.event))
+    def _take(self, passage: Passage) -> None:
+        self._taken.append(passage)
+        self._sources.add(self._source(passage.event))
+        self._phrases |= telling_phrases(passage)
+        self._voices.update(self._voices_of(passage.event))
 
     def _source(self, event: Event) -> int:
         """A line gives one quote at most, and so does a whole loop."""

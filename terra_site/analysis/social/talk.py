@@ -1,9 +1,14 @@
 """The lines that agents say to one another, and who could hear each."""
 
+from bisect import bisect_right
+
 from terra_site.analysis.language.text import line_words
 from terra_site.analysis.run import Run, once_per_run
 from terra_site.analysis.social.contacts import shares_a_world
 from terra_site.bundle import Event
+
+# How far to look for the next line, where many conversations go on at once.
+LINES_AHEAD = 40
 
 
 @once_per_run
@@ -17,6 +22,20 @@ def could_hear(agent: str | None, line: Event) -> bool:
     if line.audience:
         return agent in line.audience or agent in line.to
     return line.scene is None or agent in line.to
+
+
+def next_in_talk(run: Run, line: Event) -> Event | None:
+    """The next line of the same conversation, if another speaks it, and not to someone else."""
+    lines = talk(run)
+    start = bisect_right(lines, line.seq, key=lambda event: event.seq)
+    for later in lines[start : start + LINES_AHEAD]:
+        if (later.scene, later.place) == (line.scene, line.place):
+            to_its_speaker = not later.to or line.actor in later.to
+            was_asked = not line.to or later.actor in line.to
+            heard = not line.audience or could_hear(later.actor, line)
+            answers = later.actor != line.actor and to_its_speaker and was_asked and heard
+            return later if answers else None
+    return None
 
 
 def plain(run: Run, line: Event) -> str:
