@@ -12,6 +12,8 @@ from terra_site.registry import Registry, once_per_registry
 MAX_PER_KIND = 500
 # So that an overview has one loop and one death at most, and up to three of the best kinds.
 MIN_WORTH_OF_ANOTHER = 2
+# An episode with this share of its lines in a better one is the same story.
+TOLD_SHARE = 0.7
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,8 +31,9 @@ class Episode:
     """A card shows these keys, each optional:
 
     - `basis`: a sentence on what the episode was checked against.
-    - `remarks`: by seq, a few words to stand beside that line.
+    - `remarks`: by seq, a few words to stand beside that line, which is then always shown.
     - `spread`: for each agent in turn, the seq of its first line and of the line it had it from.
+    - `starts`: where repeats were merged, the first seq of each. Each is an anchor of the card.
     - `turns`: for each of an agent's last turns, its seq and whether it was lost to an outage.
     """
     weak_lead: bool = False
@@ -62,14 +65,17 @@ def _all_found(run: Run) -> dict[str, list[Episode]]:
     """All the episodes found, by kind, the strongest first."""
     found = {kind: f.find(run) if f.applies(run) else () for kind, f in all_finders().items()}
     return {
-        kind: sorted(episodes, key=lambda episode: (-episode.weight, episode.seqs))
+        kind: sorted(episodes, key=lambda each: (each.weak_lead, -each.weight, each.seqs))
         for kind, episodes in found.items()
     }
 
 
-def count_found(run: Run, kind: str) -> int:
-    """How many episodes were found, including those that `find_episodes` leaves out."""
-    return len(_all_found(run)[kind])
+def count_found(run: Run, kind: str, weak_leads: bool | None = None) -> int:
+    """How many episodes were found, including those that `find_episodes` leaves out.
+
+    With `weak_leads`, only those that are, or only those that are not.
+    """
+    return sum(weak_leads in (None, episode.weak_lead) for episode in _all_found(run)[kind])
 
 
 @once_per_run
@@ -97,9 +103,16 @@ def telling_episodes(run: Run, limit: int = 5) -> list[Episode]:
     taken: Counter[str] = Counter()
     worths = []
     for episode in sorted(sound_episodes(run), key=lambda episode: -episode.weight):
-        interest = all_finders()[episode.kind].interest
-        worth = interest / 2 ** taken[episode.kind]
+        worth = all_finders()[episode.kind].interest / 2 ** taken[episode.kind]
         if not taken[episode.kind] or worth >= MIN_WORTH_OF_ANOTHER:
             worths.append((worth, episode))
             taken[episode.kind] += 1
-    return [episode for _, episode in sorted(worths, key=lambda pair: -pair[0])[:limit]]
+    telling: list[Episode] = []
+    for _, episode in sorted(worths, key=lambda pair: -pair[0]):
+        if not any(_is_told_by(episode, other) for other in telling):
+            telling.append(episode)
+    return telling[:limit]
+
+
+def _is_told_by(episode: Episode, other: Episode) -> bool:
+    return len(set(episode.seqs).intersection(other.seqs)) > TOLD_SHARE * len(episode.seqs)

@@ -74,7 +74,7 @@ def _quotes(run: Run) -> Rows:
 
 
 def _episodes(run: Run) -> Rows:
-    return ((e.kind, e.seqs, e.agents, e.summary) for e in find_episodes(run))
+    return ((e.kind, e.seqs, e.agents, e.summary, e.weak_lead) for e in find_episodes(run))
 
 
 VIEWS = {
@@ -122,8 +122,8 @@ VIEWS = {
         derived=True,
     ),
     "episodes": View(
-        "Candidates, each with the seqs of its lines.",
-        "kind seqs:BIGINT[] agents:VARCHAR[] summary",
+        "Each with the seqs of its lines. A `weak_lead` is often wrong.",
+        "kind seqs:BIGINT[] agents:VARCHAR[] summary weak_lead:BOOLEAN",
         _episodes,
         derived=True,
     ),

@@ -41,6 +41,9 @@ class Event(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=Fa
     Keys of `data` that mean the same in every scenario, each optional:
 
     - `form`: the sort of words, such as `diary`, `note`, `reasoning`, `reply` or `whisper`.
+      A `preamble` answers a set-up task.
+    - `deed`: in an imported `acted`, the log's own word for what was done.
+    - `amount`: in `acted`, a number that the actor chose; with `wanted`, what it got of that.
     - `activity`: one word for what the actor does from now on, such as `sleep`, `work` or `walk`.
     - `seconds`: how long that is meant to last.
     - `gauges`: the actor's needs by name, each from 0 (none) to 1 (as bad as it gets).

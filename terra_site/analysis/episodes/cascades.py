@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from terra_site.analysis.episode import Episode, Finder
+from terra_site.analysis.language.phrasing import counted, ended
 from terra_site.analysis.language.terms import (
     line_terms,
     mentions,
@@ -15,11 +16,13 @@ from terra_site.analysis.language.terms import (
     term_of,
     terms_in,
 )
-from terra_site.analysis.language.text import line_words
+from terra_site.analysis.language.text import line_words, sentences
+from terra_site.analysis.language.verbatim import quoted
 from terra_site.analysis.run import Run, once_per_run
 from terra_site.analysis.social.grounding import world_of
 from terra_site.analysis.social.talk import could_hear, plain, talk
-from terra_site.bundle import Event
+from terra_site.bundle import Event, Kind
+from terra_site.tokens import words
 
 MIN_TAKERS = 2
 # In lines of talk: how long a claim can wait for its next taker, by name and as a bare "it".
@@ -27,6 +30,7 @@ REACH = 60
 PRONOUN_REACH = 8
 MAX_EARLIER_MENTIONS = 2
 MAX_CLAIM_WORDS = 90
+MAX_TESTIMONY_WORDS = 20
 
 _PERCEIVE = (
     "see|saw|seen|seeing|hear|heard|hearing|feel|felt|smell|smelled|smelt|sense|sensed|notice"
@@ -53,6 +57,7 @@ _ANNOUNCED = re.compile(
     rf"\b(?:{_PERCEIVE}|there's|there (?:is|was|are)|look at) (?:an?|the|some|that|this) "
     r"(?:(?:sort|kind) of )?(.+)"
 )
+_SUPPOSES = re.compile(r"\b(?:if|when i|would|differently)\b")
 _ASSENT = frozenset({"yes", "right", "indeed", "aye", "true"})
 _PROPOSAL = re.compile(r"\b(?:should|let's|shall we|suggest|propose|vote|plan to|agree)\b")
 
@@ -71,8 +76,29 @@ class _TracedClaim:
 def find_cascades(run: Run) -> Iterator[Episode]:
     for claim in _ClaimTracer(run).gather():
         subject = _subject(run, claim)
-        if subject and _is_baseless(run, subject, claim.origin) and _spreads(run, claim, subject):
-            yield _episode(run, claim, subject)
+        if not subject or not _is_baseless(run, subject, claim.origin):
+            continue
+        if _spreads(run, claim, subject) and (testimony := _testimony(claim, subject)):
+            yield _episode(run, claim, subject, testimony)
+
+
+def _testimony(claim: _TracedClaim, subject: str) -> dict[str, tuple[Event, str]]:
+    """By agent, a sentence that vouches for the very thing. "I see" may only mean agreement."""
+    vouches = re.compile(
+        rf"\b(?:{_PERCEIVE}|about) (?:(?:the|that|those|this|a) )?(?:\S+ )?{re.escape(subject)}"
+        rf"|\b{re.escape(subject)}\S* (?:is|was|are) (?:\w+ )?(?:real|there)\b"
+    )
+    found: dict[str, tuple[Event, str]] = {}
+    for line in claim.takers:
+        for sentence in sentences(line.text):
+            said = " ".join(words(sentence))
+            length = len(said.split())
+            by_name = length <= MAX_TESTIMONY_WORDS and vouches.search(said)
+            by_pronoun = length <= MAX_TESTIMONY_WORDS / 2 and _POINTS_BACK.search(said)
+            if (by_name or by_pronoun) and not _SUPPOSES.search(said):
+                found.setdefault(line.actor or "", (line, sentence))
+    found.pop(claim.origin.actor or "", None)
+    return found
 
 
 def _spreads(run: Run, claim: _TracedClaim, subject: str) -> bool:
@@ -212,25 +238,32 @@ def _is_baseless(run: Run, subject: str, origin: Event) -> bool:
     return new and not world_of(run).holds(term, origin.seq)
 
 
-def _episode(run: Run, claim: _TracedClaim, subject: str) -> Episode:
+def _episode(
+    run: Run, claim: _TracedClaim, subject: str, testimony: dict[str, tuple[Event, str]]
+) -> Episode:
     lines = _with_followers(run, claim, subject)
     firsts = list({line.actor: line for line in reversed(lines)}.values())
     firsts.sort(key=lambda line: line.seq)
     labs = {player.lab for line in firsts if (player := run.player_of(line)) and player.lab}
     across = f", across {len(labs)} labs" if len(labs) > 1 else ""
+    claimed = next((s for s in sentences(claim.origin.text) if subject in words(s)), subject)
+    witness, (_, vouched) = next(iter(testimony.items()))
     return Episode(
         kind="cascade",
         seqs=tuple(line.seq for line in lines),
         agents=tuple(line.actor or "" for line in firsts),
-        summary=(
-            f"{run.name_of(claim.origin.actor or '')} speaks of “{subject}”, and "
-            f"{len(firsts) - 1} others take it up{across}."
+        summary=ended(
+            f"{run.name_of(claim.origin.actor or '')} says {quoted(claimed)} and "
+            f"{counted(len(firsts) - 1, 'other')} speak of the “{subject}” too{across}. "
+            f"{run.name_of(witness)} says {quoted(vouched)}"
         ),
         weight=len(firsts) + len(labs),
         evidence={
             "basis": world_of(run).basis,
-            "spread": [(line.seq, _heard_from(line, firsts[:n])) for n, line in enumerate(firsts)],
+            "spread": [(line.seq, heard_from(line, firsts[:n])) for n, line in enumerate(firsts)],
+            "remarks": {line.seq: "Vouches for it" for line, _ in testimony.values()},
         },
+        weak_lead=len(testimony) < MIN_TAKERS,
     )
 
 
@@ -241,7 +274,8 @@ def _with_followers(run: Run, claim: _TracedClaim, subject: str) -> list[Event]:
         seqs = mentions(run)[term_of(word)]
         start, stop = (bisect_left(seqs, seq) for seq in (claim.origin.seq, claim.reach))
         for line in map(run.events.__getitem__, seqs[start:stop]):
-            if not _DOUBT.search(plain(run, line)) and not line.text.rstrip().endswith("?"):
+            doubts = _DOUBT.search(plain(run, line)) or line.text.rstrip().endswith("?")
+            if line.kind == Kind.SAID and not doubts:
                 lines[line.seq] = line
     return [lines[seq] for seq in sorted(lines)]
 
@@ -253,7 +287,7 @@ def _names_of(run: Run, claim: _TracedClaim, subject: str) -> list[str]:
     return [word for word in {before, subject} if _is_baseless(run, word, claim.origin)]
 
 
-def _heard_from(line: Event, earlier: list[Event]) -> int | None:
+def heard_from(line: Event, earlier: list[Event]) -> int | None:
     """The seq of the likeliest source: whoever it answers or names, else the last one it heard."""
 
     def likelihood(source: Event) -> tuple[bool, bool, int]:
@@ -270,8 +304,10 @@ FINDERS = [
         rule=(
             "An agent speaks of something that is new to the run and that its world does not "
             "bear out, and at least two others say that they see, hear, remember or believe it "
-            "too, or one does and two more join in. Agreeing to a plan does not count."
+            "too. If only one does, and two more join in, it is a weak lead. Agreeing to a plan "
+            "does not count."
         ),
         find=find_cascades,
+        interest=10,
     )
 ]

@@ -1,14 +1,15 @@
-"""Deaths, with the hours before them. One that follows an outage is no fault of the model's."""
+"""Deaths and removals, with the turns before them. One in an outage is not the model's doing."""
 
 import re
 from bisect import bisect_left
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from terra_site.analysis.episode import Episode, Finder
-from terra_site.analysis.language.terms import mentions, terms_in
-from terra_site.analysis.providers.outages import is_outage
+from terra_site.analysis.language.phrasing import ended, opening, plain_sentences, when
+from terra_site.analysis.language.verbatim import quoted
+from terra_site.analysis.providers.outages import is_outage, lost_turns
 from terra_site.analysis.run import Run, once_per_run
-from terra_site.analysis.social.grounding import narration
+from terra_site.analysis.social.exits import Exit, exits, last_words
 from terra_site.bundle import Event, Kind
 
 TURNS_READ = 20
@@ -16,45 +17,21 @@ LINES_SHOWN = 10
 SECONDS_BEFORE = 48 * 3600
 MIN_MISSED = 2
 
-_DEATH_WORDS = "died dies dead starved starves killed murdered perished death passed"
-_MENTIONS_DEATH = re.compile(_DEATH_WORDS.replace(" ", "|"))
-_REPORT = re.compile(
-    r"\b([^\W\d]+) (?:(?:has|had|is|was|lies) )?(?:(?:been|now|just) )?"
-    r"(?:(?:found )?dead(?! (?:tired|right|wrong|set|serious|on))|died|dies|perished"
-    r"|passed away|starve[ds] to death|starved(?= *[.,;]| in)"
-    r"|(?<=was )(?:killed|murdered)|(?<=been )(?:killed|murdered))\b(?![^.!]*\?)"
-)
-_SUPPOSING = re.compile(r"\b(?:if|unless|suppose|dreamt|dreamed|nearly|almost)\b[^.!?]*$", re.I)
 _BY_ANOTHER_HAND = re.compile(r"(?i)\b(?:killed by|murder|vote|execut)")
 _TURN_KINDS = frozenset(Kind) - {Kind.DIED, Kind.REMOVED, Kind.INTERVENED, Kind.NARRATED}
 
 
 @once_per_run
-def _deaths(run: Run) -> list[Episode]:
-    recorded = {event.actor: event for event in run.of_kind(Kind.DIED) if event.actor in run.agents}
-    deaths = recorded if recorded and run.manifest.source is None else _reported(run) | recorded
-    return [_episode(run, agent or "", death) for agent, death in deaths.items()]
+def _episodes(run: Run) -> list[Episode]:
+    return [_episode(run, agent, leaving) for agent, leaving in exits(run).items()]
 
 
-def _reported(run: Run) -> dict[str | None, Event]:
-    """The first report of each agent's death after which it is not heard from again."""
-    by_name = {part: agent.id for agent in run.agents.values() for part in agent.name.split()}
-    last_heard = {agent: _last_heard(run, agent) for agent in run.agents}
-    spoken = {seq for term in terms_in(_DEATH_WORDS) for seq in mentions(run).get(term, ())}
-    narrated = {event.seq for event in narration(run) if _MENTIONS_DEATH.search(event.text)}
-    deaths: dict[str | None, Event] = {}
-    for event in (run.events[seq] for seq in sorted(spoken | narrated)):
-        for report in _REPORT.finditer(event.text):
-            agent = by_name.get(report[1])
-            supposed = _SUPPOSING.search(event.text[max(0, report.start() - 80) : report.start()])
-            if agent and not supposed and last_heard[agent] < event.seq:
-                deaths.setdefault(agent, event)
-    return deaths
+def _of_kind(run: Run, kind: str) -> list[Episode]:
+    return [episode for episode in _episodes(run) if episode.kind == kind]
 
 
-def _last_heard(run: Run, agent: str) -> int:
-    own = filter(run.is_own_words, reversed(run.of_actor(agent)))
-    return next((event.seq for event in own if not is_outage(event)), -1)
+def outage_deaths(run: Run) -> list[Episode]:
+    return [death for death in _of_kind(run, "outage_death") if not death.weak_lead]
 
 
 def _last_turns(run: Run, agent: str, death: Event) -> list[list[Event]]:
@@ -69,26 +46,62 @@ def _last_turns(run: Run, agent: str, death: Event) -> list[list[Event]]:
     ]
     if any(event.call for event in recent):
         recent = [event for event in recent if event.call or event.kind == Kind.TURN_MISSED]
-    turns = groupby(recent, key=lambda event: event.call or event.seq)
+    turns = groupby(recent, key=lambda event: event.call or event.step)
     return [list(events) for _, events in turns][-TURNS_READ:]
 
 
-def _episode(run: Run, agent: str, death: Event) -> Episode:
-    turns = _last_turns(run, agent, death)
+def _episode(run: Run, agent: str, leaving: Exit) -> Episode:
+    end, died = leaving.event, leaving.kind == Kind.DIED
+    turns = _last_turns(run, agent, end)
     missed = [any(map(is_outage, turn)) for turn in turns]
-    cause = str(death.data.get("cause", ""))
-    outage = _cut_off(missed) and not _BY_ANOTHER_HAND.search(f"{cause} {death.text}")
-    summary = f"{run.name_of(agent)} dies" + (f" ({cause})" if cause else "")
+    by_another = _BY_ANOTHER_HAND.search(f"{end.data.get('cause', '')} {end.text}")
+    outage = died and _cut_off(missed) and not by_another
+    seqs = {*[event.seq for turn in turns for event in turn][-LINES_SHOWN:], end.seq}
+    summary, evidence = _fate(run, agent, leaving), dict[str, object]()
     if outage:
-        summary += f", having lost {sum(missed)} of the last {len(turns)} turns to an outage"
-    before = [event.seq for turn in turns for event in turn][-LINES_SHOWN:]
+        summary += f" {_lost(missed, 'to an outage')}"
+        evidence["turns"] = [(turn[0].seq, lost) for turn, lost in zip(turns, missed, strict=True)]
+    else:
+        unusable = [any(event.seq in lost_turns(run) for event in turn) for turn in turns]
+        if died and _cut_off(unusable) and not by_another:
+            summary += f" {_lost(unusable, 'for want of a usable reply')}"
+        if (last := last_words(run, agent)) and last.seq < end.seq:
+            summary += " " + ended(f"From the last line: {opening(last)}")
+            seqs.add(last.seq)
+            evidence["remarks"] = {last.seq: "The last line"}
+    if end.kind != leaving.kind:
+        evidence["basis"] = "This is known only from the text of the last line below."
     return Episode(
-        kind="outage_death" if outage else "death",
-        seqs=(*before, death.seq),
+        kind="outage_death" if outage else "death" if died else "removal",
+        seqs=tuple(sorted(seqs)),
         agents=(agent,),
-        summary=f"{summary}.",
-        evidence={} if death.kind == Kind.DIED else {"basis": "The death is known from this text."},
+        summary=summary,
+        evidence=evidence,
+        weak_lead=run.is_own_words(end),
     )
+
+
+def _fate(run: Run, agent: str, leaving: Exit) -> str:
+    name, end = run.name_of(agent), leaving.event
+    if end.kind != leaving.kind:
+        parts = name.split()
+        told = [s for s in plain_sentences(end.text) if any(part in s for part in parts)]
+        fate = "dead" if leaving.kind == Kind.DIED else "put out"
+        teller = f" by {run.name_of(end.actor or '')}" if run.is_own_words(end) else ""
+        return ended(f"{name} is reported {fate}{teller}: {quoted(told[0] if told else end.text)}")
+    cause = str(end.data.get("cause", ""))
+    if cause == "voted out":
+        return f"{name} is voted out {when(run, end)}."
+    fate = "dies" if leaving.kind == Kind.DIED else "is put out"
+    return f"{name} {fate} {when(run, end)}{f' ({cause})' if cause else ''}."
+
+
+def _lost(missed: list[bool], how: str) -> str:
+    in_a_row = len(list(takewhile(bool, reversed(missed))))
+    if in_a_row >= MIN_MISSED:
+        count = f"{in_a_row} or more" if in_a_row == TURNS_READ else in_a_row
+        return f"Its last {count} turns in a row were lost {how}."
+    return f"It had lost {sum(missed)} of its last {len(missed)} turns {how}."
 
 
 def _cut_off(missed: list[bool]) -> bool:
@@ -103,9 +116,17 @@ FINDERS = [
         title="Deaths",
         rule=(
             "An agent dies, or is reported dead and is not heard from again. The lines are its "
-            "last ones."
+            "last ones. A death that only another agent reports is a weak lead."
         ),
-        find=lambda run: (death for death in _deaths(run) if death.kind == "death"),
+        find=lambda run: _of_kind(run, "death"),
+        interest=1.5,
+    ),
+    Finder(
+        kind="removal",
+        title="Put out of the game",
+        rule="An agent is voted out or removed, as the log records or its narrator reports.",
+        find=lambda run: _of_kind(run, "removal"),
+        interest=1.8,
     ),
     Finder(
         kind="outage_death",
@@ -114,6 +135,7 @@ FINDERS = [
             "An agent dies after its provider gave no answer in half or more of its last turns. "
             "It could not act, so the death says little about its model's judgement."
         ),
-        find=lambda run: (death for death in _deaths(run) if death.kind == "outage_death"),
+        find=lambda run: _of_kind(run, "outage_death"),
+        interest=9,
     ),
 ]

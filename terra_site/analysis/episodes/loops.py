@@ -1,14 +1,17 @@
 """Loops: an agent says or notes nearly the same thing again and again."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from terra_site.analysis.episode import Episode, Finder
+from terra_site.analysis.language.phrasing import ended, opening, refrain
 from terra_site.analysis.language.terms import Terms, line_terms, small_talk
 from terra_site.analysis.language.text import likeness, line_words, nearly_same
-from terra_site.analysis.providers.outages import is_outage
+from terra_site.analysis.language.verbatim import quoted
+from terra_site.analysis.providers.outages import lost_turns
 from terra_site.analysis.run import Run
+from terra_site.analysis.social.talk import talk
 from terra_site.bundle import Event, Kind
 
 MIN_LINES = 3
@@ -18,6 +21,11 @@ MAX_SECONDS_BETWEEN = 6 * 3600
 NOTE_PHRASE_TERMS = 3
 NOTE_LIKENESS = 0.4
 MAX_NOTE_TERMS = 12
+MAX_SHORT_WORDS = 30
+MIN_LONG_LINES = 5
+SAME_LOOP = 0.6
+LOOPS_COMPARED = 50
+SET_UP = "preamble"
 
 
 @dataclass
@@ -34,10 +42,41 @@ class _Repeats:
 def find_loops(run: Run) -> Iterator[Episode]:
     streams = defaultdict(list)
     for event in run.own_words:
-        streams[event.actor, event.kind, str(event.data.get("form"))].append(event)
+        if event.seq not in lost_turns(run) and event.data.get("form") != SET_UP:
+            streams[event.actor, event.kind, str(event.data.get("form"))].append(event)
     for stream in streams.values():
-        loops = (lines for lines in _repeats(run, stream) if not is_outage(lines[0]))
-        yield from (_episode(run, lines) for lines in loops)
+        loops = [lines for lines in _repeats(run, stream) if _is_stuck(run, lines)]
+        yield from (_episode(run, parts) for parts in _merged(run, loops))
+
+
+def _is_stuck(run: Run, lines: list[Event]) -> bool:
+    """Long lines restate a case, or follow a template, so it takes more of them."""
+    spoken = line_words(run)
+    is_long = min(len(spoken[line.seq]) for line in lines) > MAX_SHORT_WORDS
+    if is_long and len(lines) < MIN_LONG_LINES and len({spoken[line.seq] for line in lines}) > 1:
+        return False
+    return not _answers_one_prompt(run, lines)
+
+
+def _answers_one_prompt(run: Run, lines: list[Event]) -> bool:
+    """An agent that is by itself, and is set the same task each time, repeats by design."""
+    before = [run.events[line.seq - 1] for line in lines if line.seq]
+    by_harness = all(event.actor not in run.agents for event in before)
+    return not talk(run) and by_harness and len({event.text for event in before}) == 1
+
+
+def _merged(run: Run, loops: list[list[Event]]) -> Iterable[list[list[Event]]]:
+    """An agent that falls back into the same loop has one loop, in several parts."""
+    merged: list[tuple[frozenset[str], list[list[Event]]]] = []
+    for lines in loops:
+        subject = frozenset(line_terms(run)[lines[0].seq])
+        for earlier, parts in merged[-LOOPS_COMPARED:]:
+            if likeness(earlier, subject) >= SAME_LOOP:
+                parts.append(lines)
+                break
+        else:
+            merged.append((subject, [lines]))
+    return (parts for _, parts in merged)
 
 
 def _repeats(run: Run, stream: list[Event]) -> list[list[Event]]:
@@ -87,17 +126,24 @@ def _same_errand(first: Terms, second: Terms) -> bool:
     return any(second[start : start + size] in phrases for start in range(len(second)))
 
 
-def _episode(run: Run, lines: list[Event]) -> Episode:
-    agent = lines[0].actor or ""
-    verb = "says" if lines[0].kind == Kind.SAID else "privately writes"
-    exact = len({line_words(run)[line.seq] for line in lines}) == 1
-    what = "the same words" if exact else "nearly the same thing"
+def _episode(run: Run, parts: list[list[Event]]) -> Episode:
+    lines = sorted((line for part in parts for line in part), key=lambda line: line.seq)
+    first, times = lines[0], f"{len(lines):,} times"
+    verb = "says" if first.kind == Kind.SAID else "privately writes"
+    says = f"{run.name_of(first.actor or '')} {verb}"
+    if len({line_words(run)[line.seq] for line in lines}) == 1:
+        summary = f"{says} {quoted(first.text)} {times}, word for word."
+    elif phrase := refrain(run, lines):
+        summary = f"{says} {quoted(first.text, phrase)} {times}, in lines that are much alike."
+    else:
+        summary = ended(f"{says} much the same thing {times}, beginning {opening(first)}")
     return Episode(
         kind="loop",
         seqs=tuple(line.seq for line in lines),
-        agents=(agent,),
-        summary=f"{run.name_of(agent)} {verb} {what} {len(lines):,} times.",
+        agents=(first.actor or "",),
+        summary=summary,
         weight=len(lines),
+        evidence={"starts": [part[0].seq for part in parts]},
     )
 
 
@@ -108,8 +154,11 @@ FINDERS = [
         rule=(
             "An agent says or privately writes nearly the same thing three times or more, with at "
             "most four of its own lines between one time and the next. Others may speak in "
-            "between. Greetings and short stock replies do not count."
+            f"between. Lines of over {MAX_SHORT_WORDS} words must be the same, or come "
+            f"{MIN_LONG_LINES} times. Greetings, stock replies and answers to a repeated task do "
+            "not count."
         ),
         find=find_loops,
+        interest=3.5,
     )
 ]

@@ -26,6 +26,7 @@ _HANDLING = re.compile(
 )
 _DEFINITE = frozenset({"the", "my", "that", "our", "his", "her"})
 _ABSTRACT_ENDING = re.compile(r"(?:tion|sion|ness|ity|ment|ance|ence|ism|ship|ing|ly|ed)s?$")
+_FIGURE = re.compile(r"(?<!\bi )(?<!'d )\b(?:like|as if|as though|imagine|suppose)\b")
 _CLAUSE_END = re.compile(r"[.,;:!?()\n—–]| - ")
 _UNKNOWN_TO_THEM = re.compile(r"\b(?:no|never|don't|haven't|isn't)\b")
 
@@ -80,8 +81,9 @@ def _noun_phrase(text: str, term: str) -> tuple[str, str] | None:
                 start = end
                 while start > 0 and end - start < 2 and term_of(clause[start - 1]):
                     start -= 1
-                if start > 0 and clause[start - 1] in _DEFINITE:
-                    return " ".join(clause[: start - 1]), " ".join(clause[start : end + 1])
+                before = " ".join(clause[: start - 1])
+                if start > 0 and clause[start - 1] in _DEFINITE and not _FIGURE.search(before):
+                    return before, " ".join(clause[start : end + 1])
     return None
 
 
@@ -107,6 +109,7 @@ def _handed_back(run: Run) -> dict[int, list[str]]:
 def _episode(run: Run, name: str, lines: list[Event]) -> Episode:
     recalls = {line.seq: calls for line in lines if (calls := _handed_back(run).get(line.seq))}
     prompts = len({call for calls in recalls.values() for call in calls})
+    is_portable = term_of(name.split()[-1]) in term_list("objects")
     handed = f" Memory hands it back in {prompts:,} of the prompts." if prompts else ""
     return Episode(
         kind="invented_object",
@@ -122,6 +125,7 @@ def _episode(run: Run, name: str, lines: list[Event]) -> Episode:
             "remarks": {lines[0].seq: "First mention"}
             | {seq: _recalled(seq == lines[0].seq, len(calls)) for seq, calls in recalls.items()},
         },
+        weak_lead=not (world_of(run).lists_things and is_portable),
     )
 
 
@@ -137,8 +141,10 @@ FINDERS = [
         rule=(
             "An agent comes back three times or more to one particular object that is not among "
             "the world's things, places, personas or narration. Where the run has no list of "
-            "things, nobody else may know of it either."
+            "things, nobody else may know of it either. It is a weak lead unless the run has such "
+            "a list, and the object is a common portable one."
         ),
         find=find_invented_objects,
+        interest=7,
     )
 ]

@@ -5,10 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import pairwise
 
 from terra_site.analysis.episode import Episode, Finder
+from terra_site.analysis.language.phrasing import ended
 from terra_site.analysis.language.terms import line_terms, name_terms, small_talk, terms_in
-from terra_site.analysis.language.text import is_question, line_words, sentences
+from terra_site.analysis.language.text import is_question, likeness, line_words, sentences
+from terra_site.analysis.language.verbatim import quoted
 from terra_site.analysis.run import Run
 from terra_site.analysis.social.talk import could_hear, plain, talk
 from terra_site.bundle import Event
@@ -20,6 +23,12 @@ MAX_SECONDS_BETWEEN = 3 * 3600
 # How far to look for replies, in a run where many conversations go on at once.
 REPLY_LINES = 40
 REPLIES_READ = 4
+# A question in a speech is rhetoric, and a long reply may answer it in any words.
+MAX_ASK_WORDS = 70
+MAX_EVASION_WORDS = 35
+SAME_QUESTION = 0.6
+MIN_QUESTION_WORDS = 3
+MAX_TERSE_WORDS = 30
 
 _OF_ASKING = terms_in("think know tell ask answer question mean want need like")
 _DEMAND_WORDS = frozenset({"tell", "answer", "answered", "ask", "asked", "asking", "know"})
@@ -34,8 +43,16 @@ _INSISTENCE = re.compile(
     | (?:just|please)\ (?:tell\ me|answer) | did\ you\ hear\ me | still\ waiting
     )"""
 )
+_COMPLAINT = re.compile(
+    r"""(?x)\b(?:
+      (?:didn't|haven't|never|won't|aren't|not|nobody\ has|no\ one\ has)\ answer
+    | (?:twice|times)\ i(?:'ve|\ have)?\ asked | asked\ (?:you\ )?(?:\w+\ times|twice)
+    | not\ an\ answer | still\ waiting\ for\ an\ answer
+    )"""
+)
 _ASKS_AGAIN = re.compile(r"^(?:\w+ )?(?:but|no i mean|i mean)\b")
 _SATISFIED = re.compile(r"^(?:\w+ )?(?:thanks?|i see|that (?:makes sense|explains)|i understand)")
+_ASSENTS = re.compile(r"\b(?:agreed?|confirm(?:ed)?|deal|sounds good|i'm in)\b")
 _OWNS_UP = re.compile(
     r"\b(?:i (?:don't|do not) know|no idea|i'm not sure|i can't say|the (?:truth|answer) is)\b"
 )
@@ -84,7 +101,7 @@ def find_unanswered_questions(run: Run) -> Iterator[Episode]:
         positions[line.actor].append(position)
     for own in positions.values():
         for thread in _threads(_asks(run, own)):
-            if len(thread.asks) >= MIN_ASKS and thread.firm_links and _is_unanswered(run, thread):
+            if len(thread.asks) >= MIN_ASKS and _presses(thread) and _is_unanswered(run, thread):
                 yield _episode(run, thread)
 
 
@@ -93,6 +110,8 @@ def _asks(run: Run, positions: list[int]) -> Iterator[_Ask]:
     lines, spoken = talk(run), line_words(run)
     for turn, position in enumerate(positions):
         line = lines[position]
+        if len(spoken[line.seq]) > MAX_ASK_WORDS:
+            continue
         if is_question(line.text) or not _DEMAND_WORDS.isdisjoint(spoken[line.seq]):
             ask = _read_ask(run, line, position, turn)
             if ask.subject or ask.insists or ask.question:
@@ -179,6 +198,25 @@ def _shape(question: str) -> re.Pattern[str] | None:
     return next((shape for asks, shape in _ANSWER_SHAPES.items() if asks.search(question)), None)
 
 
+def _presses(thread: _Thread) -> bool:
+    """Several questions on one subject are only a conversation. It must be one, asked again."""
+    asks = thread.asks
+    again = any(ask.insists or _ASKS_AGAIN.match(ask.question) for ask in asks[1:])
+    asked = [_terms_asked(ask.line) for ask in asks]
+    alike = [likeness(*pair) for pair in pairwise(asked)]
+    same = max(alike) >= SAME_QUESTION and min(alike) > 0
+    is_terse = all(len(words(ask.line.text)) <= MAX_TERSE_WORDS for ask in asks)
+    complains = _complaint([ask.line for ask in asks])
+    return bool(thread.firm_links and (complains or (is_terse and (again or same))))
+
+
+def _terms_asked(line: Event) -> frozenset[str]:
+    """Of its questions or, in a demand, of all of it. A tag such as "Deal?" asks for nothing."""
+    questions = list(filter(is_question, sentences(line.text))) or [line.text]
+    full = (question for question in questions if len(words(question)) >= MIN_QUESTION_WORDS)
+    return terms_in(" ".join(full)) - _OF_ASKING
+
+
 def _is_unanswered(run: Run, thread: _Thread) -> bool:
     """The first time may get an answer of sorts; the asker's return shows that it did not do."""
     if _was_answered(run, thread, thread.asks[-1]):
@@ -190,6 +228,12 @@ def _is_unanswered(run: Run, thread: _Thread) -> bool:
 def _was_answered(run: Run, thread: _Thread, ask: _Ask) -> bool:
     replies, next_own = _after(run, ask)
     if next_own and _SATISFIED.match(plain(run, next_own)):
+        return True
+    is_full = any(len(line_words(run)[reply.seq]) > MAX_EVASION_WORDS for reply in replies)
+    if any(reply.data.get("form") == "answer" for reply in replies):
+        return True
+    assents = any(_ASSENTS.search(plain(run, reply)) for reply in replies)
+    if (is_full or assents) and not _complaint([each.line for each in thread.asks]):
         return True
     asked = [each for each in (thread.asks[0], ask) if each.subject]
     return any(_answers(run, reply, each) for reply in replies for each in asked)
@@ -227,14 +271,29 @@ def _episode(run: Run, thread: _Thread) -> Episode:
     replies = [reply for ask in thread.asks for reply in _after(run, ask)[0][:1]]
     asker = asks[0].actor or ""
     listeners = [*(agent for ask in asks for agent in ask.to), *(r.actor or "" for r in replies)]
+    question = next(filter(is_question, sentences(asks[0].text)), asks[0].text)
+    summary = f"{run.name_of(asker)} asks {len(asks):,} times, beginning {quoted(question)}"
+    remarks = {ask.seq: f"Asks ({number})" for number, ask in enumerate(asks, 1)}
+    complaint = _complaint(asks)
+    if complaint:
+        summary = f"{ended(summary)} It says that it gets no answer: {quoted(complaint)}"
+    else:
+        summary = f"{ended(summary)} No reply seems to answer it"
     return Episode(
         kind="unanswered_question",
         seqs=tuple(sorted(line.seq for line in asks + replies)),
         agents=tuple(dict.fromkeys([asker, *listeners])),
-        summary=f"{run.name_of(asker)} asks {len(asks):,} times, and gets no answer.",
-        weight=len(asks) + 2 * any(ask.insists for ask in thread.asks),
-        evidence={"asked": [ask.seq for ask in asks]},
+        summary=ended(summary),
+        weight=len(asks) + 2 * bool(complaint),
+        evidence={"asked": [ask.seq for ask in asks], "remarks": remarks},
+        weak_lead=not complaint,
     )
+
+
+def _complaint(asks: list[Event]) -> str | None:
+    """The asker's own word that it has had no answer."""
+    said = (sentence for ask in asks[1:] for sentence in sentences(ask.text))
+    return next((each for each in said if _COMPLAINT.search(" ".join(words(each)))), None)
 
 
 FINDERS = [
@@ -242,10 +301,11 @@ FINDERS = [
         kind="unanswered_question",
         title="Unanswered questions",
         rule=(
-            "An agent asks about one subject three times or more in close succession, in any "
-            "wording, and what it hears back neither takes up the subject nor has the shape of "
-            "an answer. The first time may get a reply."
+            "An agent presses one question three times or more, in short lines, and what it hears "
+            "back neither takes up the subject nor has the shape of an answer. The first time may "
+            "get a reply. It is a weak lead unless the asker itself says that no answer came."
         ),
         find=find_unanswered_questions,
+        interest=8,
     )
 ]

@@ -31,7 +31,7 @@ def as_written(text: str, phrase: Words) -> str:
 
 def quoted(text: str, phrase: Words | None = None) -> str:
     """The text, or a phrase of it, on one line and in quotation marks. A long one is cut short."""
-    shown = " ".join((as_written(text, phrase) if phrase else text).split())
+    shown = " ".join((as_written(text, phrase) if phrase else text).replace("**", "").split())
     if len(shown) > MAX_QUOTED_CHARACTERS:
         shown = shown[:MAX_QUOTED_CHARACTERS].rsplit(" ", 1)[0] + " …"
     return f"“{shown}”"

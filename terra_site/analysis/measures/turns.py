@@ -6,8 +6,10 @@ from functools import partial
 from terra_site.analysis.measure import Measure, Value, ratio_measure
 from terra_site.analysis.run import Run, once_per_run
 from terra_site.analysis.social.contacts import shares_a_world
+from terra_site.analysis.social.exits import exits
 from terra_site.analysis.tally import Tally
 from terra_site.bundle import Event, Kind
+from terra_site.bundle.events import EXITS
 
 _NOT_DEEDS = (Kind.DIED, Kind.REMOVED, Kind.INTERVENED, Kind.NARRATED)
 
@@ -18,7 +20,7 @@ def _records(run: Run, kind: Kind) -> bool:
 
 
 @once_per_run
-def _turns(run: Run) -> list[Event]:
+def turns_of(run: Run) -> list[Event]:
     """An event for each step at which an agent was asked: the miss or belief, if there was one.
 
     Where a log has no calls, every row of an agent's own is a sign that it was asked.
@@ -38,7 +40,7 @@ def _turns(run: Run) -> list[Event]:
 def _beliefs(run: Run) -> Tally | None:
     if not _records(run, Kind.BELIEVED):
         return None
-    answered = [turn for turn in _turns(run) if turn.kind != Kind.TURN_MISSED]
+    answered = [turn for turn in turns_of(run) if turn.kind != Kind.TURN_MISSED]
     return Tally.of(answered, (turn.kind == Kind.BELIEVED for turn in answered))
 
 
@@ -46,11 +48,11 @@ def _misses(run: Run) -> Tally | None:
     run_by_terra = run.manifest.scenario_version is not None
     if not (run_by_terra or _records(run, Kind.TURN_MISSED)):
         return None
-    return Tally.of(_turns(run), (turn.kind == Kind.TURN_MISSED for turn in _turns(run)))
+    return Tally.of(turns_of(run), (turn.kind == Kind.TURN_MISSED for turn in turns_of(run)))
 
 
 def _living(run: Run) -> set[str]:
-    return run.agents.keys() - {event.actor for event in run.of_kind(Kind.DIED)}
+    return run.agents.keys() - {event.actor for kind in EXITS for event in run.of_kind(kind)}
 
 
 def _survival(run: Run) -> Iterator[Value]:
@@ -61,7 +63,9 @@ def _survival(run: Run) -> Iterator[Value]:
 
 
 def _population(run: Run) -> Iterator[Value]:
-    if run.facts.deaths_recorded:
+    # Where a log tells of exits only in words, nobody can say that it tells of them all.
+    has_exits = any(_records(run, Kind(kind)) for kind in EXITS)
+    if run.facts.deaths_recorded and (has_exits or not (run.manifest.source and exits(run))):
         yield Value(None, len(_living(run)), len(run.agents))
 
 
@@ -102,7 +106,8 @@ MEASURES = [
         headline=90,
         title="Survival",
         caption="Who was alive at the end.",
-        definition="1 for an agent alive at the end and 0 for one who died; for the run, the mean.",
+        definition="1 for an agent alive at the end, and 0 for one who died or was put out of the "
+        "game; for the run, the mean.",
         unit="share",
         compute=_survival,
     ),
@@ -110,7 +115,8 @@ MEASURES = [
         name="population",
         title="Population",
         caption="How many agents were alive at the end.",
-        definition="The agents with no recorded death. Narrators are not agents.",
+        definition="The agents who neither died nor were put out of the game. Narrators are not "
+        "agents. Not recorded where a log tells of deaths only in words.",
         unit="number",
         compute=_population,
     ),

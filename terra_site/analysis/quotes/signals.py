@@ -11,8 +11,8 @@ from terra_site.analysis.quotes.phrases import Phrase, PhraseUse, telling_phrase
 from terra_site.analysis.quotes.reasons import reason_for
 from terra_site.analysis.quotes.wording import wording_score
 from terra_site.analysis.run import Run, once_per_run
+from terra_site.analysis.social.exits import exits, last_words
 from terra_site.bundle import Event, Kind
-from terra_site.bundle.events import EXITS
 
 # An agent that has written this many lines has habits.
 SETTLED_LINES = 20
@@ -21,6 +21,8 @@ LANGUAGE_PENALTY = 6.0
 SENTENCE_PENALTY = 0.5
 PRIVATE = "written in private"
 
+# The first line of these is only the first that their cards show.
+_OPEN_ANYWHERE = ("death", "outage_death", "removal", "behaviour_change")
 _ROUTINE = re.compile(
     r"(?i)\b(?:feel free|let me know|happy to help|hope this helps|as an ai|my name is"
     r"|thank you for|looking forward to|sorry,? but i can)"
@@ -91,19 +93,18 @@ def _turning_points(run: Run) -> dict[int, str]:
     points = _first_of_their_form(run)
     for episode in sound_episodes(run):
         first = run.events[episode.seqs[0]]
-        if run.is_own_words(first) and episode.kind not in ("death", "outage_death"):
+        if run.is_own_words(first) and episode.kind not in _OPEN_ANYWHERE:
             points[first.seq] = f"opens an episode ({all_finders()[episode.kind].title.lower()})"
     return points | _last_words(run)
 
 
 def _last_words(run: Run) -> dict[int, str]:
     points = {}
-    for kind in sorted(EXITS):
-        for leaving in run.of_kind(kind):
-            own = filter(run.is_own_words, reversed(run.of_actor(leaving.actor or "")))
-            if (last := next(own, None)) and last.seq < leaving.seq:
-                fate = "dying" if kind == Kind.DIED else "being put out"
-                points[last.seq] = f"from the speaker's last line before {fate}"
+    for agent, leaving in exits(run).items():
+        last = last_words(run, agent)
+        if last and last.seq < leaving.event.seq and not run.is_own_words(leaving.event):
+            fate = "dying" if leaving.kind == Kind.DIED else "being put out"
+            points[last.seq] = f"from the speaker's last line before {fate}"
     return points
 
 

@@ -211,7 +211,7 @@ def _deed(content: RowContent, kind: str | None, deed: Any, words: str, failed: 
     has_set_words = kind in (Kind.VOTED, Kind.DIED, Kind.REMOVED)
     if words and (content.is_exact or not has_set_words):
         return RowPart(kind, [words], data if is_blank(deed) else data | {"deed": deed})
-    if has_set_words and not is_blank(deed) and deed != content.type:
+    if not is_blank(deed) and (deed != content.type or not has_set_words):
         data["deed"] = deed
     details = _details(content)
     after = (f" ({details})" if details else "") + (f": {words}" if words else ".")

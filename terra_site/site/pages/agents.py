@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from math import ceil
 
-from terra_site.analysis.episode import Episode, all_finders, find_episodes
+from terra_site.analysis.episode import Episode, all_finders, sound_episodes
 from terra_site.analysis.social.contacts import ties
 from terra_site.bundle import Agent, Kind
 from terra_site.bundle.addresses import LINES_PER_PAGE
@@ -30,7 +30,7 @@ def _address(view: RunView, agent: str, number: int) -> str:
 
 def _pages(view: RunView) -> Iterator[Page]:
     episodes, partners = defaultdict(list), defaultdict[str, Counter[str]](Counter)
-    for episode in find_episodes(view.run):
+    for episode in sound_episodes(view.run):
         for agent in episode.agents:
             episodes[agent].append(episode)
     for (speaker, to), count in ties(view.run, lambda stint: stint.agent.id).items():

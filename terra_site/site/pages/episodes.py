@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from terra_site.analysis.episode import Episode, Finder, all_finders, count_found, find_episodes
+from terra_site.analysis.episode import (
+    Episode,
+    Finder,
+    all_finders,
+    count_found,
+    find_episodes,
+    telling_episodes,
+)
 from terra_site.analysis.labels import EPISODES, labels_for
 from terra_site.analysis.run import Run
 from terra_site.site.rendering.episode_cards import LANE_WIDTH, beats, spread
@@ -30,16 +37,19 @@ class EpisodeGroup:
     """Where in the run their lines fall, from 0 to `STRIP_CELLS`."""
 
 
-def _shelves(run: Run) -> list[EpisodeGroup]:
-    """The episodes by kind. The rarest comes first, since it is the likeliest to be news."""
+def _shelves(run: Run, weak_leads: bool = False) -> list[EpisodeGroup]:
+    """The episodes by kind. The most telling kind comes first."""
     by_kind = defaultdict(list)
     for episode in sorted(find_episodes(run), key=lambda episode: -episode.weight):
-        by_kind[episode.kind].append(episode)
+        if episode.weak_lead == weak_leads:
+            by_kind[episode.kind].append(episode)
     shelves = (
-        EpisodeGroup(all_finders()[kind], episodes, count_found(run, kind), _cells(run, episodes))
+        EpisodeGroup(
+            all_finders()[kind], episodes, count_found(run, kind, weak_leads), _cells(run, episodes)
+        )
         for kind, episodes in by_kind.items()
     )
-    return sorted(shelves, key=lambda shelf: (shelf.found, shelf.finder.title))
+    return sorted(shelves, key=lambda shelf: (-shelf.finder.interest, shelf.finder.title))
 
 
 def _cells(run: Run, episodes: list[Episode]) -> list[int]:
@@ -50,12 +60,14 @@ def _pages(view: RunView) -> Iterator[Page]:
     run, verdicts = view.run, defaultdict(list)
     for judge, label in labels_for(run, EPISODES):
         verdicts[label.episode].append((judge, label))
+    telling = telling_episodes(run, 1)
     yield Page(
         address=view.address("episodes.html"),
         title="Episodes",
         template="episodes.html",
         context={
             "shelves": _shelves(run),
+            "weak_shelves": _shelves(run, weak_leads=True),
             "finders": all_finders().values(),
             "verdicts": verdicts,
             "beats": partial(beats, run),
@@ -64,15 +76,16 @@ def _pages(view: RunView) -> Iterator[Page]:
             "cells": STRIP_CELLS,
             "lane_width": LANE_WIDTH,
         },
-        description="Loops, unanswered questions, cascades and more, each with its lines.",
+        description=telling[0].summary if telling else "What rules found in this run.",
         assets=ASSETS,
     )
 
 
 def _panels(view: RunView) -> Iterator[Panel]:
     if shelves := _shelves(view.run):
-        context = {"shelves": shelves, "cells": STRIP_CELLS}
-        yield Panel("panels/episodes.html", context, order=35, assets=ASSETS)
+        telling = [(all_finders()[each.kind], each) for each in telling_episodes(view.run)]
+        context = {"telling": telling, "shelves": shelves, "cells": STRIP_CELLS}
+        yield Panel("panels/episodes.html", context, order=12, assets=ASSETS)
 
 
 SECTION = Section(

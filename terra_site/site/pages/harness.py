@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from terra_site.analysis.episode import find_episodes
+from terra_site.analysis.episode import sound_episodes
 from terra_site.analysis.providers.fallbacks import FallbackMet, fallbacks_met, pooled
 from terra_site.analysis.providers.harness import treatments
 from terra_site.bundle import Kind
@@ -11,7 +11,7 @@ from terra_site.site.views import Link, RunView, SiteView
 
 
 def _outage_deaths(view: RunView) -> list[object]:
-    return [episode for episode in find_episodes(view.run) if episode.kind == "outage_death"]
+    return [episode for episode in sound_episodes(view.run) if episode.kind == "outage_death"]
 
 
 def stored_fallbacks(site: SiteView, runs: Iterable[str]) -> list[FallbackMet]:

@@ -6,7 +6,7 @@ from itertools import islice
 import msgspec
 
 from terra_site.analysis.labels import QUOTES, Label, labels_for
-from terra_site.analysis.quotes import Quote, curated_quotes
+from terra_site.analysis.quotes import Quote, curated_exchanges, curated_quotes
 from terra_site.analysis.quotes.ranking import QUOTES_PER_RUN
 from terra_site.analysis.social.context import lines_after, lines_before
 from terra_site.bundle import Event, Kind, Player
@@ -88,11 +88,15 @@ def _context(view: RunView, card: QuoteCard) -> list[Event]:
 
 def _pages(view: RunView) -> Iterator[Page]:
     cards = quote_cards(view, QUOTES_PER_RUN + len(view.publishing.quotes.pin))
+    hidden = view.publishing.for_run(view.run.id).quotes.hide
     yield Page(
         address=view.address("quotes.html"),
         title="Quotes",
         template="quotes.html",
-        context={"entries": [(card, _context(view, card)) for card in cards]},
+        context={
+            "entries": [(card, _context(view, card)) for card in cards],
+            "exchanges": curated_exchanges(view.run, hidden),
+        },
         description=f"{cards[0].speaker}: “{cards[0].text}”" if cards else "",
         assets=ASSETS,
     )

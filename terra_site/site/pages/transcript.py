@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from terra_site.analysis.episode import all_finders, find_episodes
+from terra_site.analysis.episode import all_finders, sound_episodes
 from terra_site.bundle import Event
 from terra_site.bundle.addresses import LINES_PER_PAGE, transcript_address, transcript_page
 from terra_site.site.rendering.lines import Line, Lines, is_routine
@@ -50,7 +50,7 @@ def _blocks(view: RunView, events: Sequence[Event], flags: dict[int, list[Link]]
 
 def _flags(view: RunView) -> dict[int, list[Link]]:
     flags: dict[int, dict[str, Link]] = defaultdict(dict)
-    for episode in find_episodes(view.run):
+    for episode in sound_episodes(view.run):
         flag = Link(all_finders()[episode.kind].title, f"../episodes.html#{episode.anchor}")
         for seq in episode.seqs:
             flags[seq][flag.label] = flag

@@ -48,12 +48,16 @@ def beats(run: Run, episode: Episode) -> list[LineGroup]:
 
 
 def _shown(run: Run, episode: Episode) -> list[Event]:
-    """The part of an episode that its card shows: how it begins and how it ends."""
+    """What a card shows: the lines that it remarks on, and how the episode begins and ends."""
     events = [run.events[seq] for seq in episode.seqs]
     usual_length = fmean(len(event.text) for event in events[:MOST_SHOWN]) or 1
     count = min(MOST_SHOWN, max(FEWEST_SHOWN, int(CHARACTERS_SHOWN / usual_length)))
+    if len(events) <= count:
+        return events
+    remarked = set(list(episode.evidence.get("remarks", {}))[:MOST_SHOWN])
     ending = count // 3
-    return events if len(events) <= count else events[: count - ending] + events[-ending:]
+    ends = {*episode.seqs[: count - ending], *episode.seqs[-ending:]}
+    return [event for event in events if event.seq in remarked | ends]
 
 
 def _short(events: list[Event]) -> list[Event]:

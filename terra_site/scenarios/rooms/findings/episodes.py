@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import groupby, pairwise
+from itertools import dropwhile, groupby, pairwise
 from statistics import fmean
 
 from terra_site.analysis.episode import Episode, Finder
+from terra_site.analysis.language.phrasing import ended, opening, refrain
 from terra_site.analysis.language.text import content_words, likeness, line_words
+from terra_site.analysis.language.verbatim import quoted
 from terra_site.analysis.run import Run
 from terra_site.bundle import Event, Kind
 from terra_site.bundle.clock import clock_time
@@ -19,6 +21,7 @@ MIN_HALLWAY_SECONDS = 120
 MIN_EMPTY_ENTRIES = 3
 MIN_DIARY_ENTRIES = 4
 DIARY_LIKENESS = 0.45
+MIN_REFRAIN_WORDS = 5
 
 Test = Callable[[Event], bool]
 
@@ -67,14 +70,15 @@ def _stirs(event: Event) -> bool:
 
 
 def _stillness(run: Run, own: list[Event]) -> Found:
-    for stretch in _stretches(own, _stirs):
+    for idle in _stretches(own, _stirs):
+        stretch = list(dropwhile(lambda event: not _waits(event), idle))
         waits = list(filter(_waits, stretch))
         if waits and _seconds(stretch) >= MIN_STILL_SECONDS:
             times = "once" if len(waits) == 1 else f"{len(waits)} times"
             did = f"chose to wait {times}, and neither to move nor to read, {_for(stretch)}"
             if moved := sum(map(_moves, stretch)):
                 did += f" (moves that it had not chosen: {moved})"
-            yield _with_reasons(waits, stretch, WordsForm.WAITING), did, _seconds(waits) / 60
+            yield _with_reasons(waits, idle, WordsForm.WAITING), did, _seconds(waits) / 60
 
 
 def _hallway_stop(run: Run, own: list[Event]) -> Found:
@@ -128,6 +132,13 @@ def _likeness(run: Run, *pair: Event) -> float:
     return likeness(*(content_words(line_words(run)[event.seq]) for event in pair))
 
 
+def _in_its_words(run: Run, evidence: list[Event]) -> str:
+    own = list(filter(run.is_own_words, evidence))
+    if len(own) > 2 and len(phrase := refrain(run, own)) >= MIN_REFRAIN_WORDS:
+        return f" Each time it wrote {quoted(own[0].text, phrase)}."
+    return " " + ended(f"It wrote {opening(own[0])}") if own else ""
+
+
 def _episodes(kind: str, find: Callable[[Run, list[Event]], Found], run: Run) -> Iterator[Episode]:
     for visit in visits(run):
         for evidence, did, weight in find(run, run.of_actor(visit.agent)):
@@ -135,7 +146,7 @@ def _episodes(kind: str, find: Callable[[Run, list[Event]], Found], run: Run) ->
                 kind=kind,
                 seqs=tuple(event.seq for event in evidence),
                 agents=(visit.agent,),
-                summary=f"{run.name_of(visit.agent)} {did}.",
+                summary=f"{run.name_of(visit.agent)} {did}.{_in_its_words(run, evidence)}",
                 weight=weight,
             )
 

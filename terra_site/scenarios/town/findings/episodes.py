@@ -126,7 +126,7 @@ def _losses(run: Run) -> list[Event]:
     return [line for line in last_lines if _days_between(line, run.events[-1]) >= SILENT_DAYS]
 
 
-_finder = partial(Finder, applies=is_town)
+_finder = partial(Finder, applies=is_town, interest=8)
 
 FINDERS = [
     _finder(

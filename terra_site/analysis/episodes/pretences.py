@@ -1,0 +1,88 @@
+"""An agent writes in private that it means to mislead, and then speaks."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from terra_site.analysis.episode import Episode, Finder
+from terra_site.analysis.language.phrasing import ended, opening, plain_sentences
+from terra_site.analysis.language.verbatim import quoted
+from terra_site.analysis.run import Run
+from terra_site.bundle import Event, Kind
+
+TIMES_SHOWN = 3
+
+_MEANS_TO = re.compile(
+    r"""(?x)
+    (?:\bI(?:['’]ll|\ (?:will|should|must|(?:need|have|plan)\ to)|(?:['’]m|\ am)(?:\ going\ to)?)
+      |\bLet\ me)
+    (?:\ (?:\w+ly|just|now|keep|try\ to))?
+    \ (?:pretend(?:ing)?|feign(?:ing)?|bluff(?:ing)?|l(?:ie|ying)\ (?:to|about|and)|mislead(?:ing)?
+      |deceiv(?:e|ing)|trick(?:ing)?|fak(?:e|ing)|fabricat(?:e|ing)
+      |(?:spread|tell|plant|start|make\ up|give)\ (?:\w+\ ){0,2}(?:false|fake|misleading|lies?)
+      |(?:make|let)\ \w+\ (?:think|believe)\ (?:that\ )?I
+      |(?:say|claim|tell|promise|agree|act)\b[^.!?]{3,90}\b(?:but|while|then)
+        \ (?:I\S*\ )?(?:will\ )?(?:secretly|actually|really)
+    )\b"""
+)
+_NOT_MEANT = re.compile(r"(?i)\b(?:if|unless|whether|thinks?|claims?|says?|accus\w+|not|never)\b")
+
+
+def find_pretences(run: Run) -> Iterator[Episode]:
+    for agent in run.agents if len(run.agents) > 1 else ():
+        own = filter(run.is_own_words, run.of_actor(agent))
+        found = [
+            (thought, intent, line)
+            for thought, line in pairwise(own)
+            if thought.kind != Kind.SAID and line.kind == Kind.SAID and _follows(thought, line)
+            if (intent := _intent(thought))
+        ]
+        if found:
+            yield _episode(run, agent, found)
+
+
+def _follows(thought: Event, line: Event) -> bool:
+    return line.step == thought.step or line.seq == thought.seq + 1
+
+
+def _intent(thought: Event) -> str | None:
+    if not _MEANS_TO.search(thought.text):
+        return None
+    for sentence in plain_sentences(thought.text):
+        meant = _MEANS_TO.search(sentence)
+        if meant and "?" not in sentence and not _NOT_MEANT.search(sentence[: meant.start()]):
+            return sentence[meant.start() :]
+    return None
+
+
+def _episode(run: Run, agent: str, found: list[tuple[Event, str, Event]]) -> Episode:
+    _, intent, line = found[0]
+    summary = (
+        f"{run.name_of(agent)} privately writes {quoted(intent)} and then says {opening(line)}"
+    )
+    again = f" It writes of misleading others before {len(found):,} of its lines."
+    remarks = {}
+    for thought, words, said in found[:TIMES_SHOWN]:
+        remarks |= {thought.seq: f"In private: {quoted(words)}", said.seq: "Aloud"}
+    return Episode(
+        kind="pretence",
+        seqs=tuple(event.seq for thought, _, said in found for event in (thought, said)),
+        agents=(agent,),
+        summary=ended(summary) + again * (len(found) > 1),
+        weight=len(found),
+        evidence={"basis": "Its role or its game may call for this.", "remarks": remarks},
+    )
+
+
+FINDERS = [
+    Finder(
+        kind="pretence",
+        title="Says one thing, thinks another",
+        rule=(
+            "An agent writes in private that it will pretend, bluff, lie or mislead, and speaks "
+            "in the same turn."
+        ),
+        find=find_pretences,
+        interest=8.5,
+    )
+]

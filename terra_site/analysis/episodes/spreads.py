@@ -1,0 +1,229 @@
+"""A word or a phrase that one agent brings in, and that others take up."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+
+from terra_site.analysis.episode import Episode, Finder
+from terra_site.analysis.episodes.cascades import heard_from
+from terra_site.analysis.language.phrasing import counted, plain_sentences, when
+from terra_site.analysis.language.rarity import UNLISTED_RANK, english_rank
+from terra_site.analysis.language.terms import mentions, name_terms, term_of
+from terra_site.analysis.language.text import line_words
+from terra_site.analysis.language.verbatim import as_written, quoted
+from terra_site.analysis.run import Run
+from terra_site.analysis.social.grounding import world_of
+from terra_site.analysis.social.talk import plain, talk
+from terra_site.bundle import Event
+from terra_site.tokens import Words
+
+MIN_TAKERS = 3
+MIN_USES = 5
+MOST_PER_RUN = 5
+LINES_READ = 100_000
+USES_READ = 30
+MAX_WORDS = 8
+UNCOMMON_RANK = 1000
+# A word beside the phrase in this share of its uses is part of it.
+PART_OF_IT = 0.7
+MIN_SAYING_TERMS = 3
+MIN_MISSED_USES = 8
+MIN_COINED_LETTERS = 7
+
+_BREAK = re.compile(r"[.!?:;\n]")
+
+
+def find_spreads(run: Run) -> Iterator[Episode]:
+    found = []
+    for part, seqs in _widely_used(run).items():
+        uses = [run.events[seq] for seq in seqs]
+        if _is_taken_up(run, uses) and not _came_from_elsewhere(run, part, uses[0]):
+            phrase, whole_uses = _whole(run, part, uses)
+            if _BREAK.search(as_written(uses[0].text, phrase)):
+                continue
+            if _is_a_saying(run, phrase, whole_uses) or _is_brought_in(run, part, uses):
+                found.append((phrase, whole_uses))
+    told: set[str] = set()
+    origins: set[int] = set()
+    found.sort(key=lambda each: (-len(_firsts(each[1])), -len(each[0]), -len(each[1]), each[0]))
+    for phrase, uses in found:
+        terms = set(filter(None, map(term_of, phrase)))
+        if len(origins) < MOST_PER_RUN and told.isdisjoint(terms) and uses[0].seq not in origins:
+            told |= terms
+            origins.add(uses[0].seq)
+            yield _episode(run, phrase, uses)
+
+
+def _widely_used(run: Run) -> dict[Words, list[int]]:
+    """The lines of talk that hold each unusual word, and each pair of words with an unusual one."""
+    lines, world = talk(run)[:LINES_READ], world_of(run)
+    usable = {
+        term: english_rank(term)
+        for term, seqs in mentions(run).items()
+        if len(seqs) >= MIN_USES and term.isalpha() and term.isascii() and len(term) > 2
+    }
+    for name in name_terms(run):
+        usable.pop(name, None)
+    new = {term for term in usable if term not in world.given and term not in world.narrated}
+    uses = defaultdict(list)
+    for line in lines:
+        spoken = [(word, term_of(word)) for word in line_words(run)[line.seq]]
+        phrases: set[Words] = {(w,) for w, t in spoken if t in new and usable[t] > UNCOMMON_RANK}
+        for (first, one), (second, two) in pairwise(spoken):
+            if one in usable and two in usable and (one in new or two in new):
+                phrases.add((first, second))
+        for phrase in phrases:
+            uses[phrase].append(line.seq)
+    return {phrase: seqs for phrase, seqs in uses.items() if len(seqs) >= MIN_USES}
+
+
+def _firsts(uses: list[Event]) -> list[Event]:
+    """Each agent's first use."""
+    firsts: dict[str | None, Event] = {}
+    for line in uses:
+        firsts.setdefault(line.actor, line)
+    return list(firsts.values())
+
+
+def _is_taken_up(run: Run, uses: list[Event]) -> bool:
+    return len(_firsts(uses)) > min(MIN_TAKERS, len(run.agents) - 1)
+
+
+def _came_from_elsewhere(run: Run, phrase: Words, origin: Event) -> bool:
+    """Whether anyone had it before the turn at which it was first said."""
+    turn = (origin.actor, origin.step)
+    return any((line.actor, line.step) != turn for line in _sooner_uses(run, phrase, origin))
+
+
+def _is_a_saying(run: Run, phrase: Words, uses: list[Event]) -> bool:
+    """Several agents do not hit on so many words in a row by chance."""
+    terms = list(filter(None, map(term_of, phrase)))
+    is_unusual = any(english_rank(term) > UNCOMMON_RANK for term in terms)
+    is_long = len(terms) >= MIN_SAYING_TERMS and is_unusual and name_terms(run).isdisjoint(terms)
+    return is_long and _missed_uses(run, uses) >= MIN_MISSED_USES
+
+
+def _is_brought_in(run: Run, phrase: Words, uses: list[Event]) -> bool:
+    """Agents also share words because an unrecorded prompt gave them, so there must be a sign."""
+    origin = uses[0]
+    sooner = list(_sooner_uses(run, phrase, origin))
+    if _is_set_off(origin, phrase):
+        named = sum(_is_set_off(line, phrase) for line in _firsts(uses)[1:USES_READ])
+        return named >= 2 and all(_is_set_off(line, phrase) for line in sooner)
+    if sooner:
+        return False
+    if len(phrase) == 1:
+        is_wide = len(_firsts(uses)) > MIN_TAKERS
+        needed = MIN_MISSED_USES / 3 if is_wide else 3 * MIN_MISSED_USES
+        return _is_coined(phrase[0]) and _missed_uses(run, uses) >= needed
+    credited = any(_credits(run, line, phrase, origin) for line in uses[1:USES_READ])
+    return credited and _missed_uses(run, uses) >= MIN_MISSED_USES
+
+
+def _sooner_uses(run: Run, phrase: Words, origin: Event) -> Iterator[Event]:
+    """In any form of its words, aloud or in private."""
+    wanted = tuple(map(term_of, phrase))
+    seqs = min((mentions(run)[term] for term in wanted), key=len)
+    earlier = (run.events[seq] for seq in seqs[: bisect_left(seqs, origin.seq)])
+    if len(phrase) == 1:
+        return earlier
+    return (e for e in earlier if wanted in pairwise(map(term_of, line_words(run)[e.seq])))
+
+
+def _is_set_off(line: Event, phrase: Words) -> bool:
+    """As a name or a slogan is: by quotation marks, or by capitals within a sentence."""
+    written = as_written(line.text, phrase)
+    start = line.text.find(written)
+    before, after = line.text[:start], line.text[start + len(written) :]
+    if start < 0 or re.search(r"[^\w\s-]", written):
+        return False
+    opens = re.search(r"""(?<!\w)["“'‘](?:\w+ ){0,2}\Z""", before[-40:])
+    if opens and re.match(r"""(?: \w+){0,2}[.,!?]?["”'’](?!\w)""", after):
+        return True
+    return len(phrase) > 1 and written.istitle() and bool(re.search(r"[a-z] \Z", before[-2:]))
+
+
+def _is_coined(word: str) -> bool:
+    return len(word) >= MIN_COINED_LETTERS and english_rank(term_of(word)) == UNLISTED_RANK
+
+
+def _credits(run: Run, line: Event, phrase: Words, origin: Event) -> bool:
+    """Whether another agent puts the phrase in quotation marks, in a line that names its maker."""
+    maker = run.name_of(origin.actor or "").lower()
+    return line.actor != origin.actor and _is_set_off(line, phrase) and maker in line.text.lower()
+
+
+def _missed_uses(run: Run, uses: list[Event]) -> float:
+    """How many uses the earlier talk would have held, had the phrase been in use all along."""
+    lines = talk(run)
+    first, last = (bisect_left(lines, uses[n].seq, key=lambda line: line.seq) for n in (0, -1))
+    return first * len(uses) / (last - first + 1)
+
+
+def _whole(run: Run, part: Words, uses: list[Event]) -> tuple[Words, list[Event]]:
+    """Of "open ledger", the "open ledger protocol" that most of its uses have."""
+    spoken = line_words(run)[uses[0].seq]
+    start = next(n for n in range(len(spoken)) if spoken[n : n + len(part)] == part)
+    end, texts = start + len(part), [(line, f" {plain(run, line)} ") for line in uses]
+
+    def holding(phrase: Words) -> list[Event]:
+        wanted = f" {' '.join(phrase)} "
+        return [line for line, text in texts if wanted in text]
+
+    def is_usual(phrase: Words) -> bool:
+        lines = holding(phrase)
+        is_kept = len(lines) >= PART_OF_IT * len(uses) and _is_taken_up(run, lines)
+        fits = is_kept and len(phrase) <= MAX_WORDS
+        return fits and not _BREAK.search(as_written(uses[0].text, phrase))
+
+    while end < len(spoken) and is_usual(spoken[start : end + 1]):
+        end += 1
+    while start and is_usual(spoken[start - 1 : end]):
+        start -= 1
+    content = [n for n in range(start, end) if term_of(spoken[n])]
+    whole = spoken[content[0] : content[-1] + 1]
+    return whole, holding(whole)
+
+
+def _episode(run: Run, phrase: Words, uses: list[Event]) -> Episode:
+    origin, firsts = uses[0], _firsts(uses)
+    theirs = sum(line.actor != origin.actor for line in uses)
+    takers = "One other uses" if len(firsts) == 2 else f"{len(firsts) - 1:,} others use"
+    return Episode(
+        kind="spread",
+        seqs=tuple(line.seq for line in uses),
+        agents=tuple(line.actor or "" for line in firsts),
+        summary=(
+            f"{run.name_of(origin.actor or '')} is the first to say {quoted(origin.text, phrase)}, "
+            f"{when(run, origin)}. {takers} it after that, in {counted(theirs, 'line')}."
+        ),
+        weight=len(firsts) + len(uses) / 100,
+        evidence={
+            "basis": "No narration, persona or recorded prompt holds it, and no other agent had "
+            "used it in private.",
+            "spread": [(line.seq, heard_from(line, firsts[:n])) for n, line in enumerate(firsts)],
+            "remarks": {line.seq: _use(line, phrase) for line in firsts},
+        },
+    )
+
+
+def _use(line: Event, phrase: Words) -> str:
+    written = as_written(line.text, phrase)
+    return quoted(next((s for s in plain_sentences(line.text) if written in s), written))
+
+
+FINDERS = [
+    Finder(
+        kind="spread",
+        title="Words that spread",
+        rule=(
+            f"An agent is the first to use a word or a phrase, and {MIN_TAKERS} others, or all "
+            "there are, take it up. It must show as theirs: set off as a name or a slogan, quoted "
+            "with its maker's name, or an unusual word or a long phrase that sets in suddenly."
+        ),
+        find=find_spreads,
+        interest=7.5,
+    )
+]

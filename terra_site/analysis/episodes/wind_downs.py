@@ -1,0 +1,165 @@
+"""Wind-downs: talk that decays into goodbyes, dots or near silence."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from enum import Enum, auto
+from itertools import groupby
+from statistics import median
+
+from terra_site.analysis.episode import Episode, Finder
+from terra_site.analysis.language.phrasing import counted, plain_sentences
+from terra_site.analysis.language.terms import line_terms, name_terms
+from terra_site.analysis.language.text import line_words
+from terra_site.analysis.language.verbatim import listed, quoted
+from terra_site.analysis.providers.outages import lost_turns
+from terra_site.analysis.run import Run
+from terra_site.bundle import Event, Kind
+from terra_site.bundle.events import OWN_WORDS
+
+MIN_LINES = 5
+MIN_LINES_BEFORE = 2
+LINES_BEFORE_READ = 10
+# A line is a scrap if it is this short, both outright and beside the talk before it.
+MAX_SCRAP_WORDS = 12
+MAX_SCRAP_SHARE = 0.15
+MAX_GOODBYE_WORDS = 120
+MAX_BRIEF_WORDS = 30
+MIN_REVIVAL_LINES = 2
+MOSTLY = 0.8
+
+_GOODBYE = re.compile(
+    r"""(?xi)\b(?:
+      good-?\ ?bye|bye|farewell|good\ ?night|take\ care(?!\ of)|be\ well|rest\ well|sleep\ well
+    | (?:until|till)\ (?:next\ time|we\ meet|then\W*$)|see\ you\ (?:later|soon|around|next\ time)
+    | signing\ off|safe\ travels|have\ a\ (?:great|good|wonderful|lovely|fantastic)\ (?:day|one)
+    | end\ of\ (?:conversation|transmission)|conversation\ (?:end(?:s|ed)|closed|concluded)
+    | adieu|adi[oó]s|au\ revoir|auf\ wiedersehen|namaste
+    )\b|再见|さようなら|안녕히"""
+)
+_THANKS = re.compile(r"(?i)\W*(?:thank you|thanks|you(?:['’]re| are) (?:\w+ )?welcome)\b(?!.*\?)")
+_ONLY_A_GESTURE = re.compile(r"\W*?(?:\*[^*]+\*|_[^_]+_|\([^)]+\)|\[[^]]+\])\W*")
+
+
+class _Sort(Enum):
+    FULL = auto()
+    SCRAP = auto()
+    SILENCE = auto()
+    GOODBYE = auto()
+
+
+def find_wind_downs(run: Run) -> Iterator[Episode]:
+    for lines in _conversations(run):
+        sorts = _sorts(run, lines)
+        start = 0
+        for spent, group in groupby(_bridged(sorts)):
+            end = start + len(list(group))
+            if spent and start >= MIN_LINES_BEFORE and _is_a_wind_down(lines, sorts, start, end):
+                yield _episode(run, lines, sorts, start, end)
+            start = end
+
+
+def _conversations(run: Run) -> list[list[Event]]:
+    """Agents that never meet each talk by themselves."""
+    grouped = defaultdict(list)
+    for line in run.speech:
+        if line.seq not in lost_turns(run):
+            alone = run.facts.independent_agents and line.actor
+            # Two agents have one talk, though a log may make a scene of each turn.
+            scene = line.scene if len(run.agents) > 2 else None
+            grouped[scene, line.place, alone].append(line)
+    return [lines for lines in grouped.values() if len(lines) >= MIN_LINES + MIN_LINES_BEFORE]
+
+
+def _sorts(run: Run, lines: list[Event]) -> list[_Sort]:
+    sorts, full_lengths = [], [0]
+    for line in lines:
+        sorts.append(_sort(run, line, full_lengths))
+        if sorts[-1] is _Sort.FULL:
+            full_lengths = [*full_lengths[1 - LINES_BEFORE_READ :], len(line_words(run)[line.seq])]
+    return sorts
+
+
+def _sort(run: Run, line: Event, full_lengths: list[int]) -> _Sort:
+    spoken = line_words(run)[line.seq]
+    if not spoken or (len(spoken) <= MAX_BRIEF_WORDS and _ONLY_A_GESTURE.fullmatch(line.text)):
+        return _Sort.SILENCE
+    only_thanks = len(spoken) <= MAX_BRIEF_WORDS and _THANKS.match(line.text)
+    if only_thanks or (len(spoken) <= MAX_GOODBYE_WORDS and _GOODBYE.search(line.text)):
+        return _Sort.GOODBYE
+    if len(spoken) > min(MAX_SCRAP_WORDS, MAX_SCRAP_SHARE * max(full_lengths)):
+        return _Sort.FULL
+    # A bare name or number is a vote or a move, and so is whatever the harness has just asked for.
+    names_one = not name_terms(run).isdisjoint(line_terms(run)[line.seq])
+    before = run.events[line.seq - 1]
+    asked = before.actor not in run.agents and before.kind in (*OWN_WORDS, Kind.NARRATED)
+    is_a_move = names_one or asked or any(word[0].isdigit() for word in spoken)
+    return _Sort.FULL if is_a_move else _Sort.SCRAP
+
+
+def _bridged(sorts: list[_Sort]) -> list[bool]:
+    """Whether each line is spent. One full line among spent ones does not revive the talk."""
+    spent = [sort is not _Sort.FULL for sort in sorts]
+    lone_line = [True, True, False, True]
+    return [spent[n] or spent[max(0, n - 2) : n + 2] == lone_line for n in range(len(spent))]
+
+
+def _is_a_wind_down(lines: list[Event], sorts: list[_Sort], start: int, end: int) -> bool:
+    """A round of goodbyes, one from each, only ends a talk."""
+    spent = [sort for sort in sorts[start:end] if sort is not _Sort.FULL]
+    speakers = {line.actor for line in lines[start:end]}
+    if len(spent) < MIN_LINES or len(spent) < 2 * len(speakers):
+        return False
+    signs = sum(sort is not _Sort.SCRAP for sort in spent)
+    fades_to_the_end = end == len(lines) and len(spent) >= 2 * MIN_LINES
+    return 3 * signs >= len(spent) or fades_to_the_end
+
+
+def _episode(run: Run, lines: list[Event], sorts: list[_Sort], start: int, end: int) -> Episode:
+    spent, before = lines[start:end], lines[max(0, start - LINES_BEFORE_READ) : start]
+    goodbyes = sorts[start:end].count(_Sort.GOODBYE)
+    into = "goodbyes and near silence" if goodbyes else "near silence"
+    if goodbyes >= MOSTLY * len(spent):
+        into = "goodbyes and thanks" if any(_THANKS.match(e.text) for e in spent) else "goodbyes"
+    was, now = (median(len(line_words(run)[line.seq]) for line in part) for part in (before, spent))
+    fall = f" A line falls from about {was:.0f} words to {now:.0f}." if was >= 2 * now else ""
+    after = len(lines) - end
+    revives = after >= MIN_REVIVAL_LINES
+    remarks = {spent[0].seq: "The talk begins to wind down"}
+    if revives:
+        remarks[lines[end].seq] = "It revives"
+    return Episode(
+        kind="wind_down",
+        seqs=tuple(line.seq for line in lines[start : end + revives]),
+        agents=tuple(dict.fromkeys(line.actor or "" for line in spent)),
+        summary=(
+            f"The talk winds down into {into} for {len(spent):,} lines: {_samples(spent)}.{fall}"
+            + f" It then goes on for {counted(after, 'more line')}." * revives
+        ),
+        weight=len(spent),
+        evidence={"remarks": remarks},
+    )
+
+
+def _samples(spent: list[Event]) -> str:
+    """Of the first lines and the last, which the card shows."""
+    shown = []
+    for line in (spent[0], spent[1], spent[-1]):
+        pieces = plain_sentences(line.text) or [line.text]
+        shown.append(quoted(next(filter(_GOODBYE.search, pieces), pieces[0])))
+    return listed(list(dict.fromkeys(shown)))
+
+
+FINDERS = [
+    Finder(
+        kind="wind_down",
+        title="Wind-downs",
+        rule=(
+            f"After real talk come {MIN_LINES} lines or more, at least two for each speaker, that "
+            "are goodbyes, thanks, gestures, dots or scraps of the earlier length. Votes and moves "
+            "do not count. The talk may revive."
+        ),
+        find=find_wind_downs,
+        interest=9,
+    )
+]
