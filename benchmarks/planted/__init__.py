@@ -58,3 +58,7 @@ def cases(name: str) -> Iterator[Case]:
         kinds, title = heading.split(" | ")
         expected = frozenset(kind for kind in kinds.split() if kind[0] != "[") - {"none"}
         yield Case(title, expected, frozenset(re.findall(r"\w+", kinds)), tuple(lines))
+
+
+def all_cases() -> list[Case]:
+    return [*cases("tuning"), *cases("tuning_more")]

@@ -64,6 +64,11 @@ class RunView:
     def players(self) -> list[Player]:
         return self.run.manifest.players
 
+    @cached_property
+    def sorts_of_player(self) -> list[Player]:
+        """One player for each way of standing in, or of not doing so."""
+        return list({(each.scripted, each.mock): each for each in self.players}.values())
+
     def address(self, page: str = "index.html") -> str:
         return run_address(self.run.id, page)
 

@@ -110,7 +110,8 @@ class _Study:
         self._cells: dict[tuple[str | None, str], dict[str, list[Observation]]]
         self._cells = defaultdict(lambda: defaultdict(list))
         for each in found:
-            self._cells[placed[each.run].condition, each.facet][each.group].append(each)
+            if each.lab or each.facet != "lab":  # Agents of no known lab are not one lab.
+                self._cells[placed[each.run].condition, each.facet][each.group].append(each)
         self._conditions: Sequence[str | None] = design.conditions or (None,)
         self._alone = any(each.agent for each in found)
 

@@ -48,12 +48,7 @@ def observations(run: Run) -> list[Observation]:
 def _groups(run: Run, alone: bool) -> dict[tuple[str, str, str | None], list[Agent]]:
     groups = defaultdict(list)
     for agent in run.agents.values():
-        names = (
-            EVERYONE,
-            agent.lab and agent.lab_label,
-            agent.tier,
-            agent.model and agent.model_label,
-        )
+        names = (EVERYONE, agent.lab_label, agent.tier, agent.model_label)
         for facet, name in zip(FACETS, names, strict=True):
             if name:
                 groups[facet, name, agent.id if alone else None].append(agent)

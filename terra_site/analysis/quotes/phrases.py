@@ -32,6 +32,7 @@ class PhraseUse:
     def __init__(self, run: Run, phrases: Iterable[Phrase]) -> None:
         self.first_seq: dict[Phrase, int] = {}
         self.by_all: Counter[Phrase] = Counter()
+        self.users: Counter[Phrase] = Counter()
         self.by_agent: dict[str | None, Counter[Phrase]] = defaultdict(Counter)
         wanted, spoken = set(phrases), line_words(run)
         counted = set()
@@ -44,3 +45,4 @@ class PhraseUse:
                     self.first_seq.setdefault(phrase, event.seq)
         for uses in self.by_agent.values():
             self.by_all.update(uses)
+            self.users.update(uses.keys())

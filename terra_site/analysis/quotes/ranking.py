@@ -2,8 +2,8 @@
 
 import heapq
 import math
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from terra_site.analysis.episode import sound_episodes
@@ -104,7 +104,7 @@ class _Selection:
         # Worth only ever falls, so only the head of the queue needs to be looked at again.
         queue = [(-candidate.score, index) for index, candidate in enumerate(candidates)]
         heapq.heapify(queue)
-        while queue:
+        while queue and len(self._taken) < QUOTES_PER_RUN:
             index = heapq.heappop(queue)[1]
             worth = self._worth(candidates[index])
             if worth is None:
@@ -114,13 +114,28 @@ class _Selection:
             elif not is_the_harness_words(self._run, passage := candidates[index].passage):
                 self._take(passage)
                 yield passage
+        yield from self._for_the_unheard(candidates[index] for _, index in sorted(queue))
+
+    def _for_the_unheard(self, candidates: Iterable[Candidate]) -> Iterator[Passage]:
+        """Compared with their own speaker's only, since a run may have thousands of speakers."""
+        by_agent = defaultdict(list)
+        for taken in self._taken:
+            by_agent[taken.event.actor].append(taken)
+        for passage, _ in candidates:
+            own = by_agent[passage.event.actor]
+            if len(own) >= QUOTES_PER_AGENT or self._source(passage.event) in self._sources:
+                continue
+            is_new = all(likeness(passage.terms, taken.terms) < TOO_ALIKE for taken in own)
+            if is_new and not is_the_harness_words(self._run, passage):
+                own.append(passage)
+                self._sources.add(self._source(passage.event))
+                yield passage
 
     def _worth(self, candidate: Candidate) -> float | None:
         """A passage's score given those already taken; None if it cannot be taken."""
         passage = candidate.passage
         agent, lab, form = (self._voices[voice] for voice in self._voices_of(passage.event))
-        full = len(self._taken) >= QUOTES_PER_RUN and agent >= QUOTES_PER_AGENT
-        if full or self._source(passage.event) in self._sources:
+        if self._source(passage.event) in self._sources:
             return None
         alike = self._likeness_to_taken(passage)
         if alike >= TOO_ALIKE:

@@ -37,7 +37,7 @@ def _taken_up(passage: Passage, use: PhraseUse) -> str:
         return ""
     phrase = max(coined, key=use.by_all.__getitem__)
     first_use = f"the first use of {quoted(passage.text, phrase)}"
-    others = sum(uses[phrase] > 0 for uses in use.by_agent.values()) - 1
+    others = use.users[phrase] - 1
     if others >= MIN_ECHOES:
         return f"{first_use}, which {others:,} others use later"
     own = use.by_agent[event.actor][phrase]

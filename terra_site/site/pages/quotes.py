@@ -1,7 +1,7 @@
 """A run's quotes, and the cards in which any page shows one."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice
 
 import msgspec
 
@@ -42,16 +42,19 @@ def quote_cards(
     view: RunView, limit: int | None = None, agent: str | None = None
 ) -> list[QuoteCard]:
     """A run's quote cards, best first, after the owner's choices and any judge's."""
-    quotes = (quote for quote in _curated(view) if agent in (None, quote.agent))
-    return [_card(view, quote) for quote in islice(quotes, limit)]
+    return [_card(view, quote) for quote in _curated(view).get(agent, [])[:limit]]
 
 
-def _curated(view: RunView) -> list[Quote]:
+def _curated(view: RunView) -> dict[str | None, list[Quote]]:
+    """By agent, and all of them under None."""
     choices, results = view.publishing.for_run(view.run.id).quotes, view.run.results
     key = (_curated, choices.model_dump_json())
     if key not in results:
-        results[key] = curated_quotes(view.run, choices.pin, choices.hide)
-    quotes: list[Quote] = results[key]
+        results[key] = defaultdict(list)
+        for quote in curated_quotes(view.run, choices.pin, choices.hide):
+            results[key][None].append(quote)
+            results[key][quote.agent].append(quote)
+    quotes: dict[str | None, list[Quote]] = results[key]
     return quotes
 
 
