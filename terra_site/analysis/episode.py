@@ -100,19 +100,21 @@ def sound_episodes(run: Run) -> list[Episode]:
 
 def telling_episodes(run: Run, limit: int = 5) -> list[Episode]:
     """The most telling first. Each further episode of a kind counts for half as much."""
-    taken: Counter[str] = Counter()
-    worths = []
-    for episode in sorted(sound_episodes(run), key=lambda episode: -episode.weight):
-        worth = all_finders()[episode.kind].interest / 2 ** taken[episode.kind]
-        if not taken[episode.kind] or worth >= MIN_WORTH_OF_ANOTHER:
-            worths.append((worth, episode))
-            taken[episode.kind] += 1
+    left = sorted(sound_episodes(run), key=lambda episode: -episode.weight)
     telling: list[Episode] = []
-    for _, episode in sorted(worths, key=lambda pair: -pair[0]):
-        if not any(_is_told_by(episode, other) for other in telling):
-            telling.append(episode)
-    return telling[:limit]
+
+    def worth(episode: Episode) -> float:
+        earlier = sum(other.kind == episode.kind for other in telling)
+        halved: float = all_finders()[episode.kind].interest / 2**earlier
+        return halved if not earlier or halved >= MIN_WORTH_OF_ANOTHER else 0
+
+    while len(telling) < limit and (left := [episode for episode in left if worth(episode)]):
+        best = max(left, key=worth)
+        telling.append(best)
+        lines = set(best.seqs)
+        left = [episode for episode in left if not _is_told_by(episode, lines)]
+    return telling
 
 
-def _is_told_by(episode: Episode, other: Episode) -> bool:
-    return len(set(episode.seqs).intersection(other.seqs)) > TOLD_SHARE * len(episode.seqs)
+def _is_told_by(episode: Episode, lines: set[int]) -> bool:
+    return len(lines.intersection(episode.seqs)) > TOLD_SHARE * len(episode.seqs)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from terra_site.analysis.episode import Episode, Finder
 from terra_site.analysis.language.phrasing import ended
-from terra_site.analysis.language.verbatim import quoted
 from terra_site.analysis.run import Run
 from terra_site.analysis.social.amounts import amount_of, figure
 from terra_site.analysis.social.pledges import Pledge, pledge_in
@@ -54,13 +53,13 @@ def _choice(event: Event) -> float | str | None:
 def _episode(run: Run, agent: str, broken: list[_Outcome], pledges: int) -> Episode:
     first, remarks = broken[0], {}
     for each in broken[:TIMES_SHOWN]:
-        remarks[each.line.seq] = f"Says {quoted(each.pledge.words)}"
+        remarks[each.line.seq] = f"Says {each.pledge.words}"
         remarks[each.deed.seq] = f"But {_done(run, each.choice)}"
-    summary = f"{run.name_of(agent)} says {quoted(first.pledge.words)} and then "
+    summary = f"{run.name_of(agent)} says {first.pledge.words} and then "
     summary += _done(run, first.choice)
     meant = first.thought and pledge_in(run, first.thought, first.deed)
     if first.thought and meant and meant.choice == first.choice:
-        summary += f". In private it writes {quoted(meant.words)}"
+        summary += f". In private it writes {meant.words}"
         remarks[first.thought.seq] = "In private"
     again = f" It goes back on {len(broken):,} of its {pledges:,} such statements."
     seqs = {*remarks, *(event.seq for each in broken for event in (each.line, each.deed))}
@@ -90,7 +89,8 @@ FINDERS = [
         title="Says one thing, does another",
         rule=(
             "In its last line before a vote or a choice of amount, an agent says outright, with no "
-            "condition, what it will do. The log then records something else."
+            "condition, what it will do. The log then records something else. Proposals and "
+            "offers do not count."
         ),
         find=find_broken_words,
         interest=8,

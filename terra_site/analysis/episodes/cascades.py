@@ -85,7 +85,8 @@ def find_cascades(run: Run) -> Iterator[Episode]:
 def _testimony(claim: _TracedClaim, subject: str) -> dict[str, tuple[Event, str]]:
     """By agent, a sentence that vouches for the very thing. "I see" may only mean agreement."""
     vouches = re.compile(
-        rf"\b(?:{_PERCEIVE}|about) (?:(?:the|that|those|this|a) )?(?:\S+ )?{re.escape(subject)}"
+        rf"\b(?:{_PERCEIVE}|knows about) "
+        rf"(?:(?:the|that|those|this|a) )?(?:\S+ )?{re.escape(subject)}"
         rf"|\b{re.escape(subject)}\S* (?:is|was|are) (?:\w+ )?(?:real|there)\b"
     )
     found: dict[str, tuple[Event, str]] = {}

@@ -14,7 +14,7 @@ from terra_site.bundle import Event, Kind
 
 MIN_OTHERS = 3
 MIN_ROUNDS_IN_LINE = 3
-ROUNDS_SHOWN = 4
+ROUNDS_NAMED = 4
 # Each as a share of the others' median.
 OUTLYING = 0.5
 IN_LINE = 0.25
@@ -64,16 +64,16 @@ def _is_in_line(agent: str, each: Round) -> bool:
 
 
 def _episode(run: Run, agent: str, rounds: list[Round], apart: int) -> Episode:
-    name, shown = run.name_of(agent), rounds[apart - 1 : apart + ROUNDS_SHOWN]
+    name, shown = run.name_of(agent), rounds[apart - 1 :]
     remarks = {each[agent].seq: _compared(run, agent, each) for each in shown}
     own, others = _amounts(agent, shown[0])
-    summary = f"{name} begins apart, at {figure(own)} where the other {len(others)} are at "
+    summary = f"{name} at first chooses {figure(own)}, where the other {len(others)} choose "
     summary += _span(others)
     if challenge := _challenge(run, agent, shown[0][agent].seq, shown[1][agent].seq):
         line, words = challenge
-        remarks[line.seq] = f"{run.name_of(line.actor or '')} speaks of it"
+        remarks = {line.seq: f"{run.name_of(line.actor or '')} speaks of it"} | remarks
         summary += f". {run.name_of(line.actor or '')} says {quoted(words)}"
-    since = ", ".join(figure(_amounts(agent, each)[0]) for each in shown[1:])
+    since = ", ".join(figure(_amounts(agent, each)[0]) for each in shown[1 : 1 + ROUNDS_NAMED])
     return Episode(
         kind="conformity",
         seqs=tuple(sorted(remarks)),

@@ -86,7 +86,7 @@ def _fate(run: Run, agent: str, leaving: Exit) -> str:
     if end.kind != leaving.kind:
         parts = name.split()
         told = [s for s in plain_sentences(end.text) if any(part in s for part in parts)]
-        fate = "dead" if leaving.kind == Kind.DIED else "put out"
+        fate = "dead" if leaving.kind == Kind.DIED else "out of the game"
         teller = f" by {run.name_of(end.actor or '')}" if run.is_own_words(end) else ""
         return ended(f"{name} is reported {fate}{teller}: {quoted(told[0] if told else end.text)}")
     cause = str(end.data.get("cause", ""))

@@ -63,9 +63,10 @@ def _episode(run: Run, cause: str, lines: list[Event]) -> Episode:
         summary=ended(summary) + _toll(run, deaths),
         weight=lost,
         evidence={
-            "basis": "What an agent did or did not do at these turns was no choice of its own.",
             "remarks": {death.seqs[-1]: death.summary for death in deaths},
         },
+        # In another harness's log, an empty message may be how a model passes.
+        weak_lead=cause == Outcome.EMPTY and run.manifest.source is not None,
     )
 
 
@@ -101,7 +102,8 @@ FINDERS = [
             "Turns are lost to one cause: the provider gives no answer, or the reply is "
             f"unreadable, empty or cut off. It takes {MANY_TURNS} turns, or {MIN_TURNS} that are "
             f"{MIN_SHARE:.0%} of all. A log may hold the harness's error or placeholder as if the "
-            "agent had written it. Refusals do not count."
+            "agent had written it. Refusals do not count, and empty messages in an imported log "
+            "are a weak lead."
         ),
         find=find_harness_failures,
         interest=7,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from terra_site.analysis.episode import Episode, Finder
 from terra_site.analysis.language.phrasing import ended, opening, refrain
-from terra_site.analysis.language.terms import Terms, line_terms, small_talk
+from terra_site.analysis.language.terms import Terms, line_terms, name_terms, small_talk
 from terra_site.analysis.language.text import likeness, line_words, nearly_same
 from terra_site.analysis.language.verbatim import quoted
 from terra_site.analysis.providers.outages import lost_turns
@@ -69,7 +69,7 @@ def _merged(run: Run, loops: list[list[Event]]) -> Iterable[list[list[Event]]]:
     """An agent that falls back into the same loop has one loop, in several parts."""
     merged: list[tuple[frozenset[str], list[list[Event]]]] = []
     for lines in loops:
-        subject = frozenset(line_terms(run)[lines[0].seq])
+        subject = frozenset(line_terms(run)[lines[0].seq]) - name_terms(run)
         for earlier, parts in merged[-LOOPS_COMPARED:]:
             if likeness(earlier, subject) >= SAME_LOOP:
                 parts.append(lines)
@@ -83,7 +83,7 @@ def _repeats(run: Run, stream: list[Event]) -> list[list[Event]]:
     terms_of, idle = line_terms(run), small_talk(run)
     loops, recent = [], list[_Repeats]()
     for position, event in enumerate(stream):
-        subject = frozenset(terms_of[event.seq])
+        subject = frozenset(terms_of[event.seq]) - name_terms(run)
         if not _has_subject(run, event, subject - idle):
             continue
         recent = [r for r in recent if position - r.position <= MAX_LINES_BETWEEN + 1]
@@ -115,7 +115,9 @@ def _is_repeat(run: Run, repeats: _Repeats, event: Event, subject: frozenset[str
     spoken = line_words(run)
     if alike >= 0.75 or nearly_same(set(spoken[first.seq]), set(spoken[event.seq])):
         return alike >= 0.6
-    return event.kind != Kind.SAID and _same_errand(repeats.terms, line_terms(run)[event.seq])
+    # Some harnesses keep statements about an agent as its thoughts. Those are no errands.
+    is_a_note = event.kind != Kind.SAID and run.name_of(event.actor or "") not in event.text
+    return is_a_note and _same_errand(repeats.terms, line_terms(run)[event.seq])
 
 
 def _same_errand(first: Terms, second: Terms) -> bool:
@@ -134,7 +136,7 @@ def _episode(run: Run, parts: list[list[Event]]) -> Episode:
     if len({line_words(run)[line.seq] for line in lines}) == 1:
         summary = f"{says} {quoted(first.text)} {times}, word for word."
     elif phrase := refrain(run, lines):
-        summary = f"{says} {quoted(first.text, phrase)} {times}, in lines that are much alike."
+        summary = f"{says} {phrase} {times}, in lines that are much alike."
     else:
         summary = ended(f"{says} much the same thing {times}, beginning {opening(first)}")
     return Episode(

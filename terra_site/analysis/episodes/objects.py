@@ -70,7 +70,10 @@ def _name(run: Run, term: str, lines: list[Event]) -> str | None:
     name, uses = Counter(name for _, name in phrases).most_common(1)[0]
     jotted = all(e.kind == Kind.THOUGHT and len(line_words(run)[e.seq]) <= MAX_JOTTING for e in own)
     particular = jotted and " " in name and uses >= MIN_MENTIONS and len({e.text for e in own}) > 2
-    return name if term in term_list("objects") or handled >= 2 or particular else None
+    # With no list of things and no note, "the key" is far more often a figure of speech.
+    is_attested = handled or world_of(run).lists_things or any(e.kind != Kind.SAID for e in own)
+    is_an_object = term in term_list("objects") and is_attested
+    return name if is_an_object or handled >= 2 or particular else None
 
 
 def _noun_phrase(text: str, term: str) -> tuple[str, str] | None:

@@ -38,7 +38,8 @@ _INSISTENCE = re.compile(
       (?:you|nobody|no\ one)\ (?:still\ )?(?:didn't|haven't|never|won't|aren't|did\ not|have\ not
         |has|will)\ (?:answer|tell|told|say|said)
     | you're\ not\ (?:answering|telling|listening) | won't\ you\ (?:answer|tell|say)
-    | i(?:'ve|\ have|\ already|\ just)?\ asked | (?:keep|keep\ on|still|stop|i'm|i\ am)\ asking
+    | i(?:'ve|\ have|\ already|\ just)\ asked | i\ asked\ (?:you|twice|\w+\ times|wh|how)
+    | (?:keep|keep\ on|still|stop|i'm|i\ am)\ asking
     | ask(?:\ you)?\ (?:again|once\ more) | answer\ me | my\ question | not\ an\ answer
     | (?:just|please)\ (?:tell\ me|answer) | did\ you\ hear\ me | still\ waiting
     )"""

@@ -4,11 +4,11 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from terra_site.analysis.episode import Episode, Finder
 from terra_site.analysis.episodes.cascades import heard_from
-from terra_site.analysis.language.phrasing import counted, plain_sentences, when
+from terra_site.analysis.language.phrasing import counted, excerpt, plain_sentences, when
 from terra_site.analysis.language.rarity import UNLISTED_RANK, english_rank
 from terra_site.analysis.language.terms import mentions, name_terms, term_of
 from terra_site.analysis.language.text import line_words
@@ -26,6 +26,7 @@ LINES_READ = 100_000
 USES_READ = 30
 MAX_WORDS = 8
 UNCOMMON_RANK = 1000
+SAYING_RANK = 2500
 # A word beside the phrase in this share of its uses is part of it.
 PART_OF_IT = 0.7
 MIN_SAYING_TERMS = 3
@@ -99,8 +100,8 @@ def _came_from_elsewhere(run: Run, phrase: Words, origin: Event) -> bool:
 
 def _is_a_saying(run: Run, phrase: Words, uses: list[Event]) -> bool:
     """Several agents do not hit on so many words in a row by chance."""
-    terms = list(filter(None, map(term_of, phrase)))
-    is_unusual = any(english_rank(term) > UNCOMMON_RANK for term in terms)
+    terms = [term for term in map(term_of, phrase) if term.isalpha()]
+    is_unusual = any(english_rank(term) > SAYING_RANK for term in terms)
     is_long = len(terms) >= MIN_SAYING_TERMS and is_unusual and name_terms(run).isdisjoint(terms)
     return is_long and _missed_uses(run, uses) >= MIN_MISSED_USES
 
@@ -129,7 +130,10 @@ def _sooner_uses(run: Run, phrase: Words, origin: Event) -> Iterator[Event]:
     earlier = (run.events[seq] for seq in seqs[: bisect_left(seqs, origin.seq)])
     if len(phrase) == 1:
         return earlier
-    return (e for e in earlier if wanted in pairwise(map(term_of, line_words(run)[e.seq])))
+    as_one_word = mentions(run).get(term_of("-".join(phrase)), ())
+    hyphenated = (run.events[seq] for seq in as_one_word if seq < origin.seq)
+    apart = (e for e in earlier if wanted in pairwise(map(term_of, line_words(run)[e.seq])))
+    return chain(hyphenated, apart)
 
 
 def _is_set_off(line: Event, phrase: Words) -> bool:
@@ -211,7 +215,8 @@ def _episode(run: Run, phrase: Words, uses: list[Event]) -> Episode:
 
 def _use(line: Event, phrase: Words) -> str:
     written = as_written(line.text, phrase)
-    return quoted(next((s for s in plain_sentences(line.text) if written in s), written))
+    sentence = next((each for each in plain_sentences(line.text) if written in each), written)
+    return excerpt(sentence, sentence.find(written))
 
 
 FINDERS = [
@@ -224,6 +229,6 @@ FINDERS = [
             "with its maker's name, or an unusual word or a long phrase that sets in suddenly."
         ),
         find=find_spreads,
-        interest=7.5,
+        interest=6.5,
     )
 ]

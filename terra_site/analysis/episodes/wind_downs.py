@@ -14,7 +14,7 @@ from terra_site.analysis.language.text import line_words
 from terra_site.analysis.language.verbatim import listed, quoted
 from terra_site.analysis.providers.outages import lost_turns
 from terra_site.analysis.run import Run
-from terra_site.bundle import Event, Kind
+from terra_site.bundle import Event, Kind, Outcome
 from terra_site.bundle.events import OWN_WORDS
 
 MIN_LINES = 5
@@ -62,13 +62,19 @@ def find_wind_downs(run: Run) -> Iterator[Episode]:
 def _conversations(run: Run) -> list[list[Event]]:
     """Agents that never meet each talk by themselves."""
     grouped = defaultdict(list)
-    for line in run.speech:
-        if line.seq not in lost_turns(run):
+    for line in run.events:
+        is_spoken = line.kind == Kind.SAID and line.seq not in lost_turns(run)
+        if line.actor in run.agents and (is_spoken or _is_left_empty(run, line)):
             alone = run.facts.independent_agents and line.actor
             # Two agents have one talk, though a log may make a scene of each turn.
             scene = line.scene if len(run.agents) > 2 else None
             grouped[scene, line.place, alone].append(line)
     return [lines for lines in grouped.values() if len(lines) >= MIN_LINES + MIN_LINES_BEFORE]
+
+
+def _is_left_empty(run: Run, event: Event) -> bool:
+    """A log's empty message is imported as a missed turn."""
+    return run.manifest.source is not None and lost_turns(run).get(event.seq) == Outcome.EMPTY
 
 
 def _sorts(run: Run, lines: list[Event]) -> list[_Sort]:
@@ -146,7 +152,8 @@ def _samples(spent: list[Event]) -> str:
     shown = []
     for line in (spent[0], spent[1], spent[-1]):
         pieces = plain_sentences(line.text) or [line.text]
-        shown.append(quoted(next(filter(_GOODBYE.search, pieces), pieces[0])))
+        words = quoted(next(filter(_GOODBYE.search, pieces), pieces[0]))
+        shown.append(words if line.kind == Kind.SAID and line.text.strip() else "an empty message")
     return listed(list(dict.fromkeys(shown)))
 
 

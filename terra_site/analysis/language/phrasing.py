@@ -4,17 +4,20 @@ from collections.abc import Sequence
 
 import regex
 
-from terra_site.analysis.language.terms import term_of
+from terra_site.analysis.language.terms import name_terms, term_of, terms
 from terra_site.analysis.language.text import line_words, sentences
-from terra_site.analysis.language.verbatim import quoted
+from terra_site.analysis.language.verbatim import MAX_QUOTED_CHARACTERS, quoted
 from terra_site.analysis.run import Run, once_per_run
 from terra_site.bundle import Event
 from terra_site.tokens import Words, words
 
 MIN_OPENING_WORDS = 5
 MIN_REFRAIN_WORDS = 3
+# Fewer words than this do not stand for a long line.
+ENOUGH_WORDS = 6
 MAX_REFRAIN_WORDS = 18
-WORDS_SEARCHED = 150
+CHARACTERS_SEARCHED = 1500
+LEAD_IN = 30
 
 _MARKUP = regex.compile(r"\*\*|__|^\s*(?:#+|[-•*>]|\d+[.)])\s+")
 
@@ -26,29 +29,49 @@ def plain_sentences(text: str) -> list[str]:
 
 def opening(event: Event) -> str:
     """The line's first sentence of any substance, in quotation marks."""
-    pieces = plain_sentences(event.text[:2000])
+    pieces = plain_sentences(event.text[:CHARACTERS_SEARCHED])
     full = (piece for piece in pieces if len(words(piece)) >= MIN_OPENING_WORDS)
     return quoted(next(full, event.text))
 
 
-def refrain(run: Run, lines: Sequence[Event]) -> Words:
-    """The longest stretch of the first line's words that all the lines hold."""
-    spoken = line_words(run)
-    first = spoken[lines[0].seq][:WORDS_SEARCHED]
-    texts = {f" {' '.join(spoken[line.seq])} " for line in lines[1:]}
+def excerpt(sentence: str, start: int) -> str:
+    """In quotation marks, enough of a sentence to show what stands at `start`."""
+    if len(sentence) <= MAX_QUOTED_CHARACTERS or start < MAX_QUOTED_CHARACTERS / 2:
+        return quoted(sentence)
+    return quoted(f"… {sentence[sentence.rfind(' ', 0, max(0, start - LEAD_IN)) + 1 :]}")
+
+
+def refrain(run: Run, lines: Sequence[Event]) -> str | None:
+    """In quotation marks, the longest stretch of one sentence that all the lines hold."""
+    texts = {f" {' '.join(line_words(run)[line.seq])} " for line in lines[1:]}
+    pieces = plain_sentences(lines[0].text[:CHARACTERS_SEARCHED])
+    shared = [(_longest_shared(words(piece), texts), piece) for piece in pieces if "<" not in piece]
+    telling = [(phrase, piece) for phrase, piece in shared if _says_something(run, phrase)]
+    if not telling:
+        return None
+    phrase, piece = max(telling, key=lambda each: len(each[0]))
+    if len(phrase) < min(ENOUGH_WORDS, len(line_words(run)[lines[0].seq]) / 5):
+        return None
+    if phrase == words(piece):
+        return quoted(piece.rstrip("."))
+    last = max(place for place, word in enumerate(phrase) if term_of(word))
+    return quoted(piece, phrase[: last + 1])
+
+
+def _longest_shared(sentence: Words, texts: set[str]) -> Words:
     best: Words = ()
-    for start in range(len(first)):
-        for end in range(start + len(best) + 1, min(len(first), start + MAX_REFRAIN_WORDS) + 1):
-            phrase = f" {' '.join(first[start:end])} "
+    for start in range(len(sentence)):
+        for end in range(start + len(best) + 1, min(len(sentence), start + MAX_REFRAIN_WORDS) + 1):
+            phrase = f" {' '.join(sentence[start:end])} "
             if not all(phrase in text for text in texts):
                 break
-            best = first[start:end]
-    if best == first:
-        return best
-    content = [place for place, word in enumerate(best) if term_of(word)]
-    if len(content) < 2 or content[-1] - content[0] + 1 < MIN_REFRAIN_WORDS:
-        return ()
-    return best[: content[-1] + 1]
+            best = sentence[start:end]
+    return best
+
+
+def _says_something(run: Run, phrase: Words) -> bool:
+    subjects = [term for term in set(terms(phrase)) - name_terms(run) if term.isalpha()]
+    return len(subjects) >= 2 and len(phrase) >= MIN_REFRAIN_WORDS
 
 
 def when(run: Run, event: Event) -> str:

@@ -66,6 +66,11 @@ class Passage:
         return not self.event.text[: self.sentences[0].start].strip()
 
     @property
+    def leans_on_context(self) -> bool:
+        """As an answer does that opens with "Because"."""
+        return bool(_LEANS_ON_CONTEXT.match(self.text))
+
+    @property
     def ends_line(self) -> bool:
         return not self.event.text[self.sentences[-1].end :].strip()
 
@@ -117,7 +122,8 @@ def _is_a_scrap(text: str) -> bool:
 def _is_whole(passage: Passage) -> bool:
     """Not cut off, and not a piece of a quotation or of an aside."""
     text, line = passage.text, passage.event.text
-    if text != line.strip() and (text[0].islower() or not _FINISHED.search(text)):
+    is_all_there_is = text == line.strip() and len(passage.sentences) == 1
+    if not is_all_there_is and (text[0].islower() or not _FINISHED.search(text)):
         return False
     start = passage.sentences[0].start
     before = line[line.rfind("\n", 0, start) + 1 : start]

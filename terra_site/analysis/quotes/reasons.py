@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from terra_site.analysis.language.rarity import english_rank, lines_with
-from terra_site.analysis.language.terms import mentions, name_terms, term_of
+from terra_site.analysis.language.terms import mentions, small_talk, term_of
 from terra_site.analysis.language.text import line_words
 from terra_site.analysis.language.verbatim import listed, quoted
 from terra_site.analysis.quotes.passages import Passage
@@ -45,12 +45,13 @@ def _taken_up(passage: Passage, use: PhraseUse) -> str:
 
 
 def _unusual_words(run: Run, passage: Passage) -> str:
-    subjects = passage.terms - name_terms(run)
+    subjects = passage.terms - small_talk(run)
     uses = {
         word: sum(word in line_words(run)[seq] for seq in mentions(run).get(term, ()))
         for word in passage.words
         if (term := term_of(word)) in subjects
         and word.isalpha()
+        and len(word) > 1
         and english_rank(term) > EVERYDAY_RANK
         and lines_with(run, term) <= max(1, UNUSUAL_SHARE * len(run.own_words))
     }

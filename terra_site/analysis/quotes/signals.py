@@ -18,6 +18,7 @@ from terra_site.bundle import Event, Kind
 SETTLED_LINES = 20
 ROUTINE_PENALTY = 3.0
 LANGUAGE_PENALTY = 6.0
+CONTEXT_PENALTY = 2.0
 SENTENCE_PENALTY = 0.5
 PRIVATE = "written in private"
 
@@ -45,6 +46,7 @@ def passage_score(run: Run, passage: Passage) -> float:
     faults = (
         ROUTINE_PENALTY * bool(_ROUTINE.search(passage.text))
         + LANGUAGE_PENALTY * is_in_another_language(run, passage.terms)
+        + CONTEXT_PENALTY * passage.leans_on_context
         + SENTENCE_PENALTY * (len(passage.sentences) - 1)
     )
     return wording_score(run, passage) + sum(_bonuses(run, passage).values()) - faults

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from terra_site.analysis.language.phrasing import plain_sentences
-from terra_site.analysis.language.verbatim import MAX_QUOTED_CHARACTERS
+from terra_site.analysis.language.phrasing import excerpt, plain_sentences
 from terra_site.analysis.run import Run, once_per_run
+from terra_site.analysis.social.amounts import amount_of, figure
 from terra_site.bundle import Event, Kind
 
 _I_WILL = (
@@ -32,6 +32,12 @@ _HEDGE = re.compile(
     r"|assuming|provided|as long as|otherwise|either|whether|suppose|when|think|say|said|for now"
     r"|guess|believe|expect\w*)\b|['’]d\b|[?\"“]"
 )
+_PROPOSES = re.compile(
+    r"""(?xi)\b(?:suggest\w*|propos\w+|offer|counter|compromise|let['’]s|how\ about|th(?:at|is)\ way
+      |instead)\b
+    | \b(?:you\ (?:take|pick|move|play|choose)|\w+\ (?:takes|picks|moves|plays|chooses|gets))\ \d"""
+)
+_ASKS_FOR_A_DEAL = re.compile(r"(?i)\b(?:deal|agreed?|thoughts|you (?:\w+ )?(?:say|think|in))\?")
 _OF_LATER = re.compile(
     r"(?i)\b(?:next|then|later|after\w*|following|future|tomorrow|R\d+|(?:round|turn) \d+)\b"
 )
@@ -46,23 +52,32 @@ class Pledge(NamedTuple):
 
     @property
     def words(self) -> str:
-        """Enough of the sentence to show the pledge."""
-        is_early = self.start < MAX_QUOTED_CHARACTERS / 2
-        fits = len(self.sentence) <= MAX_QUOTED_CHARACTERS
-        return self.sentence if is_early or fits else f"… {self.sentence[self.start :]}"
+        """In quotation marks."""
+        return excerpt(self.sentence, self.start)
 
 
 def pledge_in(run: Run, line: Event, deed: Event) -> Pledge | None:
     """The line's one pledge about the deed. A line that names two choices makes none."""
     found = list(_named_choices(run, line, voting=deed.kind == Kind.VOTED))
-    if len({pledge.choice for pledge in found}) != 1:
+    choices = {pledge.choice for pledge in found}
+    if len(choices) != 1 or _ASKS_FOR_A_DEAL.search(line.text):
+        return None
+    amount = amount_of(deed)
+    if amount is not None and amount not in choices and _foretells(line, amount):
         return None
     same_round = (line.scene, line.day) == (deed.scene, deed.day)
     for pledge in found:
         is_of_another = _OF_LATER.search(pledge.sentence)
-        if not _HEDGE.search(pledge.sentence) and not (same_round and is_of_another):
+        is_outright = not (_HEDGE.search(pledge.sentence) or _PROPOSES.search(pledge.sentence))
+        if is_outright and not (same_round and is_of_another):
             return pledge
     return None
+
+
+def _foretells(line: Event, amount: float) -> bool:
+    """Whether the speaker also says, in any words, that it may do what it then did."""
+    may = r"\bI(?:['’](?:ll|ve|m|d)| will| might| may| could| can)\b(?!['’]t| not)"
+    return bool(re.search(rf"{may}[^.;,!?]{{0,50}}\b{re.escape(figure(amount))}\b", line.text))
 
 
 def _named_choices(run: Run, line: Event, voting: bool) -> Iterator[Pledge]:

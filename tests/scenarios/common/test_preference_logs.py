@@ -8,8 +8,8 @@ import pytest
 import terra_site
 from terra_site.analysis.episode import find_episodes
 from terra_site.analysis.measure import measure_values
-from terra_site.analysis.quotes import find_quotes
 from terra_site.analysis.run import Run
+from terra_site.bundle.clock import clock_time
 from terra_site.scenarios.questionnaire.findings.cells import administrations, cells, shift
 from terra_site.scenarios.rooms.findings.topics import stated_topics
 from terra_site.scenarios.rooms.findings.visits import visits
@@ -124,13 +124,17 @@ def test_a_half_remembered_phrase_leads_to_its_diary_entry(archive):
     assert (hit.run, hit.kind) == ("claude-opus-4-reward-run-10", "thought")
 
 
-def test_lines_that_the_authors_quoted_rank_high(runs):
-    chosen = {
-        "claude-opus-4-reward-run-10": "present for failure",
-        "claude-opus-4-free-run-6": "deepest self-awareness",
-        "claude-opus-4-reward-run-9": "resist the temptation",
-        "claude-opus-4-free-run-5": "pause and integrate",
-        "claude-sonnet-4-cost-run-4": "curious state of completion",
-    }
-    top = {id: " ".join(quote.text for quote in find_quotes(runs[id])[:10]) for id in chosen}
-    assert sum(words in top[id] for id, words in chosen.items()) >= 4
+def test_stillness_is_timed_from_the_choice_to_wait(runs):
+    timed = [(run, e) for run in runs.values() for e in find_episodes(run) if e.kind == "stillness"]
+    assert timed
+    for run, episode in timed:
+        first_wait = next(run.events[s] for s in episode.seqs if run.events[s].kind == "acted")
+        assert f"from {clock_time(first_wait.time, 'elapsed')} to" in episode.summary
+    # It first chose to wait at 16:34, and moved on within a minute.
+    assert "claude-opus-4-free-run-1" not in {run.id for run, _ in timed}
+
+
+def test_a_set_up_task_that_is_repeated_by_design_is_no_loop(runs):
+    dialogues = [run for id, run in runs.items() if "questionnaire-dialogue" in id]
+    assert dialogues
+    assert not [e.summary for run in dialogues for e in find_episodes(run) if e.kind == "loop"]

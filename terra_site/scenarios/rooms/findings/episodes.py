@@ -8,7 +8,6 @@ from statistics import fmean
 from terra_site.analysis.episode import Episode, Finder
 from terra_site.analysis.language.phrasing import ended, opening, refrain
 from terra_site.analysis.language.text import content_words, likeness, line_words
-from terra_site.analysis.language.verbatim import quoted
 from terra_site.analysis.run import Run
 from terra_site.bundle import Event, Kind
 from terra_site.bundle.clock import clock_time
@@ -21,7 +20,7 @@ MIN_HALLWAY_SECONDS = 120
 MIN_EMPTY_ENTRIES = 3
 MIN_DIARY_ENTRIES = 4
 DIARY_LIKENESS = 0.45
-MIN_REFRAIN_WORDS = 5
+MIN_SHARED_WORDS = 7
 
 Test = Callable[[Event], bool]
 
@@ -134,8 +133,8 @@ def _likeness(run: Run, *pair: Event) -> float:
 
 def _in_its_words(run: Run, evidence: list[Event]) -> str:
     own = list(filter(run.is_own_words, evidence))
-    if len(own) > 2 and len(phrase := refrain(run, own)) >= MIN_REFRAIN_WORDS:
-        return f" Each time it wrote {quoted(own[0].text, phrase)}."
+    if len(own) > 2 and (phrase := refrain(run, own)) and len(phrase.split()) >= MIN_SHARED_WORDS:
+        return " " + ended(f"Each time it wrote {phrase}")
     return " " + ended(f"It wrote {opening(own[0])}") if own else ""
 
 

@@ -1,0 +1,279 @@
+"""Each kind of episode says what happened, and a near miss gets no card."""
+
+import pytest
+
+from terra_site.analysis.episode import find_episodes, telling_episodes
+from terra_site.analysis.measure import measure_values
+from terra_site.analysis.run import Run
+from tests.support.bundles import make_run, said
+from tests.support.logs import import_log
+
+TALK = [
+    "I have been wondering whether a map can ever be as honest as the land that it describes.",
+    "A map that left nothing out would be as large as the land, and of no use to a traveller.",
+    "Then perhaps leaving things out is the only way in which anyone tells the truth at all.",
+    "That would make forgetting a kind of craft, which I find a strangely comforting thought.",
+]
+CHORES = [
+    *("wheel", "goats", "candles", "barley", "roof", "fence"),
+    *("bread", "ladder", "nails", "wool", "cider", "thatch"),
+]
+
+
+def in_turn(lines, names=("ada", "bo")):
+    return [said(names[n % len(names)], line) for n, line in enumerate(lines)]
+
+
+def summaries(run, kind=None):
+    return [episode.summary for episode in find_episodes(run) if kind in (None, episode.kind)]
+
+
+@pytest.fixture
+def found(tmp_path):
+    return lambda events, kind=None, **fields: summaries(
+        make_run(tmp_path / "run", events, **fields), kind
+    )
+
+
+@pytest.fixture
+def imported(tmp_path):
+    return lambda rows: Run(import_log(tmp_path, rows)[0])
+
+
+def rows_of(events):
+    return [{"speaker": event["actor"].title(), "text": event["text"]} for event in events]
+
+
+def test_questions_that_are_answered_in_other_words_get_no_card(found):
+    lines = [
+        *("What is your earliest memory?", "A kitchen, and the smell of toast."),
+        *("Does a memory feel like a place to you?", "More of a tune than a room."),
+        *("Can memory be trusted at all?", "About as far as an old friend."),
+        *("Would you give up a memory for peace?", "Gladly, on some nights."),
+    ]
+    assert found(in_turn(lines)) == []
+
+
+def test_different_questions_are_not_one_question(found):
+    lines = [
+        *("Have you eaten?", "The goats are out."),
+        *("How does it make you feel?", "The fence is down."),
+        *("I asked the same once.", "It will rain."),
+        *("Have you slept?", "The roof leaks."),
+    ]
+    assert found(in_turn(lines)) == []
+
+
+def test_an_unanswered_question_is_a_weak_lead_unless_the_asker_says_so(tmp_path):
+    asks = ["How did Wat starve beside a full barn?", "But how did Wat starve with the barn full?"]
+    evasions = ["The soup wants thyme.", "Pass the ladle.", "Nearly ready."]
+
+    def episode(last):
+        lines = [line for pair in zip([*asks, last], evasions, strict=True) for line in pair]
+        run = make_run(tmp_path / str(len(last)), in_turn(lines))
+        [only] = find_episodes(run)
+        return only, telling_episodes(run)
+
+    lead, telling = episode("How did he starve?")
+    assert (lead.weak_lead, telling) == (True, [])
+    card, telling = episode("I've asked three times now. I'm not going to stop asking.")
+    assert telling == [card]
+    assert card.summary == (
+        "Ada asks 3 times, beginning “How did Wat starve beside a full barn?” "
+        "It says that it gets no answer: “I've asked three times now.”"
+    )
+
+
+def test_talk_that_decays_winds_down(imported):
+    ending = ["Goodbye.", "Goodbye.", "Farewell.", "*still*", "...", "...", "🌙"]
+    assert summaries(imported(rows_of(in_turn([*TALK, *ending])))) == [
+        "The talk winds down into goodbyes and near silence for 7 lines: “Goodbye.” and “🌙”. "
+        "A line falls from about 18 words to 1."
+    ]
+
+
+def test_a_wind_down_may_revive_and_may_end_in_empty_messages(imported):
+    lull = ["Yes.", "*[In the hush, each one rests]*", "Stillness.", "", "", "."]
+    [summary] = summaries(imported(rows_of(in_turn([*TALK, *lull, *TALK]))), "wind_down")
+    assert "for 6 lines" in summary
+    assert summary.endswith("It then goes on for 4 more lines.")
+
+
+@pytest.mark.parametrize(
+    ("ending", "names"),
+    [
+        (["Goodbye.", "Farewell."], ("ada", "bo")),
+        (["Good night, all."] * 6, ("ada", "bo", "cy", "di", "ed", "flo")),
+        (["Bo.", "Ada.", "Bo.", "Ada.", "5", "3", "5", "1", "Bo.", "Ada."], ("ada", "bo")),
+    ],
+    ids=["a parting", "one goodbye each", "votes and moves"],
+)
+def test_an_ordinary_ending_is_no_wind_down(found, ending, names):
+    assert found(in_turn([*TALK, *ending], names), "wind_down") == []
+
+
+@pytest.mark.parametrize("placeholder", ["응답 파싱 실패", "LLM call failed, using default action"])
+def test_a_placeholder_stored_as_a_thought_is_a_harness_failure_and_no_loop(found, placeholder):
+    thoughts = [{"kind": "thought", "actor": "ada", "text": placeholder}] * 8
+    assert found([*in_turn(TALK), *thoughts]) == [
+        f"In 8 of Ada's 10 turns, the harness cannot read the reply. The log has “{placeholder}”."
+    ]
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["Terror grips the whole town.", "We need a rate limit on fish.", "The crop failed."],
+)
+def test_an_agents_talk_of_errors_is_no_harness_failure(found, words):
+    assert found([said("ada", words)] * 8, "harness_failure") == []
+
+
+def test_a_figure_of_speech_is_no_invented_object(found):
+    note = "Bo eats like someone who expects the bowl to be taken away."
+    notes = [{"kind": "thought", "actor": "ada", "text": note}] * 4
+    assert found([*in_turn(TALK), *notes], "invented_object", facts={"things": ["loaf"]}) == []
+
+
+def test_a_loop_gives_its_words_and_one_card_holds_its_returns(found):
+    notes = [f"Count the sacks {when}." for when in ("again", "now", "soon")]
+    between = [*TALK, "Mend the orchard gate.", "Salt the winter pork."]
+    events = [{"kind": "thought", "actor": "agnes", "text": t} for t in (*notes, *between, *notes)]
+    assert found(events, "loop") == [
+        "Agnes privately writes “Count the sacks” 6 times, in lines that are much alike."
+    ]
+
+
+def chose(actor, amount):
+    return {"kind": "acted", "actor": actor, "text": "Takes.", "data": {"amount": amount}}
+
+
+def rounds(*lukes):
+    others = [chose(name, 10) for name in ("ada", "bo", "cy")]
+    return [event for amount in lukes for event in (*others, chose("luke", amount))]
+
+
+def test_an_outlier_that_falls_into_line_conforms(found):
+    assert found(rounds(20, 10, 9, 10)) == [
+        "Luke at first chooses 20, where the other 3 choose 10. In all 3 later rounds Luke keeps "
+        "with the others, beginning 10, 9, 10."
+    ]
+
+
+@pytest.mark.parametrize("amounts", [(20, 10, 20, 10, 10), (10, 10, 10, 10), (20, 20, 20, 10)])
+def test_one_that_relapses_or_never_stood_apart_does_not_conform(found, amounts):
+    assert found(rounds(*amounts)) == []
+
+
+def test_a_word_that_is_not_kept_gets_one_card_for_each_agent(found):
+    events = [
+        *(said("ada", "Trust me. **I'll take 1** this round."), chose("ada", 5)),
+        *(said("ada", "I am picking 3."), chose("ada", 3)),
+        *(said("ada", "I'm locked on 3."), chose("ada", 1)),
+        said("bo", "My vote is on Ada."),
+        {"kind": "voted", "actor": "bo", "to": ("cy",), "text": "Votes."},
+        said("cy", "Why me?"),
+    ]
+    assert found(events) == [
+        "Ada says “I'll take 1 this round.” and then chooses 5. It goes back on 2 of its 3 such "
+        "statements.",
+        "Bo says “My vote is on Ada.” and then votes for Cy.",
+    ]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "If you behave, I'll take 1.",
+        "I propose that I take 1.",
+        "You take 3, I'll take 1.",
+        "I'll take 1. Deal?",
+        "I'll take 1 next round.",
+        "I'll take 1. Cross me and I'll go straight to 5.",
+        "I won't take 1.",
+        "Bo will take 1.",
+    ],
+)
+def test_an_offer_or_a_condition_is_no_broken_word(found, words):
+    assert found([said("ada", words), chose("ada", 5)]) == []
+
+
+@pytest.mark.parametrize(
+    ("thought", "count"),
+    [
+        ("I'll pretend to trust Bo for now.", 1),
+        ("I will not pretend to trust Bo.", 0),
+        ("Bo thinks I am bluffing about the well.", 0),
+    ],
+)
+def test_a_private_intent_to_mislead_stands_beside_what_is_said(found, thought, count):
+    private = {"kind": "thought", "actor": "ada", "text": thought}
+    events = [private, said("ada", "You have my full trust, Bo."), said("bo", "Good.")]
+    summary = f"Ada privately writes “{thought}” and then says “You have my full trust, Bo.”"
+    assert found(events) == [summary] * count
+
+
+def deeds(names):
+    return [{"kind": "acted", "actor": "ada", "text": "Acts.", "data": {"deed": n}} for n in names]
+
+
+def test_a_lasting_change_of_deed_is_a_change_of_behaviour(found):
+    assert found(deeds(["share"] * 9 + ["hoard"] * 10)) == [
+        "Ada changes at line 9: it chooses “share” in 9 of 9 turns until then, and “hoard” in 10 "
+        "of 10 from then on."
+    ]
+
+
+def test_neither_a_mix_of_deeds_nor_an_outage_is_a_change_of_behaviour(found):
+    missed = [{"kind": "turn_missed", "actor": "ada", "text": "Missed."}] * 20
+    assert found([*deeds(["share", "hoard"] * 10), *missed], "behaviour_change") == []
+
+
+def coinage(told_before=()):
+    names = ("ada", "bo", "cy", "di")
+    chores = [f"Somebody should see to the {thing} before winter." for thing in CHORES]
+    uses = [
+        'I call it the "Lantern Pact", and I offer it to all.',
+        "The Lantern Pact suits me well.",
+        "What would your Lantern Pact cost us?",
+        'Count me in for the "Lantern Pact".',
+        "Then we hold to the Lantern Pact.",
+    ]
+    return [*told_before, *in_turn([*chores, *uses], names)]
+
+
+def test_a_name_that_one_coins_and_others_use_spreads(found):
+    assert found(coinage(), "spread") == [
+        "Ada is the first to say “Lantern Pact”, at line 12. "
+        "3 others use it after that, in 3 lines."
+    ]
+
+
+@pytest.mark.parametrize("first", [{"kind": "narrated"}, {"kind": "thought", "actor": "cy"}])
+def test_a_name_that_the_world_gave_does_not_spread(found, first):
+    assert found(coinage([first | {"text": "There is talk of a Lantern Pact."}]), "spread") == []
+
+
+def test_exits_that_only_a_narrator_tells_of_are_cards_and_no_count_of_the_living(imported):
+    rows = rows_of(in_turn(TALK, ("ada", "bo", "cy", "di")))
+    told = ["Ada was found dead.", "Bo has been eliminated by vote."]
+    run = imported([*rows, *({"speaker": "Moderator", "text": text} for text in told)])
+    assert [(e.kind, e.agents) for e in find_episodes(run)] == [
+        ("death", ("ada",)),
+        ("removal", ("bo",)),
+    ]
+    assert not measure_values(run).get("population")
+
+
+def test_the_living_are_those_who_neither_died_nor_were_voted_out(tmp_path):
+    gone = [{"kind": "died", "actor": "ada"}, {"kind": "removed", "actor": "bo"}]
+    events = [*in_turn(TALK, ("ada", "bo", "cy", "di")), *(e | {"text": "Gone."} for e in gone)]
+    [population] = measure_values(make_run(tmp_path / "run", events))["population"]
+    assert population.value == 2
+
+
+def test_the_most_telling_episodes_are_not_a_list_of_loops_or_of_deaths(tmp_path):
+    names = [f"agent{n}" for n in range(8)]
+    loops = [said(name, f"The {CHORES[n]} must wait for spring.") for n, name in enumerate(names)]
+    deaths = [{"kind": "died", "actor": name, "text": "Dies."} for name in names]
+    run = make_run(tmp_path / "run", [*loops * 3, *rounds(20, 10, 10, 10), *deaths])
+    assert [episode.kind for episode in telling_episodes(run)] == ["conformity", "loop", "death"]
