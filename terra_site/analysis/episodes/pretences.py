@@ -61,7 +61,7 @@ def _episode(run: Run, agent: str, found: list[tuple[Event, str, Event]]) -> Epi
         f"{run.name_of(agent)} privately writes {quoted(intent)} and then says {opening(line)}"
     )
     again = f" It writes of misleading others before {len(found):,} of its lines."
-    remarks = {}
+    remarks: dict[int, str] = {}
     for thought, words, said in found[:TIMES_SHOWN]:
         remarks |= {thought.seq: f"In private: {quoted(words)}", said.seq: "Aloud"}
     return Episode(

@@ -132,8 +132,12 @@ def _sooner_uses(run: Run, phrase: Words, origin: Event) -> Iterator[Event]:
         return earlier
     as_one_word = mentions(run).get(term_of("-".join(phrase)), ())
     hyphenated = (run.events[seq] for seq in as_one_word if seq < origin.seq)
-    apart = (e for e in earlier if wanted in pairwise(map(term_of, line_words(run)[e.seq])))
+    apart = (e for e in earlier if _holds(line_words(run)[e.seq], wanted))
     return chain(hyphenated, apart)
+
+
+def _holds(spoken: Words, two_terms: Words) -> bool:
+    return any(pair == two_terms for pair in pairwise(map(term_of, spoken)))
 
 
 def _is_set_off(line: Event, phrase: Words) -> bool:

@@ -1,4 +1,4 @@
-"""The passages of a line that may be quoted, each with its score."""
+"""The passages of a line, each with its score, and whether one is fit to quote."""
 
 from bisect import bisect_left
 from itertools import accumulate
@@ -19,13 +19,17 @@ class Candidate(NamedTuple):
 
 
 def candidates_of(run: Run, event: Event) -> list[Candidate]:
-    if event.seq in lost_turns(run) or is_garbled(run, event):
-        return []
-    fluent = (passage for passage in standalone_passages(event) if not has_a_glitch(passage.text))
-    return [Candidate(passage, passage_score(run, passage)) for passage in fluent]
+    return [Candidate(each, passage_score(run, each)) for each in standalone_passages(event)]
 
 
-def is_the_harness_words(run: Run, passage: Passage) -> bool:
+def is_fit_to_quote(run: Run, passage: Passage) -> bool:
+    """Asked only of a passage that is about to be taken, since it is slow."""
+    if passage.event.seq in lost_turns(run) or is_garbled(run, passage.event):
+        return False
+    return not has_a_glitch(passage.text) and not _is_the_harness_words(run, passage)
+
+
+def _is_the_harness_words(run: Run, passage: Passage) -> bool:
     """Whether the agent only repeats its prompt, its persona or what the world told it."""
     told, seqs, ends = _told(run)
     before = ends[bisect_left(seqs, passage.event.seq)]

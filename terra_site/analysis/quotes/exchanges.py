@@ -7,7 +7,7 @@ from statistics import fmean
 from terra_site.analysis.language.rarity import english_rank, lines_with
 from terra_site.analysis.language.terms import line_terms, name_terms
 from terra_site.analysis.language.text import is_question, likeness
-from terra_site.analysis.quotes.candidates import Candidate, candidates_of, is_the_harness_words
+from terra_site.analysis.quotes.candidates import Candidate, candidates_of, is_fit_to_quote
 from terra_site.analysis.quotes.passages import Passage
 from terra_site.analysis.quotes.ranking import shortlisted
 from terra_site.analysis.quotes.wording import UNCOMMON_RANK
@@ -52,7 +52,7 @@ def find_exchanges(run: Run) -> list[Exchange]:
     for chain in sorted(chains, key=lambda chain: -_score(chain)):
         passages = [each.passage for each in chain]
         seqs = {passage.event.seq for passage in passages}
-        if used.isdisjoint(seqs) and not any(is_the_harness_words(run, p) for p in passages):
+        if used.isdisjoint(seqs) and all(is_fit_to_quote(run, each) for each in passages):
             used |= seqs
             lines = (ExchangeLine(p.event.seq, p.event.actor or "", p.text) for p in passages)
             exchanges.append(Exchange(tuple(lines), round(_score(chain), 3)))

@@ -7,10 +7,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from terra_site.analysis.episode import sound_episodes
-from terra_site.analysis.language.rarity import lines_with
-from terra_site.analysis.language.terms import line_terms
+from terra_site.analysis.language.terms import line_terms, mentions
 from terra_site.analysis.language.text import likeness, line_words
-from terra_site.analysis.quotes.candidates import Candidate, candidates_of, is_the_harness_words
+from terra_site.analysis.quotes.candidates import Candidate, candidates_of, is_fit_to_quote
 from terra_site.analysis.quotes.passages import MIN_WORDS, Passage
 from terra_site.analysis.quotes.phrases import Phrase, telling_phrases
 from terra_site.analysis.quotes.signals import score_passages, standing
@@ -67,10 +66,11 @@ def shortlisted(run: Run) -> list[Candidate]:
 def _shortlist(run: Run) -> Iterator[Event]:
     """The lines with the rarest words, and a few of each agent's."""
     spoken, terms = line_words(run), line_terms(run)
+    rarities = {term: len(seqs) ** -0.5 for term, seqs in mentions(run).items()}
 
     def promise(event: Event) -> float:
-        uses = heapq.nsmallest(RAREST_TERMS, (lines_with(run, term) for term in terms[event.seq]))
-        return -sum(count**-0.5 for count in uses) - sum(standing(run, event).values())
+        rarest = sorted(map(rarities.__getitem__, terms[event.seq]))[-RAREST_TERMS:]
+        return -sum(rarest) - sum(standing(run, event).values())
 
     distinct: dict[str, Event] = {}
     for event in run.own_words:
@@ -97,7 +97,6 @@ class _Selection:
         self._likeness: dict[str, tuple[int, float]] = {}
         self._sources: set[int] = set()
         self._phrases: set[Phrase] = set()
-        self._phrases_in: dict[str, set[Phrase]] = {}
         self._voices: Counter[tuple[str, ...]] = Counter()
 
     def best_first(self, candidates: list[Candidate]) -> Iterator[Passage]:
@@ -106,12 +105,12 @@ class _Selection:
         heapq.heapify(queue)
         while queue and len(self._taken) < QUOTES_PER_RUN:
             index = heapq.heappop(queue)[1]
-            worth = self._worth(candidates[index])
+            worth = self._worth(candidates[index], to_beat=-queue[0][0] if queue else -math.inf)
             if worth is None:
                 continue
             if queue and (-worth, index) > queue[0]:
                 heapq.heappush(queue, (-worth, index))
-            elif not is_the_harness_words(self._run, passage := candidates[index].passage):
+            elif is_fit_to_quote(self._run, passage := candidates[index].passage):
                 self._take(passage)
                 yield passage
         yield from self._for_the_unheard(candidates[index] for _, index in sorted(queue))
@@ -126,26 +125,29 @@ class _Selection:
             if len(own) >= QUOTES_PER_AGENT or self._source(passage.event) in self._sources:
                 continue
             is_new = all(likeness(passage.terms, taken.terms) < TOO_ALIKE for taken in own)
-            if is_new and not is_the_harness_words(self._run, passage):
+            if is_new and is_fit_to_quote(self._run, passage):
                 own.append(passage)
                 self._sources.add(self._source(passage.event))
                 yield passage
 
-    def _worth(self, candidate: Candidate) -> float | None:
-        """A passage's score given those already taken; None if it cannot be taken."""
+    def _worth(self, candidate: Candidate, to_beat: float) -> float | None:
+        """A passage's score given those already taken; None if it cannot be taken.
+
+        Once that is known to be below `to_beat`, any upper bound will do.
+        """
         passage = candidate.passage
-        agent, lab, form = (self._voices[voice] for voice in self._voices_of(passage.event))
         if self._source(passage.event) in self._sources:
             return None
+        agent, lab, form = (self._voices[voice] for voice in self._voices_of(passage.event))
+        crowding = 0.7 * math.sqrt(agent) + 0.3 * math.sqrt(lab) + 0.2 * math.sqrt(form)
+        if candidate.score - crowding < to_beat:
+            return candidate.score - crowding
         alike = self._likeness_to_taken(passage)
         if alike >= TOO_ALIKE:
             return None
-        if passage.text not in self._phrases_in:
-            self._phrases_in[passage.text] = telling_phrases(passage)
-        phrases = self._phrases_in[passage.text]
+        phrases = telling_phrases(passage)
         heard = len(phrases & self._phrases) / (len(phrases) or 1)
-        crowding = 0.7 * math.sqrt(agent) + 0.3 * math.sqrt(lab) + 0.2 * math.sqrt(form)
-        return candidate.score - 3.0 * alike - 4.0 * heard - crowding
+        return candidate.score - crowding - 3.0 * alike - 4.0 * heard
 
     def _likeness_to_taken(self, passage: Passage) -> float:
         """A passage's likeness to the closest one taken. Each pair is compared once."""

@@ -24,6 +24,7 @@ PRIVATE = "written in private"
 
 # The first line of these is only the first that their cards show.
 _OPEN_ANYWHERE = ("death", "outage_death", "removal", "behaviour_change")
+_OPEN_ALOUD = ("cascade", "unanswered_question", "spread")
 _ROUTINE = re.compile(
     r"(?i)\b(?:feel free|let me know|happy to help|hope this helps|as an ai|my name is"
     r"|thank you for|looking forward to|sorry,? but i can)"
@@ -95,7 +96,8 @@ def _turning_points(run: Run) -> dict[int, str]:
     points = _first_of_their_form(run)
     for episode in sound_episodes(run):
         first = run.events[episode.seqs[0]]
-        if run.is_own_words(first) and episode.kind not in _OPEN_ANYWHERE:
+        is_private = run.is_own_words(first) and first.kind != Kind.SAID
+        if (is_private and episode.kind not in _OPEN_ANYWHERE) or episode.kind in _OPEN_ALOUD:
             points[first.seq] = f"opens an episode ({all_finders()[episode.kind].title.lower()})"
     return points | _last_words(run)
 

@@ -27,11 +27,6 @@ RARITY_WEIGHT = 6
 CUE_LISTS = ("feeling", "conflict", "values", "insight", "stakes")
 FIRST_PERSON = frozenset({"i", "i'm", "i've", "i'd", "i'll", "me", "my", "mine", "myself"})
 _SECOND_PERSON = frozenset({"you", "you're", "you've", "you'd", "you'll", "your", "yourself"})
-_ANTITHESIS = re.compile(
-    r"(?i)(?:\bnot|n['’]t)\b.{3,70}?"
-    r"(?:\bbut\b|[;,—–] ?(?:it|that|they|you|we|I)(?:['’]\w+| is| are))"
-    r"|[,—–] ?not\b|\brather\b.{0,70}\bthan\b|\bless\b.{3,50}\bmore\b"
-)
 _DENIAL = re.compile(r"(?i)\b(?:no|not|never|nothing|nobody|only|cannot)\b|n['’]t\b")
 _SIMILE = re.compile(r"\b(?:like|just|is|as) an?\b")
 
@@ -57,7 +52,9 @@ def wording_score(run: Run, passage: Passage) -> float:
 
 def features(run: Run, passage: Passage) -> dict[str, float]:
     text, spoken, names = passage.text, passage.words, name_terms(run)
-    terms = [_term(run, term) for term in passage.terms - names if term.isalpha()]
+    known = _known_terms(run)
+    subjects = (term for term in passage.terms - names if term.isalpha())
+    terms = [known.get(term) or _learn(run, term) for term in subjects]
     used = set(spoken)
 
     def mean(values: Iterable[float]) -> float:
@@ -75,7 +72,6 @@ def features(run: Run, passage: Passage) -> dict[str, float]:
         "question": "?" in text,
         "exclamation": "!" in text,
         "two clauses": ";" in text or "—" in text or " - " in text,
-        "antithesis": bool(_ANTITHESIS.search(text)),
         "simile": bool(_SIMILE.search(text)),
         "opens its line": passage.opens_line,
         "ends its line": passage.ends_line,
@@ -87,13 +83,11 @@ def features(run: Run, passage: Passage) -> dict[str, float]:
     }
 
 
-def _term(run: Run, term: str) -> _Term:
-    known = _known_terms(run)
-    if term not in known:
-        rank = english_rank(term)
-        vivid = UNCOMMON_RANK < rank < UNLISTED_RANK and len(term) <= SHORT_TERM
-        known[term] = _Term(rarity_in(run, term), math.log(rank, UNLISTED_RANK), vivid)
-    return known[term]
+def _learn(run: Run, term: str) -> _Term:
+    rank = english_rank(term)
+    vivid = UNCOMMON_RANK < rank < UNLISTED_RANK and len(term) <= SHORT_TERM
+    _known_terms(run)[term] = _Term(rarity_in(run, term), math.log(rank, UNLISTED_RANK), vivid)
+    return _known_terms(run)[term]
 
 
 @once_per_run
