@@ -10,7 +10,16 @@ from pathlib import Path
 
 import msgspec
 
-from terra_site.analysis.labels import Annotation, Citation, Label, fingerprint, verbatim_citations
+from terra_site.analysis.labels import (
+    EPISODES,
+    QUOTES,
+    Annotation,
+    Citation,
+    Label,
+    annotations,
+    fingerprint,
+    verbatim_citations,
+)
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle, Call, CallKey, Manifest, Message, Outcome, Status
 from terra_site.bundle.store import annotations_folder, bundle_paths
@@ -71,6 +80,9 @@ def annotate(
     for task in [*chosen, *([own_question(question)] if question else ())]:
         identity = f"{group.model_dump_json(exclude={'agents'})} {task.question}"
         name = f"{task.name}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}"
+        if (folder / f"{name}.json").exists() and (stored := _stored(run, task, group, limit)):
+            yield folder / f"{name}.json", stored
+            continue
         pool = Pool(
             budget=Budget(cap, sum(spent_by(Bundle(tape)) for tape in bundle_paths(folder)))
         )
@@ -84,6 +96,17 @@ def annotate(
         draft = folder / f".{name}.json"
         draft.write_bytes(msgspec.json.format(msgspec.json.encode(annotation)))
         yield draft.replace(folder / f"{name}.json"), annotation
+
+
+def _stored(run: Run, task: Task, group: Group, limit: int) -> Annotation | None:
+    """Labels that were paid for stay, though a later Terra may pick other quotes and episodes."""
+    if task.name in (QUOTES, EPISODES):
+        wanted = len(list(islice(task.items(run), limit)))
+        for stored in annotations(run):
+            is_of_this = (stored.task, stored.judge) == (task.name, group.player)
+            if is_of_this and stored.events == len(run.events) and stored.asked >= wanted:
+                return stored
+    return None
 
 
 class _TaskRunner:

@@ -55,6 +55,15 @@ def test_a_blind_judges_labels_are_credited_checked_and_paid_for_once(bundle, tm
     assert "Model-labelled order" in (tmp_path / "site/runs/one/quotes.html").read_text()
 
 
+def test_a_label_of_an_episode_that_is_no_longer_found_is_still_shown(bundle, tmp_path):
+    with MockProviders(verdict) as server:
+        [(path, _)] = annotate(bundle, Group(**server.group()), tasks=["episodes"])
+    label = {"seq": 1, "episode": "cascade-1", "verdict": "rejected", "comment": "No such thing."}
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"labels": [label], "asked": 1}))
+    terra_site.build(tmp_path / "runs", tmp_path / "site", project=tmp_path)
+    assert "No such thing." in (tmp_path / "site/runs/one/judge.html").read_text()
+
+
 def test_the_judge_has_its_own_budget(bundle):
     with MockProviders(verdict) as server, pytest.raises(terra_site.Paused, match="budget"):
         list(annotate(bundle, Group(**server.group()), budget=0.000001))
