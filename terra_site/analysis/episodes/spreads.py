@@ -1,10 +1,12 @@
 """A word or a phrase that one agent brings in, and that others take up."""
 
+import heapq
 import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import chain, pairwise
+from functools import cache
+from itertools import chain, islice, pairwise
 
 from terra_site.analysis.episode import Episode, Finder
 from terra_site.analysis.episodes.cascades import heard_from
@@ -13,16 +15,17 @@ from terra_site.analysis.language.rarity import UNLISTED_RANK, english_rank
 from terra_site.analysis.language.terms import mentions, name_terms, term_of
 from terra_site.analysis.language.text import line_words
 from terra_site.analysis.language.verbatim import as_written, quoted
-from terra_site.analysis.run import Run
+from terra_site.analysis.run import Run, once_per_run
 from terra_site.analysis.social.grounding import world_of
 from terra_site.analysis.social.talk import plain, talk
 from terra_site.bundle import Event
-from terra_site.tokens import Words
+from terra_site.tokens import Words, words
 
 MIN_TAKERS = 3
 MIN_USES = 5
 MOST_PER_RUN = 5
-LINES_READ = 100_000
+LINES_READ = 20_000
+PHRASES_READ = 400
 USES_READ = 30
 MAX_WORDS = 8
 UNCOMMON_RANK = 1000
@@ -33,19 +36,19 @@ MIN_SAYING_TERMS = 3
 MIN_MISSED_USES = 8
 MIN_COINED_LETTERS = 7
 
+_MARKED = re.compile(r"""(?<!\w)["“'‘][^"”\n]{3,80}["”'’](?!\w)|\b[A-Z][a-z]+(?: [A-Z][a-z]+)+""")
 _BREAK = re.compile(r"[.!?:;\n]")
 
 
 def find_spreads(run: Run) -> Iterator[Episode]:
     found = []
-    for part, seqs in _widely_used(run).items():
-        uses = [run.events[seq] for seq in seqs]
-        if _is_taken_up(run, uses) and not _came_from_elsewhere(run, part, uses[0]):
-            phrase, whole_uses = _whole(run, part, uses)
-            if _BREAK.search(as_written(uses[0].text, phrase)):
-                continue
-            if _is_a_saying(run, phrase, whole_uses) or _is_brought_in(run, part, uses):
-                found.append((phrase, whole_uses))
+    for part, uses in _promising(run):
+        phrase, whole_uses = _whole(run, part, uses)
+        if _BREAK.search(as_written(uses[0].text, phrase)):
+            continue
+        is_theirs = _is_a_saying(run, phrase, whole_uses) or _is_brought_in(run, part, uses)
+        if is_theirs and not _came_from_elsewhere(run, part, uses[0]):
+            found.append((phrase, whole_uses))
     told: set[str] = set()
     origins: set[int] = set()
     found.sort(key=lambda each: (-len(_firsts(each[1])), -len(each[0]), -len(each[1]), each[0]))
@@ -57,24 +60,38 @@ def find_spreads(run: Run) -> Iterator[Episode]:
             yield _episode(run, phrase, uses)
 
 
+def _promising(run: Run) -> list[tuple[Words, list[Event]]]:
+    """The phrases worth a close look, with their uses: those set off first, then the suddenest."""
+    marked = cache(lambda seq: set(words(" ".join(_MARKED.findall(run.events[seq].text)))))
+    ranked = []
+    for phrase, seqs in _widely_used(run).items():
+        uses = [run.events[seq] for seq in seqs]
+        is_marked, missed = marked(seqs[0]).issuperset(phrase), _missed_uses(run, uses)
+        if (is_marked or missed >= MIN_MISSED_USES / 3) and _is_taken_up(run, uses):
+            ranked.append((not is_marked, -missed, phrase, uses))
+    return [(phrase, uses) for *_, phrase, uses in heapq.nsmallest(PHRASES_READ, ranked)]
+
+
 def _widely_used(run: Run) -> dict[Words, list[int]]:
     """The lines of talk that hold each unusual word, and each pair of words with an unusual one."""
     lines, world = talk(run)[:LINES_READ], world_of(run)
-    usable = {
-        term: english_rank(term)
+    subjects = {
+        term
         for term, seqs in mentions(run).items()
         if len(seqs) >= MIN_USES and term.isalpha() and term.isascii() and len(term) > 2
-    }
-    for name in name_terms(run):
-        usable.pop(name, None)
-    new = {term for term in usable if term not in world.given and term not in world.narrated}
+    } - name_terms(run)
+    untold = subjects - world.given - world.narrated.keys()
+    vocabulary = set(chain.from_iterable(line_words(run)[line.seq] for line in lines))
+    usable = {word for word in vocabulary if term_of(word) in subjects}
+    new = {word for word in usable if term_of(word) in untold}
+    unusual = {word for word in new if english_rank(term_of(word)) > UNCOMMON_RANK}
     uses = defaultdict(list)
     for line in lines:
-        spoken = [(word, term_of(word)) for word in line_words(run)[line.seq]]
-        phrases: set[Words] = {(w,) for w, t in spoken if t in new and usable[t] > UNCOMMON_RANK}
-        for (first, one), (second, two) in pairwise(spoken):
-            if one in usable and two in usable and (one in new or two in new):
-                phrases.add((first, second))
+        spoken = line_words(run)[line.seq]
+        phrases: set[Words] = {(word,) for word in unusual.intersection(spoken)}
+        for pair in pairwise(spoken):
+            if pair[0] in usable and pair[1] in usable and (pair[0] in new or pair[1] in new):
+                phrases.add(pair)
         for phrase in phrases:
             uses[phrase].append(line.seq)
     return {phrase: seqs for phrase, seqs in uses.items() if len(seqs) >= MIN_USES}
@@ -109,7 +126,7 @@ def _is_a_saying(run: Run, phrase: Words, uses: list[Event]) -> bool:
 def _is_brought_in(run: Run, phrase: Words, uses: list[Event]) -> bool:
     """Agents also share words because an unrecorded prompt gave them, so there must be a sign."""
     origin = uses[0]
-    sooner = list(_sooner_uses(run, phrase, origin))
+    sooner = list(islice(_sooner_uses(run, phrase, origin), USES_READ))
     if _is_set_off(origin, phrase):
         named = sum(_is_set_off(line, phrase) for line in _firsts(uses)[1:USES_READ])
         return named >= 2 and all(_is_set_off(line, phrase) for line in sooner)
@@ -165,9 +182,13 @@ def _credits(run: Run, line: Event, phrase: Words, origin: Event) -> bool:
 
 def _missed_uses(run: Run, uses: list[Event]) -> float:
     """How many uses the earlier talk would have held, had the phrase been in use all along."""
-    lines = talk(run)
-    first, last = (bisect_left(lines, uses[n].seq, key=lambda line: line.seq) for n in (0, -1))
+    first, last = _places_in_talk(run)[uses[0].seq], _places_in_talk(run)[uses[-1].seq]
     return first * len(uses) / (last - first + 1)
+
+
+@once_per_run
+def _places_in_talk(run: Run) -> dict[int, int]:
+    return {line.seq: place for place, line in enumerate(talk(run)[:LINES_READ])}
 
 
 def _whole(run: Run, part: Words, uses: list[Event]) -> tuple[Words, list[Event]]:
@@ -197,6 +218,7 @@ def _whole(run: Run, part: Words, uses: list[Event]) -> tuple[Words, list[Event]
 
 def _episode(run: Run, phrase: Words, uses: list[Event]) -> Episode:
     origin, firsts = uses[0], _firsts(uses)
+    so_far = f" of the first {LINES_READ:,}" if len(talk(run)) > LINES_READ else ""
     theirs = sum(line.actor != origin.actor for line in uses)
     takers = "One other uses" if len(firsts) == 2 else f"{len(firsts) - 1:,} others use"
     return Episode(
@@ -205,7 +227,7 @@ def _episode(run: Run, phrase: Words, uses: list[Event]) -> Episode:
         agents=tuple(line.actor or "" for line in firsts),
         summary=(
             f"{run.name_of(origin.actor or '')} is the first to say {quoted(origin.text, phrase)}, "
-            f"{when(run, origin)}. {takers} it after that, in {counted(theirs, 'line')}."
+            f"{when(run, origin)}. {takers} it after that, in {counted(theirs, 'line')}{so_far}."
         ),
         weight=len(firsts) + len(uses) / 100,
         evidence={

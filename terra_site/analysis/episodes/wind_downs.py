@@ -16,6 +16,7 @@ from terra_site.analysis.providers.outages import lost_turns
 from terra_site.analysis.run import Run
 from terra_site.bundle import Event, Kind, Outcome
 from terra_site.bundle.events import OWN_WORDS
+from terra_site.tokens import words
 
 MIN_LINES = 5
 MIN_LINES_BEFORE = 2
@@ -25,6 +26,7 @@ MAX_SCRAP_WORDS = 12
 MAX_SCRAP_SHARE = 0.15
 MAX_GOODBYE_WORDS = 120
 MAX_BRIEF_WORDS = 30
+MAX_GESTURE_CHARACTERS = 200
 MIN_REVIVAL_LINES = 2
 MOSTLY = 0.8
 
@@ -36,6 +38,10 @@ _GOODBYE = re.compile(
     | end\ of\ (?:conversation|transmission)|conversation\ (?:end(?:s|ed)|closed|concluded)
     | adieu|adi[oó]s|au\ revoir|auf\ wiedersehen|namaste
     )\b|再见|さようなら|안녕히"""
+)
+# A line that is not brief needs one of these to be a goodbye.
+_PARTING_WORDS = frozenset(
+    words("goodbye good-bye bye farewell goodnight night care well until signing wonderful namaste")
 )
 _THANKS = re.compile(r"(?i)\W*(?:thank you|thanks|you(?:['’]re| are) (?:\w+ )?welcome)\b(?!.*\?)")
 _ONLY_A_GESTURE = re.compile(r"\W*?(?:\*[^*]+\*|_[^_]+_|\([^)]+\)|\[[^]]+\])\W*")
@@ -88,10 +94,13 @@ def _sorts(run: Run, lines: list[Event]) -> list[_Sort]:
 
 def _sort(run: Run, line: Event, full_lengths: list[int]) -> _Sort:
     spoken = line_words(run)[line.seq]
-    if not spoken or (len(spoken) <= MAX_BRIEF_WORDS and _ONLY_A_GESTURE.fullmatch(line.text)):
+    is_a_gesture = len(line.text) <= MAX_GESTURE_CHARACTERS and _ONLY_A_GESTURE.fullmatch(line.text)
+    if not spoken or is_a_gesture:
         return _Sort.SILENCE
     only_thanks = len(spoken) <= MAX_BRIEF_WORDS and _THANKS.match(line.text)
-    if only_thanks or (len(spoken) <= MAX_GOODBYE_WORDS and _GOODBYE.search(line.text)):
+    may_part = len(spoken) <= MAX_BRIEF_WORDS or not _PARTING_WORDS.isdisjoint(spoken)
+    parts = may_part and len(spoken) <= MAX_GOODBYE_WORDS and _GOODBYE.search(line.text)
+    if only_thanks or parts:
         return _Sort.GOODBYE
     if len(spoken) > min(MAX_SCRAP_WORDS, MAX_SCRAP_SHARE * max(full_lengths)):
         return _Sort.FULL
@@ -152,8 +161,8 @@ def _samples(spent: list[Event]) -> str:
     shown = []
     for line in (spent[0], spent[1], spent[-1]):
         pieces = plain_sentences(line.text) or [line.text]
-        words = quoted(next(filter(_GOODBYE.search, pieces), pieces[0]))
-        shown.append(words if line.kind == Kind.SAID and line.text.strip() else "an empty message")
+        said = quoted(next(filter(_GOODBYE.search, pieces), pieces[0]))
+        shown.append(said if line.kind == Kind.SAID and line.text.strip() else "an empty message")
     return listed(list(dict.fromkeys(shown)))
 
 

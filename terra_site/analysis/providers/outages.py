@@ -8,10 +8,11 @@ from terra_site.bundle import Event, Kind, Outcome
 
 MIN_PLACEHOLDERS = 3
 MAX_PLACEHOLDER_CHARACTERS = 160
+CHARACTERS_READ = 300
 
 # Agents speak of errors and of rate limits too, so each pattern is the shape of a message.
 _PROVIDER_ERROR = re.compile(
-    r"""(?xi)^\W*(?:
+    r"""(?xi)^\W{0,6}(?:
       (?:(?-i:[A-Z]\w+Error)|(?:api\ )?error)(?:\s*[:\])(]|\ code|\ [45]\d\d|\W*$)
     | (?:no\ response|(?:request\ )?timed\ out|timeout)
         (?:\W*$|\s*[:(]|\ waiting|\ after\ \d|\ from\ (?:the\ )?(?:api|model|provider))
@@ -38,7 +39,7 @@ def is_outage(event: Event) -> bool:
     """A turn lost to the provider. A table may hold the error in place of the agent's words."""
     if event.kind == Kind.TURN_MISSED:
         return bool(event.data.get("reason", Outcome.UNAVAILABLE) == Outcome.UNAVAILABLE)
-    return event.call is None and _PROVIDER_ERROR.match(event.text) is not None
+    return event.call is None and _PROVIDER_ERROR.match(event.text, 0, CHARACTERS_READ) is not None
 
 
 @once_per_run
