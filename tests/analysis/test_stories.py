@@ -64,6 +64,15 @@ def test_different_questions_are_not_one_question(found):
     assert found(in_turn(lines)) == []
 
 
+def test_a_listeners_name_does_not_make_questions_one(found):
+    lines = [
+        *("Is the work hard on your shoulders, Bo?", "The sun is moving."),
+        *("Is the work hard on your hands, Bo?", "It will rain."),
+        *("How do you feel, Bo?", "It is cold and wet."),
+    ]
+    assert found(in_turn(lines)) == []
+
+
 def test_an_unanswered_question_is_a_weak_lead_unless_the_asker_says_so(tmp_path):
     asks = ["How did Wat starve beside a full barn?", "But how did Wat starve with the barn full?"]
     evasions = ["The soup wants thyme.", "Pass the ladle.", "Nearly ready."]

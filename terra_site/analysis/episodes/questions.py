@@ -102,7 +102,8 @@ def find_unanswered_questions(run: Run) -> Iterator[Episode]:
         positions[line.actor].append(position)
     for own in positions.values():
         for thread in _threads(_asks(run, own)):
-            if len(thread.asks) >= MIN_ASKS and _presses(thread) and _is_unanswered(run, thread):
+            is_pressed = len(thread.asks) >= MIN_ASKS and _presses(run, thread)
+            if is_pressed and _is_unanswered(run, thread):
                 yield _episode(run, thread)
 
 
@@ -199,11 +200,11 @@ def _shape(question: str) -> re.Pattern[str] | None:
     return next((shape for asks, shape in _ANSWER_SHAPES.items() if asks.search(question)), None)
 
 
-def _presses(thread: _Thread) -> bool:
+def _presses(run: Run, thread: _Thread) -> bool:
     """Several questions on one subject are only a conversation. It must be one, asked again."""
     asks = thread.asks
     again = any(ask.insists or _ASKS_AGAIN.match(ask.question) for ask in asks[1:])
-    asked = [_terms_asked(ask.line) for ask in asks]
+    asked = [_terms_asked(ask.line) - small_talk(run) for ask in asks]
     alike = [likeness(*pair) for pair in pairwise(asked)]
     same = max(alike) >= SAME_QUESTION and min(alike) > 0
     is_terse = all(len(words(ask.line.text)) <= MAX_TERSE_WORDS for ask in asks)
