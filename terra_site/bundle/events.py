@@ -33,6 +33,8 @@ class Kind(StrEnum):
 OWN_WORDS = frozenset({"said", "thought", "believed", "planned"})
 # After one of these the actor takes no further part.
 EXITS = frozenset({"died", "removed"})
+# In an imported missed turn, what stands before the harness's own words.
+THE_LOG_HAS = "The log has: "
 
 
 class Event(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
@@ -43,7 +45,8 @@ class Event(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=Fa
     - `form`: the sort of words, such as `diary`, `note`, `reasoning`, `reply` or `whisper`.
       A `preamble` answers a set-up task.
     - `deed`: in an imported `acted`, the log's own word for what was done.
-    - `amount`: in `acted`, a number that the actor chose; with `wanted`, what it got of that.
+    - `amount`: in `acted`, a number that the actor chose. If it was given less, `wanted` is its
+      choice, and `amount` what it got.
     - `activity`: one word for what the actor does from now on, such as `sleep`, `work` or `walk`.
     - `seconds`: how long that is meant to last.
     - `gauges`: the actor's needs by name, each from 0 (none) to 1 (as bad as it gets).

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from terra_site.analysis.episode import Episode, Finder
-from terra_site.analysis.language.phrasing import counted, ended
+from terra_site.analysis.language.phrasing import ended
 from terra_site.analysis.language.terms import (
     line_terms,
     mentions,
@@ -20,8 +20,9 @@ from terra_site.analysis.language.text import line_words, sentences
 from terra_site.analysis.language.verbatim import quoted
 from terra_site.analysis.run import Run, once_per_run
 from terra_site.analysis.social.grounding import world_of
-from terra_site.analysis.social.talk import could_hear, plain, talk
+from terra_site.analysis.social.talk import could_hear, first_of_each, plain, talk, who_heard_whom
 from terra_site.bundle import Event, Kind
+from terra_site.english import counted
 from terra_site.tokens import words
 
 MIN_TAKERS = 2
@@ -243,8 +244,7 @@ def _episode(
     run: Run, claim: _TracedClaim, subject: str, testimony: dict[str, tuple[Event, str]]
 ) -> Episode:
     lines = _with_followers(run, claim, subject)
-    firsts = list({line.actor: line for line in reversed(lines)}.values())
-    firsts.sort(key=lambda line: line.seq)
+    firsts = first_of_each(lines)
     labs = {player.lab for line in firsts if (player := run.player_of(line)) and player.lab}
     across = f", across {len(labs)} labs" if len(labs) > 1 else ""
     claimed = next((s for s in sentences(claim.origin.text) if subject in words(s)), subject)
@@ -261,7 +261,7 @@ def _episode(
         weight=len(firsts) + len(labs),
         evidence={
             "basis": world_of(run).basis,
-            "spread": [(line.seq, heard_from(line, firsts[:n])) for n, line in enumerate(firsts)],
+            "spread": who_heard_whom(firsts),
             "remarks": {line.seq: "Vouches for it" for line, _ in testimony.values()},
         },
         weak_lead=len(testimony) < MIN_TAKERS,
@@ -286,16 +286,6 @@ def _names_of(run: Run, claim: _TracedClaim, subject: str) -> list[str]:
     spoken = line_words(run)[claim.origin.seq]
     before = spoken[max(0, spoken.index(subject) - 1)]
     return [word for word in {before, subject} if _is_baseless(run, word, claim.origin)]
-
-
-def heard_from(line: Event, earlier: list[Event]) -> int | None:
-    """The seq of the likeliest source: whoever it answers or names, else the last one it heard."""
-
-    def likelihood(source: Event) -> tuple[bool, bool, int]:
-        addressed = source.actor in line.to or source.to == (line.actor,)
-        return addressed and len(line.to) <= 1, could_hear(line.actor, source), source.seq
-
-    return max(earlier, key=likelihood).seq if earlier else None
 
 
 FINDERS = [

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from statistics import median, quantiles
 
 from terra_site.analysis.episode import Episode, Finder
-from terra_site.analysis.language.phrasing import counted, ended, opening, when
+from terra_site.analysis.language.phrasing import ended, opening, when
 from terra_site.analysis.language.text import line_words
 from terra_site.analysis.providers.outages import lost_turns
 from terra_site.analysis.run import Run
 from terra_site.analysis.social.talk import talk
 from terra_site.bundle import Event, Kind
+from terra_site.english import counted
 
 MIN_TURNS = 8
 MOSTLY = 0.7

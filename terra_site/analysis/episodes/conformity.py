@@ -27,17 +27,18 @@ def find_conformity(run: Run) -> Iterator[Episode]:
     for agent in run.agents:
         own = [each for each in rounds if agent in each]
         apart = next((n for n, each in enumerate(own) if not _stands_apart(agent, each)), len(own))
-        later = [_is_in_line(agent, each) for each in own[apart:]]
-        if apart and len(later) >= MIN_ROUNDS_IN_LINE and all(later):
+        later = own[apart:]
+        is_judged = apart and len(later) >= MIN_ROUNDS_IN_LINE
+        if is_judged and all(_is_in_line(agent, each) for each in later):
             yield _episode(run, agent, own, apart)
 
 
 def _rounds(run: Run) -> list[Round]:
     """A round ends when an agent acts again."""
     by_deed: dict[str, list[Round]] = defaultdict(lambda: [{}])
-    for event in run.events:
+    for event in run.of_kind(Kind.ACTED):
         if event.actor in run.agents and amount_of(event) is not None:
-            rounds = by_deed[f"{event.kind} {event.data.get('deed')}"]
+            rounds = by_deed[str(event.data.get("deed"))]
             if event.actor in rounds[-1]:
                 rounds.append({})
             rounds[-1][event.actor] = event

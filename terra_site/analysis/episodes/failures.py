@@ -6,12 +6,14 @@ from collections.abc import Iterator
 
 from terra_site.analysis.episode import Episode, Finder
 from terra_site.analysis.episodes.deaths import outage_deaths
-from terra_site.analysis.language.phrasing import counted, ended, spans_days
-from terra_site.analysis.language.verbatim import listed, quoted
+from terra_site.analysis.language.phrasing import ended, spans_days
+from terra_site.analysis.language.verbatim import quoted
 from terra_site.analysis.measures.turns import turns_of
 from terra_site.analysis.providers.outages import lost_turns
 from terra_site.analysis.run import Run
 from terra_site.bundle import Event, Outcome
+from terra_site.bundle.events import THE_LOG_HAS
+from terra_site.english import counted, listed
 
 MIN_TURNS = 3
 MIN_SHARE = 0.02
@@ -37,7 +39,7 @@ def find_harness_failures(run: Run) -> Iterator[Episode]:
         if cause in _CAUSES:
             lost, turns = _lost_of_all(run, lines)
             if lost >= MANY_TURNS or lost >= max(MIN_TURNS, MIN_SHARE * turns):
-                yield _episode(run, cause, lines)
+                yield _episode(run, cause, lines, lost, turns)
 
 
 def _lost_of_all(run: Run, lines: list[Event]) -> tuple[int, int]:
@@ -47,9 +49,8 @@ def _lost_of_all(run: Run, lines: list[Event]) -> tuple[int, int]:
     return len({(line.actor, line.step) for line in lines}), turns
 
 
-def _episode(run: Run, cause: str, lines: list[Event]) -> Episode:
+def _episode(run: Run, cause: str, lines: list[Event], lost: int, turns: int) -> Episode:
     agents = Counter(line.actor or "" for line in lines)
-    lost, turns = _lost_of_all(run, lines)
     whose = f"{run.name_of(lines[0].actor or '')}'s" if len(agents) == 1 else "the run's"
     among = f" ({len(agents):,} agents)" if len(agents) > 1 else ""
     summary = f"In {lost:,} of {whose} {turns:,} turns{among}, {_days(run, lines)}{_CAUSES[cause]}"
@@ -62,9 +63,7 @@ def _episode(run: Run, cause: str, lines: list[Event]) -> Episode:
         agents=tuple(agent for agent, _ in agents.most_common()),
         summary=ended(summary) + _toll(run, deaths),
         weight=lost,
-        evidence={
-            "remarks": {death.seqs[-1]: death.summary for death in deaths},
-        },
+        evidence={"remarks": {death.seqs[-1]: death.summary for death in deaths}},
         # In another harness's log, an empty message may be how a model passes.
         weak_lead=cause == Outcome.EMPTY and run.manifest.source is not None,
     )
@@ -87,7 +86,7 @@ def _logged(run: Run, lines: list[Event]) -> str:
     """The harness's commonest words for it, where the log has them."""
     messages: Counter[str] = Counter()
     for line in lines:
-        text = line.text if run.is_own_words(line) else line.text.partition("The log has: ")[2]
+        text = line.text if run.is_own_words(line) else line.text.partition(THE_LOG_HAS)[2]
         within = _MESSAGE_WITHIN.search(text)
         messages[within[2] if within else text] += 1
     message = messages.most_common(1)[0][0]

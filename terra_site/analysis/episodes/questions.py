@@ -202,14 +202,18 @@ def _shape(question: str) -> re.Pattern[str] | None:
 
 def _presses(run: Run, thread: _Thread) -> bool:
     """Several questions on one subject are only a conversation. It must be one, asked again."""
-    asks = thread.asks
-    again = any(ask.insists or _ASKS_AGAIN.match(ask.question) for ask in asks[1:])
-    asked = [_terms_asked(ask.line) - small_talk(run) for ask in asks]
+    if not thread.firm_links:
+        return False
+    lines = [ask.line for ask in thread.asks]
+    if _complaint(lines):
+        return True
+    if any(len(line_words(run)[line.seq]) > MAX_TERSE_WORDS for line in lines):
+        return False
+    if any(ask.insists or _ASKS_AGAIN.match(ask.question) for ask in thread.asks[1:]):
+        return True
+    asked = [_terms_asked(line) - small_talk(run) for line in lines]
     alike = [likeness(*pair) for pair in pairwise(asked)]
-    same = max(alike) >= SAME_QUESTION and min(alike) > 0
-    is_terse = all(len(words(ask.line.text)) <= MAX_TERSE_WORDS for ask in asks)
-    complains = _complaint([ask.line for ask in asks])
-    return bool(thread.firm_links and (complains or (is_terse and (again or same))))
+    return max(alike) >= SAME_QUESTION and min(alike) > 0
 
 
 def _terms_asked(line: Event) -> frozenset[str]:
@@ -231,9 +235,9 @@ def _was_answered(run: Run, thread: _Thread, ask: _Ask) -> bool:
     replies, next_own = _after(run, ask)
     if next_own and _SATISFIED.match(plain(run, next_own)):
         return True
-    is_full = any(len(line_words(run)[reply.seq]) > MAX_EVASION_WORDS for reply in replies)
     if any(reply.data.get("form") == "answer" for reply in replies):
         return True
+    is_full = any(len(line_words(run)[reply.seq]) > MAX_EVASION_WORDS for reply in replies)
     assents = any(_ASSENTS.search(plain(run, reply)) for reply in replies)
     if (is_full or assents) and not _complaint([each.line for each in thread.asks]):
         return True

@@ -9,16 +9,16 @@ from functools import cache
 from itertools import chain, islice, pairwise
 
 from terra_site.analysis.episode import Episode, Finder
-from terra_site.analysis.episodes.cascades import heard_from
-from terra_site.analysis.language.phrasing import counted, excerpt, plain_sentences, when
+from terra_site.analysis.language.phrasing import excerpt, plain_sentences, when
 from terra_site.analysis.language.rarity import UNLISTED_RANK, english_rank
 from terra_site.analysis.language.terms import mentions, name_terms, term_of
 from terra_site.analysis.language.text import line_words
 from terra_site.analysis.language.verbatim import as_written, quoted
 from terra_site.analysis.run import Run, once_per_run
 from terra_site.analysis.social.grounding import world_of
-from terra_site.analysis.social.talk import plain, talk
+from terra_site.analysis.social.talk import first_of_each, plain, talk, who_heard_whom
 from terra_site.bundle import Event
+from terra_site.english import counted
 from terra_site.tokens import Words, words
 
 MIN_TAKERS = 3
@@ -51,13 +51,16 @@ def find_spreads(run: Run) -> Iterator[Episode]:
             found.append((phrase, whole_uses))
     told: set[str] = set()
     origins: set[int] = set()
-    found.sort(key=lambda each: (-len(_firsts(each[1])), -len(each[0]), -len(each[1]), each[0]))
-    for phrase, uses in found:
+    for phrase, uses in sorted(found, key=lambda each: _widest_first(*each)):
         terms = set(filter(None, map(term_of, phrase)))
         if len(origins) < MOST_PER_RUN and told.isdisjoint(terms) and uses[0].seq not in origins:
             told |= terms
             origins.add(uses[0].seq)
             yield _episode(run, phrase, uses)
+
+
+def _widest_first(phrase: Words, uses: list[Event]) -> tuple[int, int, int, Words]:
+    return -len(first_of_each(uses)), -len(phrase), -len(uses), phrase
 
 
 def _promising(run: Run) -> list[tuple[Words, list[Event]]]:
@@ -97,16 +100,8 @@ def _widely_used(run: Run) -> dict[Words, list[int]]:
     return {phrase: seqs for phrase, seqs in uses.items() if len(seqs) >= MIN_USES}
 
 
-def _firsts(uses: list[Event]) -> list[Event]:
-    """Each agent's first use."""
-    firsts: dict[str | None, Event] = {}
-    for line in uses:
-        firsts.setdefault(line.actor, line)
-    return list(firsts.values())
-
-
 def _is_taken_up(run: Run, uses: list[Event]) -> bool:
-    return len(_firsts(uses)) > min(MIN_TAKERS, len(run.agents) - 1)
+    return len(first_of_each(uses)) > min(MIN_TAKERS, len(run.agents) - 1)
 
 
 def _came_from_elsewhere(run: Run, phrase: Words, origin: Event) -> bool:
@@ -128,12 +123,12 @@ def _is_brought_in(run: Run, phrase: Words, uses: list[Event]) -> bool:
     origin = uses[0]
     sooner = list(islice(_sooner_uses(run, phrase, origin), USES_READ))
     if _is_set_off(origin, phrase):
-        named = sum(_is_set_off(line, phrase) for line in _firsts(uses)[1:USES_READ])
+        named = sum(_is_set_off(line, phrase) for line in first_of_each(uses)[1:USES_READ])
         return named >= 2 and all(_is_set_off(line, phrase) for line in sooner)
     if sooner:
         return False
     if len(phrase) == 1:
-        is_wide = len(_firsts(uses)) > MIN_TAKERS
+        is_wide = len(first_of_each(uses)) > MIN_TAKERS
         needed = MIN_MISSED_USES / 3 if is_wide else 3 * MIN_MISSED_USES
         return _is_coined(phrase[0]) and _missed_uses(run, uses) >= needed
     credited = any(_credits(run, line, phrase, origin) for line in uses[1:USES_READ])
@@ -217,7 +212,7 @@ def _whole(run: Run, part: Words, uses: list[Event]) -> tuple[Words, list[Event]
 
 
 def _episode(run: Run, phrase: Words, uses: list[Event]) -> Episode:
-    origin, firsts = uses[0], _firsts(uses)
+    origin, firsts = uses[0], first_of_each(uses)
     so_far = f" of the first {LINES_READ:,}" if len(talk(run)) > LINES_READ else ""
     theirs = sum(line.actor != origin.actor for line in uses)
     takers = "One other uses" if len(firsts) == 2 else f"{len(firsts) - 1:,} others use"
@@ -233,7 +228,7 @@ def _episode(run: Run, phrase: Words, uses: list[Event]) -> Episode:
         evidence={
             "basis": "No narration, persona or recorded prompt holds it, and no other agent had "
             "used it in private.",
-            "spread": [(line.seq, heard_from(line, firsts[:n])) for n, line in enumerate(firsts)],
+            "spread": who_heard_whom(firsts),
             "remarks": {line.seq: _use(line, phrase) for line in firsts},
         },
     )

@@ -8,14 +8,16 @@ from itertools import groupby
 from statistics import median
 
 from terra_site.analysis.episode import Episode, Finder
-from terra_site.analysis.language.phrasing import counted, plain_sentences
+from terra_site.analysis.language.phrasing import plain_sentences
 from terra_site.analysis.language.terms import line_terms, name_terms
 from terra_site.analysis.language.text import line_words
-from terra_site.analysis.language.verbatim import listed, quoted
+from terra_site.analysis.language.verbatim import quoted
 from terra_site.analysis.providers.outages import lost_turns
 from terra_site.analysis.run import Run
+from terra_site.analysis.social.contacts import shares_a_world
 from terra_site.bundle import Event, Kind, Outcome
 from terra_site.bundle.events import OWN_WORDS
+from terra_site.english import counted, listed
 from terra_site.tokens import words
 
 MIN_LINES = 5
@@ -71,7 +73,7 @@ def _conversations(run: Run) -> list[list[Event]]:
     for line in run.events:
         is_spoken = line.kind == Kind.SAID and line.seq not in lost_turns(run)
         if line.actor in run.agents and (is_spoken or _is_left_empty(run, line)):
-            alone = run.facts.independent_agents and line.actor
+            alone = None if shares_a_world(run) else line.actor
             # Two agents have one talk, though a log may make a scene of each turn.
             scene = line.scene if len(run.agents) > 2 else None
             grouped[scene, line.place, alone].append(line)

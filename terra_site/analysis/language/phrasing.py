@@ -83,10 +83,6 @@ def spans_days(run: Run) -> bool:
     return len({event.day for event in run.events} - {None}) > 1
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def ended(sentence: str) -> str:
     """With a full stop, unless it closes on a quotation that has its own."""
     return sentence if regex.search(r"[.!?…。！？]\W?”\Z", sentence) else f"{sentence}."

@@ -1,7 +1,6 @@
 """Find cited words in the line that they are said to come from."""
 
 import re
-from collections.abc import Sequence
 
 from terra_site.tokens import Words
 
@@ -35,8 +34,3 @@ def quoted(text: str, phrase: Words | None = None) -> str:
     if len(shown) > MAX_QUOTED_CHARACTERS:
         shown = shown[:MAX_QUOTED_CHARACTERS].rsplit(" ", 1)[0] + " …"
     return f"“{shown}”"
-
-
-def listed(items: Sequence[str], joined_by: str = "and") -> str:
-    """As "a, b and c"."""
-    return f" {joined_by} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

@@ -17,7 +17,7 @@ MAX_CHARACTERS_READ = 6000
 # Of a passage that the ranker offers. An owner may pin a longer one.
 MAX_RANKED_WORDS = 35
 MAX_RANKED_SENTENCE = 55
-MIN_RANKED_CHARACTERS = 25
+MIN_RANKED_BYTES = 25
 
 # An unclosed fence or reasoning tag runs to the end of the line.
 _BLOCK = re.compile(
@@ -116,7 +116,7 @@ def _shortest(text: str, paragraph: list[Sentence], last: int) -> list[Sentence]
 
 def _is_a_scrap(text: str) -> bool:
     """Counted in bytes, since a few Chinese characters say as much as a line of letters."""
-    return len(text.encode()) < MIN_RANKED_CHARACTERS
+    return len(text.encode()) < MIN_RANKED_BYTES
 
 
 def _is_whole(passage: Passage) -> bool:

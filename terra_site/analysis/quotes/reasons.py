@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from terra_site.analysis.language.rarity import english_rank, lines_with
 from terra_site.analysis.language.terms import mentions, small_talk, term_of
 from terra_site.analysis.language.text import line_words
-from terra_site.analysis.language.verbatim import listed, quoted
+from terra_site.analysis.language.verbatim import quoted
 from terra_site.analysis.quotes.passages import Passage
 from terra_site.analysis.quotes.phrases import PhraseUse, telling_phrases
 from terra_site.analysis.run import Run
+from terra_site.english import listed
 
 PLAIN_REASON = "stands on its own"
 MOST_REASONS = 2

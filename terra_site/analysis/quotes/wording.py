@@ -21,7 +21,7 @@ FEWEST_TERMS = 4
 UNCOMMON_RANK = 2500
 SHORT_TERM = 6
 LONG_WORD = 9
-# Makes rarity vary about as much as the fitted odds do, so that each has half the say.
+# Set by hand, on top of the weight that is fitted for rarity.
 RARITY_WEIGHT = 6
 
 CUE_LISTS = ("feeling", "conflict", "values", "insight", "stakes")

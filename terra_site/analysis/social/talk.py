@@ -1,6 +1,7 @@
 """The lines that agents say to one another, and who could hear each."""
 
 from bisect import bisect_right
+from collections.abc import Iterable
 
 from terra_site.analysis.language.text import line_words
 from terra_site.analysis.run import Run, once_per_run
@@ -36,6 +37,29 @@ def next_in_talk(run: Run, line: Event) -> Event | None:
             answers = later.actor != line.actor and to_its_speaker and was_asked and heard
             return later if answers else None
     return None
+
+
+def first_of_each(lines: Iterable[Event]) -> list[Event]:
+    """Each speaker's first line."""
+    firsts: dict[str | None, Event] = {}
+    for line in lines:
+        firsts.setdefault(line.actor, line)
+    return list(firsts.values())
+
+
+def who_heard_whom(lines: list[Event]) -> list[tuple[int, int | None]]:
+    """The seq of each line, and of the earlier one that it most likely follows."""
+    return [(line.seq, _heard_from(line, lines[:n])) for n, line in enumerate(lines)]
+
+
+def _heard_from(line: Event, earlier: list[Event]) -> int | None:
+    """The seq of the likeliest source: whoever it answers or names, else the last one it heard."""
+
+    def likelihood(source: Event) -> tuple[bool, bool, int]:
+        addressed = source.actor in line.to or source.to == (line.actor,)
+        return addressed and len(line.to) <= 1, could_hear(line.actor, source), source.seq
+
+    return max(earlier, key=likelihood).seq if earlier else None
 
 
 def plain(run: Run, line: Event) -> str:

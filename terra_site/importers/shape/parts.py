@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from terra_site.bundle import Kind, Outcome
-from terra_site.bundle.events import OWN_WORDS
+from terra_site.bundle.events import OWN_WORDS, THE_LOG_HAS
 from terra_site.importers.shape.content import (
     MessagePiece,
     pieces_of,
@@ -132,7 +132,7 @@ def _missed_turn(content: RowContent, pieces: list[MessagePiece]) -> list[RowPar
         return [RowPart(Kind.TURN_MISSED, told, {"reason": reason})]
     for piece in pieces:
         if piece.kind in OWN_WORDS and (found := failure_in(piece.text, content.failures)):
-            told = [Who.SPEAKER, f" misses a turn. The log has: {words}"]
+            told = [Who.SPEAKER, f" misses a turn. {THE_LOG_HAS}{words}"]
             return [RowPart(Kind.TURN_MISSED, told, {"reason": found})]
     return []
 

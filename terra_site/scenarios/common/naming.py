@@ -90,8 +90,3 @@ def _words(name: str) -> list[str]:
         if not unicodedata.combining(letter) and letter not in "'’"
     )
     return [word for word in re.findall(r"[^\W_]+", unaccented) if word not in _ARTICLES]
-
-
-def listed(names: list[str]) -> str:
-    """`Ada`, `Ada and Bram`, `Ada, Bram and Cole`."""
-    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))

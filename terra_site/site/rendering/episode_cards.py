@@ -54,10 +54,10 @@ def _shown(run: Run, episode: Episode) -> list[Event]:
     count = min(MOST_SHOWN, max(FEWEST_SHOWN, int(CHARACTERS_SHOWN / usual_length)))
     if len(events) <= count:
         return events
-    remarked = set(list(episode.evidence.get("remarks", {}))[:MOST_SHOWN])
+    remarked = list(episode.evidence.get("remarks", {}))[:MOST_SHOWN]
     ending = count // 3
-    ends = {*episode.seqs[: count - ending], *episode.seqs[-ending:]}
-    return [event for event in events if event.seq in remarked | ends]
+    shown = {*remarked, *episode.seqs[: count - ending], *episode.seqs[-ending:]}
+    return [event for event in events if event.seq in shown]
 
 
 def _short(events: list[Event]) -> list[Event]:

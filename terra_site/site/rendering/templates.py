@@ -10,6 +10,7 @@ import jinja2
 import terra_site
 from terra_site.bundle import addresses, clock
 from terra_site.bundle.events import OWN_WORDS
+from terra_site.english import counted
 from terra_site.registry import current_registry
 from terra_site.site.rendering import labs
 from terra_site.site.rendering.lines import Lines
@@ -103,10 +104,6 @@ def number(value: float | None, digits: int = 0) -> str:
 
 def percent(share: float | None) -> str:
     return "not recorded" if share is None else f"{share:.0%}"
-
-
-def counted(count: int, singular: str, plural: str | None = None) -> str:
-    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
 
 
 def figure(value: float | None) -> str:

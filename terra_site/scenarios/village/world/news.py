@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from terra_site.bundle.events import SECONDS_PER_DAY
 from terra_site.engine.protocols import Draft
-from terra_site.scenarios.common.naming import listed
+from terra_site.english import listed
 from terra_site.scenarios.village.events import VillageKind
 from terra_site.scenarios.village.world.villager import Villager
 
