@@ -226,7 +226,7 @@ def _episode(run: Run, phrase: Words, uses: list[Event]) -> Episode:
         ),
         weight=len(firsts) + len(uses) / 100,
         evidence={
-            "basis": "No narration, persona or recorded prompt holds it, and no other agent had "
+            "basis": "No narration, persona or shared prompt holds it, and no other agent had "
             "used it in private.",
             "spread": who_heard_whom(firsts),
             "remarks": {line.seq: _use(line, phrase) for line in firsts},
