@@ -1,8 +1,13 @@
 """Convert SmolLM2 for llama.cpp: `python -m scripts.small_model REPO OUT.gguf`."""
 
 import json
+import socket
+import subprocess
 import sys
+import time
+import urllib.request
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +53,31 @@ def convert(repository: str, target: Path) -> Path:
         write()
     writer.close()
     return target
+
+
+@contextmanager
+def serving(program: str, model: Path, options: str) -> Iterator[str]:
+    """Run llama-server on a free loopback port, and give its address once it is ready."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    options += f" --host 127.0.0.1 --port {port} -c 4096 -np 1 --offline --seed 1"
+    server = subprocess.Popen([program, "-m", model, *options.split()], stderr=subprocess.DEVNULL)
+    try:
+        while not _is_ready(port):
+            if server.poll() is not None:
+                raise RuntimeError(f"{program} could not serve {model}")
+            time.sleep(0.05)
+        yield f"http://127.0.0.1:{port}/v1"
+    finally:
+        server.kill()
+        server.wait()
+
+
+def _is_ready(port: int) -> bool:
+    try:
+        return urllib.request.urlopen(f"http://127.0.0.1:{port}/health").status == 200
+    except OSError:
+        return False
 
 
 def _add_vocabulary(writer: gguf.GGUFWriter, folder: Path) -> None:

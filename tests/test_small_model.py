@@ -1,45 +1,26 @@
 """A real language model plays a village, through llama-server."""
 
 import shutil
-import socket
-import subprocess
-import urllib.request
 
 import pytest
 
 import terra_site
 from terra_site.runner.replay import replay
 from tests.support.needs import need
-from tests.support.runs import wait_until, write_config
+from tests.support.runs import write_config
 
 
 @pytest.fixture
 def api_base(tmp_path):
-    from scripts.small_model import SMALLEST, convert
+    from scripts.small_model import SMALLEST, convert, serving
 
     program = need(shutil.which("llama-server"), "llama-server, of llama.cpp")
     try:
         model = convert(SMALLEST, tmp_path / "model.gguf")
     except OSError as error:
         need(False, f"{SMALLEST}: {error}")
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    options = f"--host 127.0.0.1 --port {port} -c 4096 -np 1 -t 1 --offline"
-    options += " -ctk f32 -ctv f32 -fa off --seed 1"
-    server = subprocess.Popen([program, "-m", model, *options.split()], stderr=subprocess.DEVNULL)
-
-    def ready():
-        try:
-            return urllib.request.urlopen(f"http://127.0.0.1:{port}/health").status == 200
-        except OSError:
-            return False
-
-    try:
-        wait_until(ready)
-        yield f"http://127.0.0.1:{port}/v1"
-    finally:
-        server.kill()
-        server.wait()
+    with serving(program, model, "-t 1 -ctk f32 -ctv f32 -fa off") as address:
+        yield address
 
 
 def test_smollm2_plays_a_village_that_replays_and_builds(api_base, tmp_path):

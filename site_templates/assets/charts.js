@@ -1,6 +1,7 @@
 // Draws each chart when it comes into view, in the colours of the page's labs and theme.
 (() => {
   const { make } = Terra;
+  const SAVED_WIDTH = 760;
   /** @type {Map<Element, () => void>} */
   const drawers = new Map();
   /** @type {Set<Element>} */
@@ -17,11 +18,8 @@
     return value;
   }
 
-  /**
-   * @param {any} plot
-   * @param {any} figure
-   */
-  function draw(plot, figure) {
+  /** @param {any} figure */
+  function styled(figure) {
     const [ink, rule, font] = ["--ink", "--rule", "--sans"].map((name) => styleOf("", name));
     const data = structuredClone(figure.data).map((/** @type {any} */ trace) => {
       const color = trace.meta ? styleOf(trace.meta, "--lab") : ink;
@@ -45,6 +43,25 @@
       paper_bgcolor: "rgba(0,0,0,0)",
       plot_bgcolor: "rgba(0,0,0,0)",
     };
+    return { data, layout };
+  }
+
+  /**
+   * At one width, whatever the screen's.
+   * @param {any} figure
+   */
+  async function asSvg(figure) {
+    const size = { format: "svg", width: SAVED_WIDTH, height: figure.layout.height };
+    const source = await Plotly.toImage(styled(figure), { ...size, imageDataOnly: true });
+    return new DOMParser().parseFromString(source, "image/svg+xml").documentElement;
+  }
+
+  /**
+   * @param {any} plot
+   * @param {any} figure
+   */
+  function draw(plot, figure) {
+    const { data, layout } = styled(figure);
     plot.style.height = `${layout.height}px`;
     Plotly.newPlot(plot, data, layout, {
       displayModeBar: false,
@@ -77,7 +94,13 @@
       };
       return button;
     });
-    source.after(make("div", { className: "views", hidden: figures.length < 2 }, ...buttons), plot);
+    const views = make("div", { className: "views", hidden: figures.length < 2 }, ...buttons);
+    const chart = /** @type {Element} */ (source.parentElement);
+    source.after(
+      views,
+      plot,
+      Pictures.buttons(chart, () => asSvg(shown)),
+    );
     drawers.set(plot, () => draw(plot, shown));
     watcher.observe(plot);
   }

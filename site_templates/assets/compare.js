@@ -60,7 +60,12 @@
         make(
           "tr",
           {},
-          make("th", { scope: "row" }, measure[1]),
+          make(
+            "th",
+            { scope: "row" },
+            measure[1],
+            measure[3] && make("p", { className: "caption" }, measure[3]),
+          ),
           ...pair.map((run) => cell(run, measure)),
         ),
       );

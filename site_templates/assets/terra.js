@@ -102,6 +102,9 @@ const Terra = (() => {
   function revealTarget() {
     const target = document.getElementById(location.hash.slice(1));
     target?.closest("details")?.setAttribute("open", "");
+    target
+      ?.querySelectorAll(":scope.line > details")
+      .forEach((under) => under.setAttribute("open", ""));
     if (target?.matches(".line")) target.scrollIntoView();
   }
 

@@ -1,6 +1,8 @@
 """What a measure is. A module declares some as `MEASURES`."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal, NamedTuple
@@ -49,6 +51,10 @@ class Measure:
     """Its rank among the few measures that the page over the whole archive charts."""
     tally: Callable[[Run], Tally | None] | None = None
     """Where it is a ratio of sums over lines; see `ratio_measure`."""
+    reliability: str = ""
+    """Where labellers made it: who they were, and how far they agree. Shown wherever it is."""
+    page: str = ""
+    """The address of the page that says more of that."""
 
 
 def ratio_measure(tally: Callable[[Run], Tally | None], **fields: Any) -> Measure:
@@ -66,14 +72,32 @@ def _ratios(tally_of: Callable[[Run], Tally | None], run: Run) -> Iterator[Value
         for stint, (amount, exposure) in zip(stints(run), tally.by_stint(run), strict=True):
             if stint.is_latest:
                 yield Value(stint.agent.id, ratio(amount, exposure), exposure)
-        exposure = int(tally.exposures.sum())
-        yield Value(None, ratio(float(tally.amounts.sum()), exposure), exposure)
+        whole = tally.whole or tally
+        exposure = int(whole.exposures.sum())
+        yield Value(None, ratio(float(whole.amounts.sum()), exposure), exposure)
 
 
 @once_per_registry
-def all_measures(registry: Registry) -> dict[str, Measure]:
+def declared_measures(registry: Registry) -> dict[str, Measure]:
     declared = registry.parts("MEASURES", Measure, lambda measure: measure.name)
     return {name: scoped(declaration) for name, declaration in declared.items()}
+
+
+_added: ContextVar[tuple[Measure, ...]] = ContextVar("measures", default=())
+
+
+@contextmanager
+def with_measures(measures: Iterable[Measure]) -> Iterator[None]:
+    """Within the block, these count too. Rubrics' measures depend on the archive, not on code."""
+    choice = _added.set(tuple(measures))
+    try:
+        yield
+    finally:
+        _added.reset(choice)
+
+
+def all_measures() -> dict[str, Measure]:
+    return declared_measures() | {measure.name: measure for measure in _added.get()}
 
 
 def headline_measures() -> list[Measure]:
@@ -119,7 +143,8 @@ def _points(run: Run, name: str, tally: Tally) -> Iterator[Point]:
     own = zip(everyone, tally.by_period(run, range(len(everyone))), strict=True)
     series: dict[str | None, list[tuple[float, int]]]
     series = {stint.agent.id: sums for stint, sums in own if stint.is_latest}
-    series[None] = tally.sums(cut.of_seq[tally.seqs], len(cut.labels))
+    whole = tally.whole or tally
+    series[None] = whole.sums(cut.of_seq[whole.seqs], len(cut.labels))
     for agent, sums in series.items():
         for index, (amount, n) in enumerate(sums):
             if n:

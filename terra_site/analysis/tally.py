@@ -57,6 +57,8 @@ class Tally:
     seqs: Indexes
     amounts: Numbers
     exposures: Numbers
+    whole: "Tally | None" = None
+    """For the run as a whole, where several agents share a thing that should count once."""
 
     @classmethod
     def of(

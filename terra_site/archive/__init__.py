@@ -9,6 +9,8 @@ from terra_site.bundle.store import DEFAULT_RUNS, bundle_paths, open_run
 from terra_site.registry import using_project
 
 if TYPE_CHECKING:
+    from duckdb import DuckDBPyRelation
+
     from terra_site.search.results import Results
 
 
@@ -30,6 +32,16 @@ class Archive:
 
         with answer(self.bundles(), query) as (columns, rows):
             return [dict(zip(columns, row, strict=True)) for row in rows]
+
+    @using_project()
+    def relation(self, query: str) -> "DuckDBPyRelation":
+        """A view by its name, or a query over the views, as a DuckDB relation.
+
+        Then `.df()` gives pandas, `.pl()` Polars and `.to_arrow_table()` Arrow.
+        """
+        from terra_site.archive.database import relation
+
+        return relation(self.bundles(), query)
 
     @using_project()
     def search(self, query: str, *, meaning: bool = False, **options: Any) -> "Results":

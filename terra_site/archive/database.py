@@ -2,6 +2,7 @@
 
 import glob
 import re
+import secrets
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -13,12 +14,11 @@ from typing import Any
 import duckdb
 import msgspec
 
-from terra_site.analysis.run import Run
-from terra_site.archive.views import VIEWS, View
+from terra_site.analysis.rubrics.measures import using_rubrics_of
+from terra_site.archive.views import VIEWS
 from terra_site.bundle import Bundle
 from terra_site.bundle.names import unused
 from terra_site.errors import BadInput
-from terra_site.search.cache import kept
 
 _READING = (duckdb.StatementType.SELECT, duckdb.StatementType.EXPLAIN)
 _OFFLINE: dict[str, Any] = {
@@ -33,24 +33,47 @@ def answer(
     bundles: Sequence[Bundle], query: str
 ) -> Iterator[tuple[list[str], Iterator[tuple[Any, ...]]]]:
     """The query's column names, and its rows as they come."""
-    with tempfile.TemporaryDirectory() as scratch, connect(Path(scratch)) as database:
-        try:
-            statements = database.extract_statements(query)
-            if len(statements) != 1 or statements[0].type not in _READING:
-                raise BadInput("Give one query that only reads, such as: select * from runs")
-            for name, view in VIEWS.items():
-                named = re.search(rf"\b{name}\b", query, re.IGNORECASE)
-                rows = chain.from_iterable(_rows(b, name, view) for b in bundles if named)
-                source = staged(rows, view.columns, Path(scratch, name))
-                database.execute(f"create table {name} as from {source}")
-            database.execute("set enable_external_access = false; set lock_configuration = true")
-            result = database.execute(query)
-            columns: list[str] = []
-            for column in result.description:
-                columns.append(unused(column[0], columns))
-            yield columns, chain.from_iterable(iter(partial(result.fetchmany, 10_000), []))
-        except duckdb.Error as error:
-            raise BadInput(f"{error}\nThe views are: {', '.join(VIEWS)}.") from None
+    with tempfile.TemporaryDirectory() as scratch, connect(Path(scratch)) as database, _explained():
+        _load(database, bundles, query, Path(scratch))
+        database.execute("set enable_external_access = false; set lock_configuration = true")
+        result = database.execute(query)
+        columns: list[str] = []
+        for column in result.description:
+            columns.append(unused(column[0], columns))
+        yield columns, chain.from_iterable(iter(partial(result.fetchmany, 10_000), []))
+
+
+def relation(bundles: Sequence[Bundle], query: str) -> duckdb.DuckDBPyRelation:
+    """`query` may be just a view's name. The database lives as long as the relation does."""
+    query = f"from {query}" if query.strip().isidentifier() else query
+    # DuckDB makes this folder only if memory runs short, and removes it.
+    spill = Path(tempfile.gettempdir(), f"terra-{secrets.token_hex(8)}")
+    database = duckdb.connect(config=_OFFLINE | {"temp_directory": str(spill)})
+    with tempfile.TemporaryDirectory() as scratch, _explained():
+        _load(database, bundles, query, Path(scratch))
+        return database.sql(query)
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except duckdb.Error as error:
+        raise BadInput(f"{error}\nThe views are: {', '.join(VIEWS)}.") from None
+
+
+def _load(
+    database: duckdb.DuckDBPyConnection, bundles: Sequence[Bundle], query: str, scratch: Path
+) -> None:
+    statements = database.extract_statements(query)
+    if len(statements) != 1 or statements[0].type not in _READING:
+        raise BadInput("Give one query that only reads, such as: select * from runs")
+    named = [name for name in VIEWS if re.search(rf"\b{name}\b", query, re.IGNORECASE)]
+    with using_rubrics_of(bundles if any(VIEWS[name].labelled for name in named) else []):
+        for name, view in VIEWS.items():
+            rows = view.rows_of(bundles if name in named else [], name)
+            source = staged(rows, view.columns, scratch / name)
+            database.execute(f"create table {name} as from {source}")
 
 
 def connect(scratch: Path, **settings: Any) -> duckdb.DuckDBPyConnection:
@@ -73,9 +96,3 @@ def staged(rows: Iterable[Sequence[Any]], columns: dict[str, str], file: Path) -
 
 def literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
-
-
-def _rows(bundle: Bundle, name: str, view: View) -> Iterator[tuple[Any, ...]]:
-    run = Run(bundle)
-    rows = kept(bundle, name, lambda: list(view.rows(run))) if view.derived else view.rows(run)
-    return ((bundle.id, *row) for row in rows)

@@ -1,16 +1,26 @@
 """The SQL views: their columns, and the rows that each run gives them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import msgspec
 
+from terra_site.analysis.comparing.observations import Observation, observations
+from terra_site.analysis.comparing.results import COMPARISON_COLUMNS, result_of, studies_among
 from terra_site.analysis.episode import find_episodes
-from terra_site.analysis.measure import measure_series, measure_values
+from terra_site.analysis.measure import all_measures, measure_series, measure_values
 from terra_site.analysis.quotes import find_quotes
+from terra_site.analysis.rubrics.table import (
+    FAILURE_COLUMNS,
+    LABEL_COLUMNS,
+    failure_rows,
+    label_rows,
+)
 from terra_site.analysis.run import Run
-from terra_site.bundle import Usage
+from terra_site.bundle import Bundle, Usage
+from terra_site.bundle.reasoning import reasoning_of
+from terra_site.search.cache import kept
 
 Rows = Iterator[tuple[Any, ...]]
 
@@ -23,12 +33,48 @@ class View:
     rows: Callable[[Run], Rows]
     derived: bool = False
     """Slow to compute, and so cached."""
+    labelled: bool = False
+    """It depends on the rubrics in force."""
 
     @property
     def columns(self) -> dict[str, str]:
-        """Declared, never inferred: inference loses what first appears late in a file."""
-        pairs = (column.partition(":") for column in f"run {self.spelt_out}".split())
-        return {name: type or "VARCHAR" for name, _, type in pairs}
+        return _columns(f"run {self.spelt_out}")
+
+    def rows_of(self, bundles: Sequence[Bundle], name: str) -> Rows:
+        for run in map(Run, bundles):
+            yield from ((run.id, *row) for row in self._rows_of_run(run, name))
+
+    def _rows_of_run(self, run: Run, name: str) -> Iterable[tuple[Any, ...]]:
+        if self.derived:
+            return kept(run.bundle, name, lambda: list(self.rows(run)), self.labelled)
+        return self.rows(run)
+
+
+class ComparisonsView:
+    """The one view whose rows are of studies, not of runs."""
+
+    description = (
+        "What the studies' pages show: a row for each comparison. `low` and `high` bound the "
+        "`difference`, at the level `alpha`."
+    )
+    labelled = True
+
+    @property
+    def columns(self) -> dict[str, str]:
+        return _columns(f"study {COMPARISON_COLUMNS}")
+
+    def rows_of(self, bundles: Sequence[Bundle], name: str) -> Rows:
+        def observe(bundle: Bundle) -> list[Observation]:
+            return kept(bundle, name, lambda: observations(Run(bundle)), labelled=True)
+
+        for study, own in studies_among(bundles).items():
+            yield from ((study, *row) for row in result_of(own, observe).rows())
+
+
+def _columns(spelt_out: str) -> dict[str, str]:
+    """Declared, never inferred: inference loses what first appears late in a file."""
+    pairs = (column.partition(":") for column in spelt_out.split())
+    return {name: type or "VARCHAR" for name, _, type in pairs}
 
 
 def _runs(run: Run) -> Rows:
@@ -59,13 +105,20 @@ def _calls(run: Run) -> Rows:
             *(c.call, c.step, c.agent, c.purpose, c.model, c.model_served, c.outcome),
             *(messages and msgspec.Raw(messages), c.reply, c.error, c.cost, *tokens),
             *(c.attempts, c.repaired, c.settings_asked, c.settings_sent, c.memories),
-            *(c.fallbacks, c.settings_dropped, c.refusal_category),
+            *(c.fallbacks, c.settings_dropped, c.refusal_category, reasoning_of(c)),
         )
 
 
 def _measures(run: Run) -> Rows:
+    measures = all_measures()
     for name, values in measure_values(run).items():
-        yield from ((value.agent, name, value.value, value.n) for value in values)
+        reliability = measures[name].reliability or None
+        yield from ((value.agent, name, value.value, value.n, reliability) for value in values)
+
+
+def _series(run: Run) -> Rows:
+    measures = all_measures()
+    return ((*point, measures[point.measure].reliability or None) for point in measure_series(run))
 
 
 def _quotes(run: Run) -> Rows:
@@ -77,7 +130,7 @@ def _episodes(run: Run) -> Rows:
     return ((e.kind, e.seqs, e.agents, e.summary, e.weak_lead) for e in find_episodes(run))
 
 
-VIEWS = {
+VIEWS: dict[str, View | ComparisonsView] = {
     "runs": View(
         "A row for each run. `source` is the imported file; `parent` is set for a fork.",
         "title scenario status study replicate:INTEGER condition source parent "
@@ -100,20 +153,23 @@ VIEWS = {
         "call step:BIGINT agent purpose model model_served outcome messages:JSON reply error "
         "cost:DOUBLE input_tokens:BIGINT output_tokens:BIGINT attempts:INTEGER repaired:BOOLEAN "
         "settings_asked:JSON settings_sent:JSON memories:BIGINT[] fallbacks:VARCHAR[] "
-        "settings_dropped:VARCHAR[] refusal_category",
+        "settings_dropped:VARCHAR[] refusal_category reasoning",
         _calls,
     ),
     "measures": View(
-        "A row for each run, agent and measure. `agent` is null for the whole run.",
-        "agent measure value:DOUBLE n:BIGINT",
+        "A row for each run, agent and measure. `agent` is null for the whole run. "
+        "`reliability` is set for a rubric's measure.",
+        "agent measure value:DOUBLE n:BIGINT reliability",
         _measures,
         derived=True,
+        labelled=True,
     ),
     "series": View(
         "The measures that are ratios, period by period.",
-        "agent measure period:INTEGER start day:INTEGER value:DOUBLE n:BIGINT",
-        lambda run: map(tuple, measure_series(run)),
+        "agent measure period:INTEGER start day:INTEGER value:DOUBLE n:BIGINT reliability",
+        _series,
         derived=True,
+        labelled=True,
     ),
     "quotes": View(
         "Rank 1 is the run's best, before the owner's or a judge's choices.",
@@ -127,4 +183,19 @@ VIEWS = {
         _episodes,
         derived=True,
     ),
+    "labels": View(
+        "A row for each answer under a rubric as it stands now. `seq` is the unit's first line, "
+        "and `agent` is null for a scene. `given_by` is model, person or log. `score` is what "
+        "the label adds to the measure, if it is `counted`.",
+        LABEL_COLUMNS,
+        label_rows,
+        labelled=True,
+    ),
+    "label_failures": View(
+        "The units that a judge was asked about, and gave no usable answer for.",
+        FAILURE_COLUMNS,
+        failure_rows,
+        labelled=True,
+    ),
+    "comparisons": ComparisonsView(),
 }

@@ -25,3 +25,7 @@ def line_address(run: str, seq: int) -> str:
 
 def study_address(study: str) -> str:
     return f"studies/{study}/index.html"
+
+
+def rubric_address(rubric: str, page: str = "index.html") -> str:
+    return f"rubrics/{rubric}/{page}"

@@ -1,16 +1,17 @@
-"""A pack: a run as one zip file. It holds the bundle's folder, and that of its labels if any."""
+"""A pack: a run or a study as one zip file. It holds each bundle's folder, and its labels'."""
 
 import shutil
 import stat
 import tempfile
 import zipfile
 import zlib
-from collections import defaultdict, deque
-from collections.abc import Sequence
-from contextlib import suppress
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, suppress
+from hashlib import sha256
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import msgspec
 
@@ -27,6 +28,8 @@ from terra_site.errors import BadInput, TerraError
 
 SUFFIX = ".terra.zip"
 MAX_FILES = 10_000
+"""For each run."""
+MAX_RUNS = 10_000
 MAX_BYTES = 20_000_000_000
 MAX_MANIFEST_BYTES = 50_000_000
 # Journals shrink about tenfold. A pack that would grow far more is refused, unless it is small.
@@ -40,35 +43,45 @@ _UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeDe
 
 
 def pack(bundle: Bundle, target: Path, overwrite: bool = False) -> Path:
-    """Write the pack of a bundle that is undamaged and not being written."""
-    if damage_to(bundle.path) or bundle.manifest.status == Status.RUNNING:
-        raise TerraError("\n".join([f"{bundle.id} cannot be packed:", *faults_of(bundle.path)]))
-    if target.resolve().is_relative_to(bundle.path.resolve()):
-        raise BadInput(f"{target} would be inside the bundle. Choose another place with --out.")
+    return pack_all([bundle], target, overwrite)
+
+
+def pack_all(bundles: Sequence[Bundle], target: Path, overwrite: bool = False) -> Path:
+    """Write the pack of bundles that are undamaged and not being written."""
+    for bundle in bundles:
+        if damage_to(bundle.path) or bundle.manifest.status == Status.RUNNING:
+            faults = faults_of(bundle.path)
+            raise TerraError("\n".join([f"{bundle.id} cannot be packed:", *faults]))
+        if target.resolve().is_relative_to(bundle.path.resolve()):
+            raise BadInput(f"{target} would be inside the bundle. Choose another place with --out.")
     if target.exists() and not overwrite:
         raise BadInput(f"{target} already exists, and is never overwritten. Choose another --out.")
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".{target.name}")
     try:
-        with draft.open("wb") as file:
-            write_pack(bundle, file)
+        with zipfile.ZipFile(draft, "w") as archive:
+            for bundle in bundles:
+                _add_run(archive, bundle)
         return draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
 
 
 def write_pack(bundle: Bundle, file: BinaryIO) -> None:
+    with zipfile.ZipFile(file, "w") as archive:
+        _add_run(archive, bundle)
+
+
+def _add_run(archive: zipfile.ZipFile, bundle: Bundle) -> None:
     """The same bundle gives the same bytes: no date, owner or mode is kept."""
     folder = bundle.id if is_slug(bundle.id) else slug(bundle.id)
-    labels = annotations_folder(bundle.path.resolve())
-    with zipfile.ZipFile(file, "w") as archive:
-        _add_bundle(archive, bundle, folder)
-        for path in sorted(labels.glob("[!.]*")):
-            name = f"{folder}{ANNOTATIONS_SUFFIX}/{path.name}"
-            if path.is_file():
-                _add_file(archive, path, name, restore_line_ends=False)
-            elif not damage_to(path):
-                _add_bundle(archive, Bundle(path), name)
+    _add_bundle(archive, bundle, folder)
+    for path in sorted(annotations_folder(bundle.path.resolve()).glob("[!.]*")):
+        name = f"{folder}{ANNOTATIONS_SUFFIX}/{path.name}"
+        if path.is_file():
+            _add_file(archive, path, name, restore_line_ends=False)
+        elif not damage_to(path):
+            _add_bundle(archive, Bundle(path), name)
 
 
 def _add_bundle(archive: zipfile.ZipFile, bundle: Bundle, folder: str) -> None:
@@ -107,27 +120,69 @@ def is_pack(path: Path) -> bool:
     return path.name.endswith(SUFFIX)
 
 
+class _PackedRun(NamedTuple):
+    id: str
+    members: Members
+    labels: Members
+
+
 def unpack(path: Path, runs: Path, run_id: str | None = None) -> tuple[Bundle, bool]:
-    """The bundle, and whether it is new to `runs`. A pack may come from anyone."""
+    """The first of `unpack_all`."""
+    return unpack_all(path, runs, run_id)[0]
+
+
+def unpack_all(path: Path, runs: Path, run_id: str | None = None) -> list[tuple[Bundle, bool]]:
+    """Each bundle, and whether it is new to `runs`. A pack may come from anyone."""
     try:
         with zipfile.ZipFile(path) as archive:
-            packed_id, members, labels = _checked_members(archive.infolist(), path)
-            manifest = archive.read(members[layout.MANIFEST])
+            packed = _checked_members(archive.infolist(), path)
+            if len(packed) > 1 and run_id:
+                raise BadInput(f"--id names one run, but {path} holds {len(packed)}.")
+            manifests = (archive.read(run.members[layout.MANIFEST]) for run in packed)
             candidates = [runs / checked_id(run_id)] if run_id else bundle_paths(runs)
-            same = next((folder for folder in candidates if _holds(folder, manifest)), None)
-            target = same or runs / (run_id or free_id(packed_id, runs))
-            if same is None:
-                with staged_folder(target) as folder:
-                    _extract(archive, members, folder)
-                    _check_whole(folder, path)
-            _add_labels(archive, labels, annotations_folder(target))
+            there = _copies_among(candidates, manifests)
+            if len(packed) > 1:
+                _check_ids_free(
+                    [r.id for r, same in zip(packed, there, strict=True) if not same], runs
+                )
+            return _place(archive, packed, there, runs, run_id)
     except (*_UNREADABLE, FileExistsError, NotADirectoryError, IsADirectoryError) as error:
         raise BadInput(f"{path}: damaged, or not a pack: {error}") from None
-    return Bundle(target), same is None
 
 
-def _checked_members(listed: Sequence[zipfile.ZipInfo], path: Path) -> tuple[str, Members, Members]:
-    """The run's id, the files of its bundle, and those of its labels."""
+def _place(
+    archive: zipfile.ZipFile,
+    packed: Sequence[_PackedRun],
+    there: Sequence[Path | None],
+    runs: Path,
+    run_id: str | None,
+) -> list[tuple[Bundle, bool]]:
+    """If one run is damaged, none arrives."""
+    targets = [
+        same or runs / (run_id or free_id(run.id, runs))
+        for run, same in zip(packed, there, strict=True)
+    ]
+    with ExitStack() as staging:
+        for run, same, target in zip(packed, there, targets, strict=True):
+            if same is None:
+                folder = staging.enter_context(staged_folder(target))
+                _extract(archive, run.members, folder)
+                _check_whole(folder, Path(archive.filename or "", run.id * (len(packed) > 1)))
+    for run, target in zip(packed, targets, strict=True):
+        _add_labels(archive, run.labels, annotations_folder(target))
+    return [(Bundle(target), same is None) for target, same in zip(targets, there, strict=True)]
+
+
+def _check_ids_free(ids: Sequence[str], runs: Path) -> None:
+    """Under other ids, a study's runs would be counted with those of the study that has these."""
+    if taken := next((id for id in ids if free_id(id, runs) != id), None):
+        raise BadInput(
+            f"{runs} has another run called '{taken}', so this study cannot keep its ids there. "
+            "Import it into another archive, with --runs."
+        )
+
+
+def _checked_members(listed: Sequence[zipfile.ZipInfo], path: Path) -> list[_PackedRun]:
     _check_size(listed, path)
     for member in listed:
         if not _is_plain(member):
@@ -138,15 +193,18 @@ def _checked_members(listed: Sequence[zipfile.ZipInfo], path: Path) -> tuple[str
     for member in files:
         folder, _, name = member.filename.partition("/")
         folders[folder][name] = member
-    run = min(folders, default="")
-    members, labels = folders.pop(run, {}), folders.pop(run + ANNOTATIONS_SUFFIX, {})
-    if folders or not is_slug(run) or layout.MANIFEST not in members:
-        raise BadInput(f"{path}: not a pack: it should hold one folder, with a {layout.MANIFEST}.")
+    packed = [
+        _PackedRun(id, folders.pop(id), folders.pop(id + ANNOTATIONS_SUFFIX, {}))
+        for id in sorted(folders)
+        if id in folders
+    ]
+    if not (packed and all(is_slug(run.id) and layout.MANIFEST in run.members for run in packed)):
+        raise BadInput(f"{path}: not a pack: each of its folders should hold a {layout.MANIFEST}.")
     if len({member.filename.casefold() for member in files}) < len(files):
         raise BadInput(f"{path}: it holds two files of the same name.")
-    if members[layout.MANIFEST].file_size > MAX_MANIFEST_BYTES:
+    if any(run.members[layout.MANIFEST].file_size > MAX_MANIFEST_BYTES for run in packed):
         raise BadInput(f"{path}: its manifest is over {MAX_MANIFEST_BYTES // 10**6} MB.")
-    return run, members, labels
+    return packed
 
 
 def _add_labels(archive: zipfile.ZipFile, labels: Members, folder: Path) -> None:
@@ -164,10 +222,12 @@ def _add_labels(archive: zipfile.ZipFile, labels: Members, folder: Path) -> None
 def _check_size(listed: Sequence[zipfile.ZipInfo], path: Path) -> None:
     """Refuse a pack that is too large by its declared sizes, past which `zipfile` never reads."""
     allowed = min(MAX_BYTES, max(ALWAYS_ALLOWED_BYTES, MAX_GROWTH * path.stat().st_size))
-    if len(listed) > MAX_FILES or sum(member.file_size for member in listed) > allowed:
+    per_folder = Counter(member.filename.partition("/")[0] for member in listed)
+    too_many = max(per_folder.values(), default=0) > MAX_FILES or len(per_folder) > 2 * MAX_RUNS
+    if too_many or sum(member.file_size for member in listed) > allowed:
         raise BadInput(
-            f"{path}: it would unpack to over {MAX_FILES:,} files or {allowed // 10**6:,} MB, "
-            "the limit for a pack of its size."
+            f"{path}: it would unpack to over {MAX_FILES:,} files a run, {MAX_RUNS:,} runs or "
+            f"{allowed // 10**6:,} MB, the limit for a pack of its size."
         )
 
 
@@ -180,10 +240,14 @@ def _is_plain(member: zipfile.ZipInfo) -> bool:
     )
 
 
-def _holds(folder: Path, manifest: bytes) -> bool:
-    own = folder / layout.MANIFEST
-    same = own.is_file() and own.read_bytes().replace(b"\r\n", b"\n") == manifest
-    return same and not damage_to(folder)
+def _copies_among(folders: Iterable[Path], manifests: Iterable[bytes]) -> list[Path | None]:
+    """For each manifest, an undamaged bundle that has the same."""
+    by_hash = defaultdict(list)
+    for folder in (each for each in folders if (each / layout.MANIFEST).is_file()):
+        content = (folder / layout.MANIFEST).read_bytes().replace(b"\r\n", b"\n")
+        by_hash[sha256(content).digest()].append(folder)
+    same = (by_hash[sha256(manifest).digest()] for manifest in manifests)
+    return [next((folder for folder in own if not damage_to(folder)), None) for own in same]
 
 
 def _extract(archive: zipfile.ZipFile, members: Members, folder: Path) -> None:

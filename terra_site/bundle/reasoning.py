@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from terra_site.bundle.calls import Call
+
 _NAME = r"(?:\w+:)?(?:think|thinking|thoughts?|reasoning|scratchpad)"
 _OPENS = (
     rf"<{_NAME}>|\[THINK\]|◁think▷|<\|(?:begin_of_thought|START_THINKING)\|>"
@@ -40,6 +42,8 @@ def split_reasoning(text: str) -> SplitReply:
     All that precedes a lone closing tag is reasoning, since a chat template may supply the opening
     one. So is all that follows an opening tag that never closes, unless it stands in mid-sentence.
     """
+    if not ("<" in text or "◁" in text or "think]" in text.lower()):
+        return SplitReply(text, None)
     answer: list[str] = []
     thoughts: list[str] = []
     taken = position = 0
@@ -61,3 +65,8 @@ def split_reasoning(text: str) -> SplitReply:
         return SplitReply(text, None)
     words = _ANSWER_TAGS.sub("", "".join([*answer, text[taken:]]).strip()).strip()
     return SplitReply(words, "\n\n".join(filter(None, map(str.strip, thoughts))) or None)
+
+
+def reasoning_of(call: Call) -> str | None:
+    """An older bundle, or an imported one, may have it inside the reply."""
+    return call.reasoning or split_reasoning(call.reply).reasoning

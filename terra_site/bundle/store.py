@@ -1,6 +1,8 @@
 """The folder of bundles, usually `runs/`."""
 
 import os
+from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
 from terra_site.bundle import layout
@@ -23,6 +25,42 @@ def open_run(run: str | Path, runs: Path = DEFAULT_RUNS) -> Bundle:
             return Bundle(path)
     known = [path.name for path in bundle_paths(runs)]
     raise BadInput(f"No run '{run}' in {runs}. {suggest(str(run), known)}")
+
+
+def runs_of_study(study: str, runs: Path) -> list[Bundle]:
+    studies = _studies(runs)
+    if study not in studies:
+        raise BadInput(f"No study '{study}' in {runs}. {suggest(study, studies)}")
+    return studies[study]
+
+
+def run_or_study(name: str, runs: Path) -> tuple[str, list[Bundle]]:
+    """Its id, and its bundles. A run comes before a study of the same id."""
+    try:
+        bundle = open_run(name, runs)
+    except BadInput:
+        if bundles := _studies(runs).get(name):
+            return name, bundles
+        raise
+    return bundle.id, [bundle]
+
+
+def _studies(runs: Path) -> dict[str, list[Bundle]]:
+    found = defaultdict(list)
+    for bundle in map(Bundle, bundle_paths(runs)):
+        if study := bundle.manifest.study:
+            found[study.id].append(bundle)
+    return found
+
+
+def chosen_runs(runs: Path, names: Sequence[str] = (), study: str | None = None) -> list[Bundle]:
+    """The named runs and those of the study, each once. With neither, every run."""
+    bundles = [open_run(name, runs) for name in names]
+    bundles += runs_of_study(study, runs) if study else []
+    bundles = bundles or list(map(Bundle, bundle_paths(runs)))
+    if not bundles:
+        raise BadInput(f"There are no runs in {runs}.")
+    return list({bundle.path.resolve(): bundle for bundle in bundles}.values())
 
 
 def free_id(name: str, runs: Path) -> str:

@@ -28,6 +28,10 @@ class StudyDesign(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True)
     """Each group has played each persona equally often after this many replicates. 1: no moves."""
     primary_measures: tuple[str, ...] = ()
     """The measures named before any run. Empty if the file names none."""
+    rubrics: tuple[tuple[str, str], ...] = ()
+    """The name and version of each rubric among them, as it stood when the run began."""
+    seed: int | None = None
+    """The one that the runs' seeds are drawn from. None where it was not recorded."""
 
     def runs(self, study: str) -> Iterator[PlannedRun]:
         """Replicate by replicate, so that a study that stops early is still balanced."""

@@ -28,22 +28,23 @@ def verify(run_name: str | None, runs: Path) -> None:
 
 
 @click.command()
-@click.argument("run_name", metavar="RUN")
+@click.argument("run_name", metavar="RUN|STUDY")
 @click.option(
     "--out",
     type=click.Path(dir_okay=False, path_type=Path),
     metavar="FILE",
-    help="A new file. By default, RUN.terra.zip in the current folder.",
+    help="A new file. By default, ID.terra.zip in the current folder.",
 )
 @runs_option
 def pack(run_name: str, out: Path | None, runs: Path) -> None:
-    """Write a run and its labels as one file, which `terra import` takes back. Prints its path."""
+    """Write a run or a study, with its labels, as one file for `terra import`. Prints its path."""
     from terra_site.bundle import pack
-    from terra_site.bundle.store import open_run
+    from terra_site.bundle.store import run_or_study
 
-    bundle = open_run(run_name, runs)
-    target = out or Path(bundle.id + pack.SUFFIX)
-    show(str(pack.pack(bundle, target, overwrite=out is None and pack.holds_run(target, bundle))))
+    id, bundles = run_or_study(run_name, runs)
+    target = out or Path(id + pack.SUFFIX)
+    is_an_earlier_pack = out is None and pack.holds_run(target, bundles[0])
+    show(str(pack.pack_all(bundles, target, overwrite=is_an_earlier_pack)))
 
 
 COMMANDS = [verify, pack]

@@ -42,6 +42,7 @@ def list_(runs: Path) -> None:
 def show_(run_name: str, seq: int, runs: Path) -> None:
     """Print one line, with what the model saw and what it replied."""
     from terra_site.analysis.run import Run
+    from terra_site.bundle.reasoning import reasoning_of
     from terra_site.bundle.store import open_run
     from terra_site.search.lines import line_of
 
@@ -57,6 +58,8 @@ def show_(run_name: str, seq: int, runs: Path) -> None:
             show(f"\n[{message['role']}]\n{message['content']}")
         if not call.messages:
             show("\n[the input was not recorded]")
+        if reasoning := reasoning_of(call):
+            show(f"\n[reasoning]\n{reasoning}")
         show(f"\n[reply: {call.outcome}]\n{call.reply or call.error or ''}")
 
 
@@ -68,7 +71,8 @@ def show_(run_name: str, seq: int, runs: Path) -> None:
 def sql(query: str, as_json: bool, as_csv: bool, runs: Path) -> None:
     """Query the archive, read-only.
 
-    The views are runs, agents, events, calls, measures, series, quotes and episodes.
+    The views are runs, agents, events, calls, measures, series, quotes, episodes, labels,
+    label_failures and comparisons.
     """
     from terra_site.archive import Archive
     from terra_site.archive.database import answer

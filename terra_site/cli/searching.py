@@ -48,7 +48,7 @@ def search(
     """Find lines in all runs.
 
     Every word must match, in any of its forms. Also: "exact phrase", prefix*, -not, this OR that,
-    and the filters run:, agent:, lab:, model:, tier:, place:, day:, kind: and player:.
+    and the filters run:, agent:, lab:, model:, tier:, place:, day:, kind:, label: and player:.
     """
     import json
 

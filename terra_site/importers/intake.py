@@ -14,7 +14,7 @@ import msgspec
 from terra_site.bundle import Bundle, Manifest, Source, Status, layout
 from terra_site.bundle.checksums import file_checksum
 from terra_site.bundle.names import checked_id
-from terra_site.bundle.pack import pack, unpack
+from terra_site.bundle.pack import pack, unpack_all
 from terra_site.bundle.store import DEFAULT_RUNS
 from terra_site.bundle.writer import new_bundle
 from terra_site.errors import BadInput, TerraError
@@ -189,12 +189,13 @@ class _Intake:
         """A folder is packed first, so that it passes the same checks as a pack."""
         with tempfile.TemporaryDirectory() as scratch:
             packed = pack(Bundle(path), Path(scratch, "pack")) if path.is_dir() else path
-            bundle, is_new = unpack(packed, self._runs, self._id)
-        if is_new:
-            self._arrived(bundle.path, str(path))
-        else:
-            self._report.already_there.append(bundle.path)
-            self._tell_a_few("Already there", f": {path} as {bundle.id}.")
+            unpacked = unpack_all(packed, self._runs, self._id)
+        for bundle, is_new in unpacked:
+            if is_new:
+                self._arrived(bundle.path, str(path))
+            else:
+                self._report.already_there.append(bundle.path)
+                self._tell_a_few("Already there", f": {path} as {bundle.id}.")
 
     def _digest(self, importer: Importer, run: ForeignRun) -> str:
         """A hash of the run's files, wherever they lie. Runs that share files differ by order."""

@@ -4,7 +4,6 @@ import asyncio
 import hashlib
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import count, islice
 from pathlib import Path
 
@@ -21,27 +20,24 @@ from terra_site.analysis.labels import (
     verbatim_citations,
 )
 from terra_site.analysis.run import Run
-from terra_site.bundle import Bundle, Call, CallKey, Manifest, Message, Outcome, Status
+from terra_site.bundle import Bundle, CallKey, Message
 from terra_site.bundle.store import annotations_folder, bundle_paths
 from terra_site.bundle.upgrade import upgrade_config
-from terra_site.bundle.writer import BundleWriter, new_bundle
 from terra_site.engine.actions import Form
 from terra_site.errors import BadInput, Paused, TerraError
-from terra_site.gateway.access import open_gateway
 from terra_site.gateway.groups import Group
 from terra_site.gateway.pacing.budget import Budget
 from terra_site.gateway.pacing.ledger import spent_by
 from terra_site.gateway.pacing.pool import Pool
 from terra_site.gateway.providers.routes import Route
 from terra_site.gateway.requests import Request
-from terra_site.gateway.scripted import ScriptedModels
 from terra_site.gateway.tape import Tape
 from terra_site.judge.blinding import MOST_LINES, BlindedLines
+from terra_site.judge.tapes import asking_with_room, judge_tape
 from terra_site.judge.tasks import TASKS, JudgeItem, Task, own_question
 from terra_site.minds.asking import ask_for_form
 from terra_site.minds.prompts import Prompts, packaged_prompts
 from terra_site.userfiles import YamlFile
-from terra_site.version import __version__
 
 USUAL_TASKS = ("quotes", "episodes", "days")
 USUAL_BUDGET = 2.0
@@ -63,6 +59,10 @@ def judge_group(model: str, api_base: str | None = None, api_key_env: str | None
     return group
 
 
+def budget_for(group: Group, given: float | None) -> float | None:
+    return USUAL_BUDGET if given is None and not group.api_base else given
+
+
 def annotate(
     bundle: Bundle,
     group: Group,
@@ -75,7 +75,7 @@ def annotate(
     """Each task's file and labels, as it is finished."""
     chosen = [TASKS[name] for name in tasks or (() if question else USUAL_TASKS)]
     run, folder = Run(bundle), annotations_folder(bundle.path)
-    cap = USUAL_BUDGET if budget is None and not group.api_base else budget
+    cap = budget_for(group, budget)
     Route.to(group, cap is not None)
     for task in [*chosen, *([own_question(question)] if question else ())]:
         identity = f"{group.model_dump_json(exclude={'agents'})} {task.question}"
@@ -122,19 +122,12 @@ class _TaskRunner:
 
     async def judge(self, tape_path: Path, pool: Pool, limit: int) -> Annotation:
         task, items = self._task, list(islice(self._task.items(self._run), limit))
-        if not tape_path.exists():
-            manifest = Manifest(terra_version=__version__, title=task.title, scenario="judge")
-            with new_bundle(tape_path, manifest, {"unwrap_replies": True}):
-                pass
-        with BundleWriter(tape_path) as writer:
-            writer.update_manifest(status=Status.RUNNING)
-            self._unwrap = upgrade_config(writer.bundle.config())["unwrap_replies"]
-            with open_gateway(writer, [self._group], pool, ScriptedModels({}, 0)) as tape:
-                asked = (self._label(item, number, tape) for number, item in enumerate(items))
-                results = await asyncio.gather(*asked, return_exceptions=True)
+        with judge_tape(tape_path, task.title, self._group, pool) as tape:
+            self._unwrap = upgrade_config(Bundle(tape_path).config())["unwrap_replies"]
+            asked = (self._label(item, number, tape) for number, item in enumerate(items))
+            results = await asyncio.gather(*asked, return_exceptions=True)
             if fault := next((r for r in results if isinstance(r, BaseException)), None):
                 raise fault
-            writer.update_manifest(status=Status.COMPLETE)
         labels = tuple(result for result in results if isinstance(result, Label))
         if items and not labels:
             raise TerraError(f"The judge gave no usable reply. Its replies are in {tape_path}.")
@@ -157,13 +150,9 @@ class _TaskRunner:
         # Keyed by the prompt too, so that a run that has grown since is judged afresh.
         subject, tries = hashlib.sha256(prompt.encode()).hexdigest()[:12], count()
 
-        async def ask(request: Request) -> Call:
-            call = await tape.complete(
-                CallKey(number, subject, "judge", next(tries)), self._group, request
-            )
-            cut_off = call.outcome == Outcome.TRUNCATED and request.room == 1
-            return await ask(replace(request, room=4, follows=call.outcome)) if cut_off else call
-
+        ask = asking_with_room(
+            tape, self._group, lambda _: CallKey(number, subject, "judge", next(tries))
+        )
         request = Request(purpose="judge", messages=[Message(role="user", content=prompt)])
         options = {"verdict": self._task.verdicts}
         answer, _ = await ask_for_form(ask, request, Judgement, options, unwrap=self._unwrap)

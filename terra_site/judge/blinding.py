@@ -34,11 +34,14 @@ class BlindedLines:
     def text(self, text: str) -> str:
         return self._giveaways.sub("[a model or lab]", text)
 
+    def name(self, agent: str | None) -> str:
+        return self._names.get(agent or "", "The world")
+
     def lines(self, events: Sequence[Event]) -> str:
         """The lines to show the judge: an even sample where there are too many."""
         shown = events[:: -(-len(events) // MOST_LINES)]
         return "\n".join(
-            f"[{e.seq}] {self._names.get(e.actor or '', 'The world')} "
+            f"[{e.seq}] {self.name(e.actor)} "
             f"({e.data.get('form', e.kind)}): {quoted(self.text(e.text), LONGEST_LINE)}"
             for e in shown
         )

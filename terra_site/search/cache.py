@@ -11,18 +11,25 @@ from typing import TypeVar
 
 import platformdirs
 
+from terra_site.analysis.rubrics.labelling import label_files
+from terra_site.analysis.rubrics.measures import rubrics_in_force
 from terra_site.bundle import Bundle, layout
 from terra_site.registry import current_registry
 from terra_site.version import __version__
 
 T = TypeVar("T")
 
+_READ = (layout.MANIFEST, layout.EVENTS)
 
-def kept(bundle: Bundle, purpose: str, derive: Callable[[], T]) -> T:
-    """One file for each bundle and purpose, replaced when the bundle or the code changes."""
+
+def kept(bundle: Bundle, purpose: str, derive: Callable[[], T], labelled: bool = False) -> T:
+    """One file for each bundle and purpose, replaced when the bundle or the code changes.
+
+    If it is `labelled`, also when the run's labels or the rubrics in force do.
+    """
     name = hashlib.sha256(bytes(bundle.path.resolve())).hexdigest()[:32]
     path = platformdirs.user_cache_path("terra") / purpose / name
-    version = _version(bundle)
+    version = _version(bundle, label_files(bundle.path) if labelled else [])
     with suppress(OSError, EOFError, pickle.UnpicklingError), path.open("rb") as file:
         if file.readline() == version:
             value: T = pickle.load(file)
@@ -37,9 +44,9 @@ def kept(bundle: Bundle, purpose: str, derive: Callable[[], T]) -> T:
     return value
 
 
-def _version(bundle: Bundle) -> bytes:
-    files = _states([bundle.path / layout.MANIFEST, bundle.path / layout.EVENTS])
-    code = _code() + current_registry().stamp
+def _version(bundle: Bundle, labels: list[Path]) -> bytes:
+    files = _states([bundle.path / name for name in _READ] + labels)
+    code = _code() + current_registry().stamp + (ascii(rubrics_in_force()) if labels else "")
     return f"{__version__} {code} {bundle.id} {bundle.manifest.seal} {files}\n".encode()
 
 

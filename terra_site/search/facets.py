@@ -1,12 +1,13 @@
 """What lines are filtered and counted by."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from terra_site.analysis.rubrics.measures import rubrics_in_force
 from terra_site.analysis.run import Run
 from terra_site.bundle import Event, Player
 from terra_site.search.words import name_key
@@ -23,11 +24,19 @@ FIELDS = {
     "tier": "speaker",
     "place": "place",
     "day": "day",
+    "label": "label",
 }
 """Each filter, and the column that answers it."""
+MANY_VALUED = ("label",)
+"""A line may pass several filters of these fields."""
+REASONING = "reasoning"
+"""The kind of a hit in the reasoning behind a line."""
 
 Facts = dict[str, list[str]]
-"""By field: the label to show, then each key that a filter may name it by."""
+"""By field: the label to show, then each key that a filter may name it by.
+
+A field with many values has its labels to show under its name in the plural.
+"""
 
 
 class Column(NamedTuple):
@@ -55,6 +64,24 @@ def columns_of(run: Run, events: Sequence[Event]) -> dict[str, Column]:
             lambda day: _fact("day", None if day is None else str(day)),
         ),
     }
+
+
+def label_column(run: Run, seqs: Iterable[int]) -> Column:
+    """A rubric's bare name finds its first answer, such as yes, or on a scale any answer."""
+    by_seq: dict[int, tuple[tuple[str, ...], ...]] = defaultdict(tuple)
+    for force in rubrics_in_force():
+        rubric, labelling = force.rubric, force.counted_in(run)
+        for label, value in labelling.answered if labelling else ():
+            is_bare = rubric.answer == "scale" or value == rubric.answers[0]
+            names = (f"{rubric.name}={value}", rubric.name)[: 1 + is_bare]
+            for seq in label.lines:
+                by_seq[seq] += (names,)
+    return _column((by_seq.get(seq, ()) for seq in seqs), _label_facts)
+
+
+def _label_facts(labels: Sequence[Sequence[str]]) -> Facts:
+    keys = [name_key(name) for names in labels for name in names]
+    return {"label": ["", *keys], "labels": [names[0] for names in labels]} if labels else {}
 
 
 def _column(values: Iterable[T], describe: Callable[[T], Facts]) -> Column:

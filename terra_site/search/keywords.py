@@ -7,14 +7,15 @@ from typing import Literal
 import numpy as np
 import regex
 
+from terra_site.analysis.rubrics.measures import using_rubrics_of
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle
 from terra_site.search.cache import kept
 from terra_site.search.lines import in_archive_order
 from terra_site.search.pieces import Piece, pieces_of
-from terra_site.search.query import TERM, parse
+from terra_site.search.query import TERM, Query, filters, parse
 from terra_site.search.ranking import Lines, Ranking
-from terra_site.search.results import Results, hits_at
+from terra_site.search.results import Found, Results, hits_at
 from terra_site.search.words import name_key
 
 Order = Literal["relevance", "time"]
@@ -32,7 +33,7 @@ def search(
     """The same hits, in the same order, as the search page of a site with these runs."""
     clauses = parse(query)
     bundles = in_archive_order(bundles)
-    pieces = [piece for bundle in bundles for piece in kept_pieces(bundle)] if clauses else []
+    pieces = _pieces_for(clauses, bundles)
     if not pieces:
         return Results(total=0, hits=[])
     ranking = Ranking(pieces, clauses, same_scene)
@@ -45,17 +46,33 @@ def search(
     )
 
 
+def matching_seqs(bundle: Bundle, query: str) -> set[int]:
+    """The run's lines that the query finds, in their own words or in the reasoning behind them."""
+    clauses = parse(query)
+    pieces = _pieces_for(clauses, [bundle])
+    hits = _addresses(pieces, Ranking(pieces, clauses, same_scene=False).hits()) if pieces else []
+    return {found.seq for found in hits}
+
+
+def _pieces_for(query: Query, bundles: Sequence[Bundle]) -> list[Piece]:
+    if not filters(query, "label"):
+        return [piece for bundle in bundles for piece in kept_pieces(bundle)] if query else []
+    with using_rubrics_of(bundles):
+        runs = map(Run, bundles)
+        return [piece.with_labels(run) for run in runs for piece in kept_pieces(run.bundle)]
+
+
 def kept_pieces(bundle: Bundle) -> list[Piece]:
     return kept(bundle, "words", lambda: list(pieces_of(Run(bundle), bundle.events())))
 
 
-def _addresses(pieces: Sequence[Piece], lines: Lines) -> list[tuple[str, int]]:
+def _addresses(pieces: Sequence[Piece], lines: Lines) -> list[Found]:
     starts = np.cumsum([0, *(len(piece.lengths) for piece in pieces)])
     owners = np.searchsorted(starts, lines, side="right") - 1
-    return [
-        (pieces[owner].run, pieces[owner].first_seq + int(line - starts[owner]))
-        for owner, line in zip(owners, lines, strict=True)
-    ]
+    placed = (
+        (pieces[owner], line - starts[owner]) for owner, line in zip(owners, lines, strict=True)
+    )
+    return [Found(p.run, p.seqs[index], bool(p.reasoning_seqs)) for p, index in placed]
 
 
 def _respelt(query: str, absent: list[str], pieces: Sequence[Piece]) -> str | None:

@@ -6,15 +6,17 @@ Python searches pieces as they are, and the browser's index is the same pieces i
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from terra_site.analysis.reasoning import reasoning_by_line
 from terra_site.analysis.run import Run
 from terra_site.bundle import Event
-from terra_site.search.facets import Column, columns_of
+from terra_site.search.facets import REASONING, Column, columns_of, label_column
 from terra_site.search.scenes import Scenes
 from terra_site.search.words import tokens_in
 
@@ -38,6 +40,16 @@ class Piece:
     hours: Numbers
     """On a clock of days, the hour of each line, from 1. Else 0."""
     columns: dict[str, Column]
+    reasoning_seqs: Sequence[int] = ()
+    """If the piece is of reasoning: the line that each text led to."""
+
+    @property
+    def seqs(self) -> Sequence[int]:
+        return self.reasoning_seqs or range(self.first_seq, self.first_seq + len(self.lengths))
+
+    def with_labels(self, run: Run) -> "Piece":
+        """Labels change more often than lines do, so they are added to a finished piece."""
+        return replace(self, columns=self.columns | {"label": label_column(run, self.seqs)})
 
     def token_lines(self) -> Numbers:
         return np.repeat(np.arange(len(self.lengths), dtype=np.uint32), self.lengths)
@@ -47,6 +59,14 @@ def pieces_of(run: Run, events: Iterable[Event]) -> Iterator[Piece]:
     scenes = Scenes()
     for stretch in stretches(events, MOST_LINES, MOST_CHARACTERS):
         yield _piece(run, stretch, scenes)
+    for stretch in stretches(reasoning_as_events(run), MOST_LINES, MOST_CHARACTERS):
+        yield replace(_piece(run, stretch, scenes), reasoning_seqs=[e.seq for e in stretch])
+
+
+def reasoning_as_events(run: Run) -> Iterator[Event]:
+    """Each text under the seq of the line that it led to, and in no scene."""
+    for seq, text in reasoning_by_line(run).items():
+        yield msgspec.structs.replace(run.events[seq], kind=REASONING, text=text, scene=None)
 
 
 def stretches(events: Iterable[Event], lines: int, characters: int) -> Iterator[list[Event]]:

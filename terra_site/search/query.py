@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import regex
 
 from terra_site.errors import BadInput
-from terra_site.search.facets import FIELDS
+from terra_site.search.facets import FIELDS, MANY_VALUED, REASONING
 from terra_site.search.forms import forms_of
 from terra_site.search.words import name_key, tokens_in, words_in
 
@@ -43,6 +43,8 @@ Term = Words | Filter
 Query = list[list[Term]]
 """Clauses, which must all hold. A clause holds if any of its terms does."""
 
+_LINES_ONLY = Filter("kind", (REASONING,), negated=True)
+
 
 def parse(text: str) -> Query:
     """Any text is a query: a reader who is still typing is never told off for syntax."""
@@ -56,7 +58,18 @@ def parse(text: str) -> Query:
             either = False
     if sum(map(len, query)) > MOST_TERMS:
         raise BadInput(f"A query may have up to {MOST_TERMS} terms. A quoted phrase is one term.")
-    return _with_filters_merged(query)
+    return _with_filters_merged(query) + ([] if _reaches_reasoning(query) else [[_LINES_ONLY]])
+
+
+def filters(query: Query, field: str) -> list[Filter]:
+    terms = (term for clause in query for term in clause)
+    return [term for term in terms if isinstance(term, Filter) and term.field == field]
+
+
+def _reaches_reasoning(query: Query) -> bool:
+    """Filters alone count lines, and a line with reasoning behind it is still one line."""
+    is_named = any(REASONING in term.keys for term in filters(query, "kind"))
+    return not query or is_named or bool(sought(query))
 
 
 def sought(query: Query) -> list[Words]:
@@ -84,7 +97,9 @@ def _with_filters_merged(query: Query) -> Query:
 
 
 def _wanted_field(term: Term) -> str | None:
-    return term.field if isinstance(term, Filter) and not term.negated else None
+    if isinstance(term, Filter) and not term.negated and term.field not in MANY_VALUED:
+        return term.field
+    return None
 
 
 def _term(negated: bool, field: str, quoted: str | None, bare: str | None) -> Term | None:

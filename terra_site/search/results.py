@@ -3,11 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 import msgspec
 
+from terra_site.analysis.reasoning import reasoning_by_line
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle
+from terra_site.search.facets import REASONING
 from terra_site.search.lines import SearchLine, line_of
 
 
@@ -24,25 +27,40 @@ class Results(msgspec.Struct, kw_only=True, omit_defaults=True):
     """The query with its misspelt words mended."""
 
 
-def hits_at(bundles: Iterable[Bundle], found: Sequence[tuple[str, int]], context: int) -> list[Hit]:
+class Found(NamedTuple):
+    run: str
+    seq: int
+    in_reasoning: bool = False
+
+
+def hits_at(
+    bundles: Iterable[Bundle], found: Sequence[Found | tuple[str, int]], context: int
+) -> list[Hit]:
     """The hit for each run and seq, with `context` lines on either side."""
-    seqs = defaultdict(list)
-    for run, seq in found:
-        seqs[run].append(seq)
-    lines = {b.id: _lines_near(b, seqs[b.id], context) for b in bundles if b.id in seqs}
-    return [_hit(lines[run], seq, context) for run, seq in found]
+    places, by_run = [Found(*place) for place in found], defaultdict(list)
+    for place in places:
+        by_run[place.run].append(place)
+    hits: dict[Found, Hit] = {}
+    for run in map(Run, bundles):
+        if own := by_run.get(run.id):
+            lines = _lines_near(run, [place.seq for place in own], context)
+            hits |= {place: _hit(run, lines, place, context) for place in own}
+    return [hits[place] for place in places]
 
 
-def _lines_near(bundle: Bundle, seqs: list[int], context: int) -> dict[int, SearchLine]:
+def _lines_near(run: Run, seqs: list[int], context: int) -> dict[int, SearchLine]:
     wanted = {near for seq in seqs for near in range(seq - context, seq + context + 1)}
-    run = Run(bundle)
-    events = islice(bundle.events(), max(wanted) + 1)
+    events = islice(run.bundle.events(), max(wanted) + 1)
     return {event.seq: line_of(run, event) for event in events if event.seq in wanted}
 
 
-def _hit(lines: dict[int, SearchLine], seq: int, context: int) -> Hit:
+def _hit(run: Run, lines: dict[int, SearchLine], found: Found, context: int) -> Hit:
+    seq = found.seq
+    line = lines[seq]
+    if found.in_reasoning:
+        line = msgspec.structs.replace(line, kind=REASONING, text=reasoning_by_line(run)[seq])
     return Hit(
-        **msgspec.structs.asdict(lines[seq]),
+        **msgspec.structs.asdict(line),
         before=[lines[near] for near in range(seq - context, seq) if near in lines],
         after=[lines[near] for near in range(seq + 1, seq + context + 1) if near in lines],
     )

@@ -13,6 +13,8 @@ def rules() -> dict[str, Any]:
         "paradigms": forms.PARADIGMS,
         "lookalikes": forms.LOOKALIKES,
         "fields": facets.FIELDS,
+        "manyValued": facets.MANY_VALUED,
+        "reasoning": facets.REASONING,
         "term": query.TERM,
         "mostTerms": query.MOST_TERMS,
         "mostDays": query.MOST_DAYS,

@@ -1,7 +1,7 @@
 """Build the site: collect everything, then write. A failure leaves the last site as it was."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -9,6 +9,7 @@ from pathlib import Path
 import filelock
 import msgspec
 
+from terra_site.analysis.rubrics.measures import in_force, using_rubrics
 from terra_site.bundle import Bundle, layout
 from terra_site.bundle.store import DEFAULT_RUNS
 from terra_site.registry import current_registry, using_project
@@ -45,14 +46,17 @@ def build(
 ) -> BuiltSite:
     """Build the site of the bundles in `runs`, as `terra build` does.
 
-    `project` is the folder that may hold `mkdocs.yml`, `docs/`, `publish.yml`, `site_templates/`
-    and `extensions/`.
+    `project` is the folder that may hold `mkdocs.yml`, `docs/`, `publish.yml`, `site_templates/`,
+    `rubrics/` and `extensions/`.
     """
     out, project = Path(out), Path(project)
     check_is_ours(out)
     publishing, choices = read_publishing(project)
-    with using_project(project), _cache_beside(out, template_folders(project)) as cache:
+    with ExitStack() as during:
+        during.enter_context(using_project(project))
+        cache = during.enter_context(_cache_beside(out, template_folders(project)))
         published = published_bundles(Path(runs), project, publishing, choices, cache)
+        during.enter_context(using_rubrics(in_force(published.standings)))
         publishing = published_choices(published, publishing, cache)
         owner = OwnerSite(project, published, publishing, cache)
         site = SiteView(
@@ -63,6 +67,7 @@ def build(
             site_name=owner.renderer.site_name,
             site_url=owner.renderer.site_url,
             owner_pages=owner.pages,
+            standings=published.standings,
         )
         site, files = _heavy_files(site, owner)
         for section in sections_of_site(site):

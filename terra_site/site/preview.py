@@ -21,7 +21,15 @@ from terra_site.site.project.publishing import could_be_publishing
 from terra_site.site.rendering.templates import PACKAGED
 
 SETTLE_SECONDS = 0.3
-_SOURCES = ("docs", "site_templates", "extensions", "overrides", "mkdocs.yml", "mkdocs.yaml")
+_SOURCES = (
+    "docs",
+    "site_templates",
+    "extensions",
+    "rubrics",
+    "overrides",
+    "mkdocs.yml",
+    "mkdocs.yaml",
+)
 _CHANGES = ("created", "modified", "deleted", "moved")
 _RELOADER = b'<script src="/.terra/reload.js"></script></body>'
 

@@ -8,17 +8,21 @@ import pickle
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
 
+from terra_site.analysis.reasoning import reasoning_by_line
+from terra_site.analysis.rubrics.measures import rubrics_in_force
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle, Event, Player
-from terra_site.bundle.addresses import LINES_PER_PAGE
+from terra_site.bundle.addresses import LINES_PER_PAGE, rubric_address
 from terra_site.bundle.clock import moment
+from terra_site.search.facets import REASONING
 from terra_site.search.lines import in_archive_order
-from terra_site.search.pieces import MOST_LINES, pieces_of, stretches
+from terra_site.search.pieces import MOST_LINES, pieces_of, reasoning_as_events, stretches
 from terra_site.search.rules import rules
 from terra_site.search.segments import packed, segment_of
 from terra_site.site.rendering.labs import lab_class
@@ -47,9 +51,8 @@ def index_files(site: SiteView) -> Iterator[Output]:
         summary = msgspec.json.decode((entry / _SUMMARY).read_bytes())
         own = [_Stored(entry / f"{n}.piece", *size) for n, size in enumerate(summary["pieces"])]
         pieces += own
-        runs.append(
-            (bundle.id, bundle.manifest.title, sum(p.lines for p in own), summary["folder"])
-        )
+        size = sum(piece.lines for piece in own)
+        runs.append((bundle.id, bundle.manifest.title, size, summary["folder"], summary["lines"]))
         yield Copy(summary["folder"], entry / _FILES)
     entries = [
         site.cache.entry(["search segment", group], partial(_write_segment, group))
@@ -70,6 +73,10 @@ def _contents(site: SiteView, runs: Sequence[object], segments: Sequence[object]
         "runs": runs,
         "segments": segments,
         "labs": [(lab, lab_class(lab)) for lab in sorted(labs)],
+        "rubrics": [
+            (each.rubric.name, each.reliability, rubric_address(each.rubric.name))
+            for each in rubrics_in_force()
+        ],
         "linesPerChunk": LINES_PER_CHUNK,
         "linesPerPage": LINES_PER_PAGE,
     }
@@ -78,11 +85,13 @@ def _contents(site: SiteView, runs: Sequence[object], segments: Sequence[object]
 def _write_run(bundle: Bundle, entry: Path) -> None:
     run, sizes = Run(bundle), []
     for number, piece in enumerate(pieces_of(run, bundle.events())):
-        (entry / f"{number}.piece").write_bytes(pickle.dumps(piece))
+        (entry / f"{number}.piece").write_bytes(pickle.dumps(piece.with_labels(run)))
         sizes.append((len(piece.lengths), len(piece.tokens)))
-    chunks = stretches(bundle.events(), LINES_PER_CHUNK, characters=2**62)
+    # Reasoning follows the run's lines, as it does in the pieces.
+    chunks = stretches(chain(bundle.events(), reasoning_as_events(run)), LINES_PER_CHUNK, 2**62)
     texts = {str(n): packed([_row(run, e) for e in chunk]) for n, chunk in enumerate(chunks)}
-    summary = {"folder": _write_files(texts, entry), "pieces": sizes}
+    lines = sum(size for size, _ in sizes) - len(reasoning_by_line(run))
+    summary = {"folder": _write_files(texts, entry), "pieces": sizes, "lines": lines}
     (entry / _SUMMARY).write_bytes(msgspec.json.encode(summary))
 
 
@@ -90,7 +99,8 @@ def _row(run: Run, event: Event) -> tuple[object, ...]:
     player = run.player_of(event)
     who = (event.actor and run.name_of(event.actor), player and player.model_label)
     where = (event.place and run.place_name(event.place), moment(event.time, run.manifest.clock))
-    return *who, lab_class((player or Player()).lab), event.kind, *where, event.text
+    row = (*who, lab_class((player or Player()).lab), event.kind, *where, event.text)
+    return (*row, event.seq) if event.kind == REASONING else row
 
 
 def _grouped(pieces: Sequence[_Stored]) -> Iterator[list[_Stored]]:

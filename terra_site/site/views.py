@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import msgspec
 
+from terra_site.analysis.rubrics.standing import Standing
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle, Event, Player
 from terra_site.bundle.addresses import agent_address, line_address, run_address
@@ -98,6 +99,8 @@ class SiteView:
     site_url: str | None
     owner_pages: Sequence[OwnerPage]
     stored_digests: Mapping[str, Mapping[str, msgspec.Raw]] = field(default_factory=dict)
+    standings: Mapping[str, Standing] = field(default_factory=dict)
+    """By name, each rubric that has labels."""
 
     def runs_of(self, scenario: str) -> list[str]:
         return [bundle.id for bundle in self.bundles if bundle.manifest.scenario == scenario]

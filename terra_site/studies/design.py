@@ -1,6 +1,6 @@
 """From a study's file to the plan of each of its runs."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from math import lcm
 from pathlib import Path
@@ -9,6 +9,9 @@ from typing import Any
 from pydantic import Field, field_validator
 
 from terra_site.analysis.measure import main_measures
+from terra_site.analysis.rubrics.catalogue import rubric_files, rubric_named
+from terra_site.analysis.rubrics.measures import measure_names
+from terra_site.analysis.rubrics.rubric import Rubric
 from terra_site.bundle import StudyDesign, StudyMembership
 from terra_site.bundle.names import checked_id, slug
 from terra_site.bundle.study import PlannedRun
@@ -32,7 +35,7 @@ class StudySettings(Settings):
     conditions: dict[Label, dict[str, Any] | None] = Field(default={}, max_length=200)
     """By name, the settings that each overrides. The first is the reference."""
     primary_measures: list[str] = []
-    """The measures on which claims are made. By default, all."""
+    """The measures and rubrics on which claims are made. By default, all."""
 
     @field_validator("conditions")
     @classmethod
@@ -44,10 +47,17 @@ class StudySettings(Settings):
     @field_validator("primary_measures")
     @classmethod
     def _exist(cls, names: list[str]) -> list[str]:
+        known = [*main_measures(), *rubric_files()]
+        known += [name for rubric in _rubrics_among(names) for name in measure_names(rubric)]
         for name in names:
-            if name not in main_measures():
-                raise ValueError(f"there is no measure '{name}'. {suggest(name, main_measures())}")
+            if name not in known:
+                raise ValueError(f"there is no measure '{name}'. {suggest(name, known)}")
         return names
+
+
+def _rubrics_among(measures: Iterable[str]) -> list[Rubric]:
+    names = dict.fromkeys(measure.partition(".")[0] for measure in measures)
+    return [rubric_named(name) for name in names if name in rubric_files()]
 
 
 @dataclass(frozen=True)
@@ -108,6 +118,8 @@ def read_study(source: str | Path, id: str | None = None, budget: float | None =
         conditions=tuple(settings.conditions),
         rotation_period=lcm(*periods),
         primary_measures=tuple(settings.primary_measures),
+        rubrics=tuple((r.name, r.version) for r in _rubrics_among(settings.primary_measures)),
+        seed=next(iter(plans.values())).config.seed,
     )
     name = slug(path.stem) if id is None else checked_id(id)
     study = Study(name, str(base.get("title") or name), design, plans, path in presets().values())

@@ -1,5 +1,6 @@
 """Rehearse a study, to learn what it costs and which comparisons its page will make."""
 
+import dataclasses
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -8,9 +9,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from terra_site.analysis.comparing.claims import Claim, Placed, claims
+from terra_site.analysis.comparing.claims import Claim, Placed, claims, missing_measures
 from terra_site.analysis.comparing.observations import Observation, observations
 from terra_site.analysis.comparing.statistics import FEWEST
+from terra_site.analysis.measure import declared_measures, with_measures
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle, Status
 from terra_site.bundle.study import PlannedRun
@@ -20,6 +22,7 @@ from terra_site.studies.design import Study
 
 # A scripted study of up to this many calls is rehearsed whole.
 MOST_CALLS = 20_000
+_OF_EVERY_SPEAKER = "words_per_line"
 
 
 class Rehearsed(NamedTuple):
@@ -51,7 +54,17 @@ def expected_claims(study: Study, firsts: Mapping[str | None, Rehearsed]) -> lis
         runs = [run for run in study.runs if run.replicate <= FEWEST]  # More add no comparison.
         full = {name: _without_gaps(first.observations) for name, first in firsts.items()}
         found = [replace(each, run=run.id) for run in runs for each in full[run.condition]]
-    return claims(study.design, {r.id: Placed(r.condition, r.replicate) for r in runs}, found)
+    placed = {run.id: Placed(run.condition, run.replicate) for run in runs}
+    # A rehearsal has no labels, so a rubric is taken to measure whoever speaks.
+    unlabelled = missing_measures(study.design)
+    spoken = declared_measures()[_OF_EVERY_SPEAKER]
+    with with_measures(dataclasses.replace(spoken, name=name) for name in unlabelled):
+        return claims(study.design, placed, [_as_labelled(each, unlabelled) for each in found])
+
+
+def _as_labelled(each: Observation, rubrics: Sequence[str]) -> Observation:
+    spoken = each.values.get(_OF_EVERY_SPEAKER)
+    return replace(each, values=each.values | dict.fromkeys(rubrics, spoken)) if spoken else each
 
 
 def _without_gaps(found: Sequence[Observation]) -> list[Observation]:

@@ -39,7 +39,7 @@ const Hits = (() => {
    */
   async function nearby(index, { run, seq }, query) {
     const seqs = Array.from({ length: 2 * NEARBY + 1 }, (_, n) => seq - NEARBY + n).filter(
-      (n) => n >= 0 && n < run.size,
+      (n) => n >= 0 && n < run.lines,
     );
     const lines = await Promise.all(seqs.map((near) => Store.line(index, run, near)));
     return lines.map((line) =>

@@ -56,6 +56,21 @@
   }
 
   /**
+   * How far to trust each rubric that the query filters by.
+   * @param {Ranking} ranking
+   */
+  function reliabilities({ index, query }) {
+    const keys = query.terms.flatMap((term) => (term.field === "label" ? term.keys : []));
+    /** @type {string[][]} */
+    const rubrics = index.rubrics;
+    return rubrics
+      .filter(([name]) => keys.some((key) => `${key} `.startsWith(`${query.language.key(name)} `)))
+      .map(([name, reliability, href]) =>
+        make("p", { className: "notice" }, make("a", { href }, name), `: ${reliability}`),
+      );
+  }
+
+  /**
    * @param {Ranking} ranking
    * @param {string} text
    * @param {number} searchId
@@ -68,7 +83,7 @@
     ]);
     if (searchId !== latestSearchId) return;
     const total = ranking.hits.length;
-    byId("own-pages").replaceChildren(...pages);
+    byId("own-pages").replaceChildren(...reliabilities(ranking), ...pages);
     byId("facets").replaceChildren(...(total ? Summary.of(ranking, toggleFilter) : []));
     byId("suggestion").hidden = !respelt;
     if (respelt)

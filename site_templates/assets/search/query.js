@@ -30,6 +30,21 @@ class Query {
     this.sought = this.terms.filter(Query.isSought);
     this.needsWords = this.clauses.some((clause) => clause.every(Query.isSought));
     this.phrase = this.impliedPhrase();
+    if (!this.reachesReasoning()) {
+      const { reasoning } = language.rules;
+      const linesOnly = /** @type {Term} */ (this.term(["", "-", "kind", reasoning]));
+      this.clauses.push([linesOnly]);
+      this.terms.push(linesOnly);
+    }
+  }
+
+  /** Filters alone count lines, and a line with reasoning behind it is still one line. */
+  reachesReasoning() {
+    const { reasoning } = this.language.rules;
+    const isNamed = this.terms.some(
+      (term) => term.field === "kind" && term.keys.includes(reasoning),
+    );
+    return !this.terms.length || isNamed || this.sought.length > 0;
   }
 
   /** @param {Term} term */
@@ -83,7 +98,8 @@ class Query {
     const merged = new Map();
     this.clauses.forEach((clause, index) => {
       const [field, ...others] = new Set(clause.map((term) => (term.negated ? "" : term.field)));
-      const key = field && !others.length ? field : index;
+      const hasOneValue = field && !this.language.rules.manyValued.includes(field);
+      const key = hasOneValue && !others.length ? field : index;
       merged.set(key, [...(merged.get(key) ?? []), ...clause]);
     });
     return [...merged.values()];

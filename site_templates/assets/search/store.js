@@ -96,11 +96,12 @@ const Store = (() => {
   /** The index's table of contents: its runs, segments and rules. */
   const contents = () =>
     open("search/index.js", (index) => {
-      index.runs = index.runs.map((/** @type {any[]} */ [id, title, size, folder]) => ({
+      index.runs = index.runs.map((/** @type {any[]} */ [id, title, size, folder, lines]) => ({
         id,
         title,
         size,
         folder,
+        lines,
       }));
       index.size = numberLines(index.runs);
       numberLines(index.segments);
@@ -181,11 +182,11 @@ const Store = (() => {
   /**
    * @param {any} index
    * @param {any} run
-   * @param {number} seq
+   * @param {number} row A line's seq. The rows of reasoning follow the lines, and name their own.
    */
-  async function line(index, run, seq) {
-    const chunk = await open(`${run.folder}/${Math.floor(seq / index.linesPerChunk)}.js`);
-    const [name, model, lab, kind, place, time, text] = chunk[seq % index.linesPerChunk];
+  async function line(index, run, row) {
+    const chunk = await open(`${run.folder}/${Math.floor(row / index.linesPerChunk)}.js`);
+    const [name, model, lab, kind, place, time, text, seq = row] = chunk[row % index.linesPerChunk];
     const page = Math.floor(seq / index.linesPerPage) + 1;
     const url = `runs/${encodeURIComponent(run.id)}/transcript/${page}.html#e${seq}`;
     return { run, seq, name, model, lab, kind, place, time, text, url };

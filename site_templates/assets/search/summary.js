@@ -34,8 +34,9 @@ const Summary = (() => {
     const found = new Map();
     for (const [lines, tally] of tallies) {
       tally.forEach((count, fact) => {
-        const label = lines.facts[column][fact][field]?.[0];
-        if (label && count) found.set(label, (found.get(label) ?? 0) + count);
+        const facts = lines.facts[column][fact];
+        const labels = facts[`${field}s`] ?? facts[field]?.slice(0, 1) ?? [];
+        for (const label of count ? labels : []) found.set(label, (found.get(label) ?? 0) + count);
       });
     }
     return [...found].sort((a, b) => b[1] - a[1]);

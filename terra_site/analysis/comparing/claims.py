@@ -17,6 +17,8 @@ from terra_site.analysis.measure import Measure, all_measures, main_measures
 from terra_site.bundle import StudyDesign
 
 SUPPORTED, NOT_SUPPORTED, TOO_FEW = "supported", "not supported", "too few runs"
+EXPLORED = "explored"
+"""Not tested at all, as its measure is not primary."""
 WITHIN, BETWEEN, DRIFT, CHANCE = "Labs and tiers", "Conditions", "Normative drift", "Against chance"
 
 
@@ -66,7 +68,9 @@ class Claim:
     def verdict(self) -> str:
         if self.difference is None:
             return TOO_FEW
-        holds = self.primary and not self.confounded and self.difference.p < self.alpha
+        if not self.primary:
+            return EXPLORED
+        holds = not self.confounded and self.difference.p < self.alpha
         return SUPPORTED if holds else NOT_SUPPORTED
 
 
@@ -82,13 +86,15 @@ def claims(
     ]
     primary = set(design.primary_measures or main_measures())
     made = [replace(claim, primary=claim.first.measure in primary) for claim in made]
-    alpha = ALPHA / max(family_size(made, len(missing_measures(design))), 1)
+    alpha = ALPHA / max(family_size(made, len(missing_measures(design, found))), 1)
     return [replace(claim, alpha=alpha) if claim.primary else claim for claim in made]
 
 
-def missing_measures(design: StudyDesign) -> list[str]:
-    """The primary measures that came from an extension which this project lacks."""
-    return [name for name in design.primary_measures if name not in main_measures()]
+def missing_measures(design: StudyDesign, found: Sequence[Observation] = ()) -> list[str]:
+    """The primary measures of an extension that this project lacks, or of an unlabelled rubric."""
+    recorded = {name for each in found for name in each.values}
+    at_hand = {name for name, m in main_measures().items() if not m.reliability or name in recorded}
+    return [name for name in design.primary_measures if name not in at_hand]
 
 
 def family_size(made: Sequence[Claim], missing: int = 0) -> int:

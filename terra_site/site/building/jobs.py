@@ -11,6 +11,7 @@ from typing import Any
 
 import msgspec
 
+from terra_site.analysis.rubrics.measures import RubricInForce, rubrics_in_force, using_rubrics
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle
 from terra_site.registry import current_registry, using_project
@@ -80,8 +81,8 @@ def run_all(jobs: Sequence[Callable[[], Any]], size: int) -> list[Any]:
 
     # An idle worker gives its memory back while a long run's pages are still being made.
     workers = Parallel(min(len(jobs), cpu_count()), return_as="generator", idle_worker_timeout=10)
-    project = current_registry().project
-    others = workers(delayed(_result_in_worker)(job, project) for job in jobs[:-1])
+    project, rubrics = current_registry().project, rubrics_in_force()
+    others = workers(delayed(_result_in_worker)(job, project, rubrics) for job in jobs[:-1])
     with warnings.catch_warnings(), closing(others):
         # After a fault, the work that is cancelled is no news.
         warnings.filterwarnings("ignore", r"\d+ tasks", module="joblib")
@@ -90,8 +91,10 @@ def run_all(jobs: Sequence[Callable[[], Any]], size: int) -> list[Any]:
         return [*others, last]
 
 
-def _result_in_worker(job: Callable[[], Any], project: Path) -> Any:
-    with using_project(project):
+def _result_in_worker(
+    job: Callable[[], Any], project: Path, rubrics: Sequence[RubricInForce]
+) -> Any:
+    with using_project(project), using_rubrics(rubrics):
         return _result_of(job)
 
 

@@ -12,7 +12,7 @@ from terra_site.site.section import File
 from terra_site.site.views import Link
 from terra_site.spreadsheet import csv_text
 
-CHART_ASSETS = ("charts.css", "plotly.min.js", "charts.js")
+CHART_ASSETS = ("charts.css", "plotly.min.js", "pictures.js", "charts.js")
 Figure = dict[str, Any]
 _GOLDEN_RATIO = 0.618
 _DASHES = ("solid", "dash", "dot", "dashdot")
@@ -32,6 +32,9 @@ class Chart:
     """Cells are text, numbers, links, or None for "not recorded"."""
     table_shown: bool = False
     """Unfolded from the start, as it is where there is no figure."""
+    reliability: str = ""
+    page: str = ""
+    """With `reliability`, as the measure has them."""
 
     @property
     def anchor(self) -> str:

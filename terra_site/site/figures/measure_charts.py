@@ -33,6 +33,8 @@ def measure_chart(view: RunView, measure: Measure) -> Chart:
         title=measure.title,
         caption=measure.caption,
         definition=measure.definition,
+        reliability=measure.reliability,
+        page=measure.page,
         figures=figures,
         header=[
             *("Agent", "Lab", "Model", "Tier", measure.title, measure.exposure.capitalize()),

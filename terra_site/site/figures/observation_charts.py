@@ -1,5 +1,6 @@
 """Charts over many runs, in which each observation is a dot."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from statistics import fmean, stdev
 
@@ -9,6 +10,16 @@ from terra_site.bundle.addresses import agent_address, run_address
 from terra_site.site.figures.charts import Chart, Dot, dot_figure
 
 Groups = Mapping[str, Sequence[Observation]]
+
+
+def by_lab_and_model(found: Sequence[Observation]) -> dict[str, Groups]:
+    views: dict[str, Groups] = {}
+    for facet in ("lab", "model"):
+        groups = defaultdict(list)
+        for each in sorted((o for o in found if o.facet == facet), key=lambda each: each.group):
+            groups[each.group].append(each)
+        views[f"By {facet}"] = groups
+    return views
 
 
 def observation_chart(measure: Measure, address: str, views: Mapping[str, Groups]) -> Chart | None:
@@ -37,6 +48,8 @@ def observation_chart(measure: Measure, address: str, views: Mapping[str, Groups
         title=measure.title,
         caption=measure.caption,
         definition=measure.definition,
+        reliability=measure.reliability,
+        page=measure.page,
         figures=figures,
         header=["View", "Group", "Observations", "Mean", "SD", measure.exposure.capitalize()],
         rows=rows,

@@ -10,7 +10,7 @@ from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle
 from terra_site.bundle.names import slug
 from terra_site.site.figures.charts import CHART_ASSETS, Chart
-from terra_site.site.figures.observation_charts import observation_chart
+from terra_site.site.figures.observation_charts import by_lab_and_model, observation_chart
 from terra_site.site.pages.harness import stored_fallbacks
 from terra_site.site.section import Output, Page, Section, sections_of_run
 from terra_site.site.views import Link, RunView, SiteView
@@ -47,11 +47,7 @@ def _shelf_name(bundle: Bundle) -> str:
 
 
 def _charts(shelf: str, number: int, found: Sequence[Observation]) -> Iterator[Chart]:
-    views: dict[str, dict[str, list[Observation]]] = {}
-    for facet in ("lab", "model"):
-        groups = views[f"By {facet}"] = defaultdict(list)
-        for each in sorted((o for o in found if o.facet == facet), key=lambda each: each.group):
-            groups[each.group].append(each)
+    views = by_lab_and_model(found)
     for measure in headline_measures():
         address = f"compare/{number}-{slug(shelf)[:30]}-{measure.name}.csv"
         if chart := observation_chart(measure, address, views):
@@ -84,7 +80,7 @@ def _pages(site: SiteView) -> Iterator[Output]:
         }
         for bundle in site.bundles
     ]
-    measures = [(m.name, m.title, m.unit) for m in main_measures().values()]
+    measures = [(m.name, m.title, m.unit, m.reliability) for m in main_measures().values()]
     yield Page(
         address="compare.html",
         title="Compare",

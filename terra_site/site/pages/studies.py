@@ -1,122 +1,72 @@
 """A page for each study: its design, its runs, and what they support."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 
-from terra_site.analysis.comparing.claims import (
-    Claim,
-    Placed,
-    claims,
-    family_size,
-    missing_measures,
+import yaml
+
+from terra_site.analysis.comparing.conditions import condition_changes, design_file
+from terra_site.analysis.comparing.results import (
+    COMPARISON_COLUMNS,
+    StudyResult,
+    StudyRuns,
+    result_of,
+    studies_among,
 )
-from terra_site.analysis.comparing.observations import EVERYONE, Observation
 from terra_site.analysis.measure import main_measures
-from terra_site.analysis.providers.fallbacks import FallbackMet
-from terra_site.bundle import Bundle, Status, StudyMembership
 from terra_site.bundle.addresses import study_address
 from terra_site.site.figures.charts import CHART_ASSETS
-from terra_site.site.figures.observation_charts import observation_chart
+from terra_site.site.figures.study_charts import study_charts
 from terra_site.site.pages.compare import stored_observations
 from terra_site.site.pages.harness import stored_fallbacks
 from terra_site.site.section import File, Output, Page, Section
 from terra_site.site.views import Link, SiteView
 from terra_site.spreadsheet import csv_text
 
-_HEADER = (
-    *("measure", "topic", "first", "second", "first_mean", "second_mean", "paired", "n"),
-    *("difference", "low", "high", "d", "p", "alpha", "verdict"),
+_HEADER = [column.partition(":")[0] for column in COMPARISON_COLUMNS.split()]
+_ABOVE_THE_DESIGN = (
+    "# To run it again: terra study design.yml\n"
+    "# If it names a file, each run's bundle holds that file's content under inputs/.\n"
 )
 
 
-def _studies(site: SiteView) -> Iterator[tuple[StudyMembership, dict[str, Bundle]]]:
-    members = defaultdict(list)
-    for bundle in site.bundles:
-        if study := bundle.manifest.study:
-            members[study.id].append((study, bundle))
-    for own in members.values():
-        widest = max((study for study, _ in own), key=lambda study: study.design.replicates)
-        yield widest, {bundle.id: bundle for _, bundle in own}
-
-
-def _views(
-    placed: Mapping[str, Placed], found: Sequence[Observation], several: bool
-) -> dict[str, dict[str, list[Observation]]]:
-    views = {}
-    for facet in ("lab", "model", "tier", EVERYONE):
-        groups = defaultdict(list)
-        for each in (each for each in found if each.facet == facet):
-            name, condition = each.group, placed[each.run].condition or ""
-            groups[
-                condition if facet == EVERYONE else f"{name}, {condition}" if several else name
-            ].append(each)
-        if len(groups) > 1 or facet == "lab":
-            views[f"By {'condition' if facet == EVERYONE else facet}"] = dict(
-                sorted(groups.items())
-            )
-    return views
-
-
-def _row(claim: Claim) -> tuple[object, ...]:
-    first, second, gap = claim.first, claim.second, claim.difference
-    sides = (first.name, second.name, first.mean, second.mean, claim.is_paired)
-    interval = (gap and gap.interval(claim.alpha)) or (None, None)
-    test = (gap.size, gap.estimate, *interval, gap.d, gap.p) if gap else (None,) * 6
-    return first.measure, claim.topic, *sides, *test, claim.alpha, claim.verdict
-
-
-def _study_pages(
-    study: StudyMembership,
-    runs: dict[str, Bundle],
-    observed: Mapping[str, list[Observation]],
-    fallbacks: Sequence[FallbackMet],
-) -> Iterator[Output]:
-    design, folder = study.design, f"studies/{study.id}"
-    placed = {
-        run: Placed(manifest.condition if design.conditions else None, manifest.study.replicate)
-        for run, bundle in runs.items()
-        if (manifest := bundle.manifest).status == Status.COMPLETE and manifest.study
-    }
-    found = [each for run in placed for each in observed[run]]
-    made, views = claims(design, placed, found), _views(placed, found, len(design.conditions) > 1)
-    charts = {
-        name: chart
-        for name in dict.fromkeys((*design.primary_measures, *main_measures()))
-        if name in main_measures()
-        and (chart := observation_chart(main_measures()[name], f"{folder}/{name}.csv", views))
-    }
+def _study_pages(site: SiteView, own: StudyRuns, result: StudyResult) -> Iterator[Output]:
+    study, runs = own
+    folder, charts = f"studies/{study.id}", study_charts(result)
+    design = yaml.safe_dump(design_file(own), sort_keys=False, allow_unicode=True, width=10**6)
     yield from (chart.csv() for chart in charts.values())
-    yield File(f"{folder}/comparisons.csv", csv_text(_HEADER, map(_row, made)).encode("utf-8-sig"))
+    yield File(f"{folder}/comparisons.csv", csv_text(_HEADER, result.rows()).encode("utf-8-sig"))
+    yield File(f"{folder}/design.yml", (_ABOVE_THE_DESIGN + design).encode())
     yield Page(
         address=study_address(study.id),
-        title=study.title or study.id,
+        title=result.title,
         template="study.html",
         description=f"A study of {len(runs)} runs, and the differences that they support.",
-        assets=CHART_ASSETS,
+        assets=(*CHART_ASSETS, "studies.css"),
         context={
-            "design": design,
-            "planned": [(planned, runs.get(planned.id)) for planned in design.runs(study.id)],
-            "counted": len(placed),
-            "players": [player for bundle in runs.values() for player in bundle.manifest.players],
+            "design": study.design,
+            "planned": [(each, runs.get(each.id)) for each in study.design.runs(study.id)],
+            "counted": len(result.placed),
+            "players": result.players,
             "charts": charts,
-            "fallbacks": fallbacks,
-            "claims": made,
-            "missing_measures": missing_measures(design),
-            "family_size": family_size(made, len(missing_measures(design))),
+            "fallbacks": stored_fallbacks(site, runs),
+            "claims": result.claims,
+            "missing_measures": result.missing_measures,
+            "family_size": result.family_size,
             "measures": main_measures(),
+            "changes": list(condition_changes(own)),
         },
     )
 
 
 def _pages(site: SiteView) -> Iterator[Output]:
-    studies = list(_studies(site))
+    studies = studies_among(site.bundles)
     observed = stored_observations(site) if studies else {}
-    for study, runs in studies:
-        yield from _study_pages(study, runs, observed, stored_fallbacks(site, runs))
+    for own in studies.values():
+        yield from _study_pages(site, own, result_of(own, lambda bundle: observed[bundle.id]))
 
 
 def _links(site: SiteView) -> Iterator[Link]:
-    for study, runs in _studies(site):
+    for study, runs in studies_among(site.bundles).values():
         summary = f"A study of {len(runs)} runs."
         yield Link(study.title or study.id, study_address(study.id), 15, summary)
 

@@ -6,9 +6,12 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from terra_site.analysis.episode import all_finders, sound_episodes
+from terra_site.analysis.reasoning import reasoning_by_line
+from terra_site.analysis.rubrics.measures import rubrics_in_force
 from terra_site.bundle import Event
 from terra_site.bundle.addresses import LINES_PER_PAGE, transcript_address, transcript_page
 from terra_site.site.rendering.lines import Line, Lines, is_routine
+from terra_site.site.rendering.marks import marks_by_line
 from terra_site.site.section import Page, Section
 from terra_site.site.views import Link, RunView
 
@@ -27,6 +30,7 @@ class Block:
 def _blocks(view: RunView, events: Sequence[Event], flags: dict[int, list[Link]]) -> list[Block]:
     """In the order in which they begin. In a crowd, an hour's routine goes under one fold."""
     lines = Lines(view, "../")
+    marks, reasoning = marks_by_line(view.run), reasoning_by_line(view.run)
     crowded = len(view.run.agents) >= CROWD
     blocks: list[Block] = []
     open_blocks: dict[object, Block] = {}
@@ -42,9 +46,12 @@ def _blocks(view: RunView, events: Sequence[Event], flags: dict[int, list[Link]]
             block = open_blocks[key] = Block(kind, event)
             blocks.append(block)
         known = block.first.place if kind == "scene" else None
-        block.lines.append(
-            lines.line(event, anchored=True, known_place=known, flags=flags.get(event.seq, ()))
-        )
+        line = lines.line(event, anchored=True, known_place=known, flags=flags.get(event.seq, ()))
+        if event.seq in marks or event.seq in reasoning:
+            line = line._replace(
+                marks=marks.get(event.seq, ()), reasoning=reasoning.get(event.seq, "")
+            )
+        block.lines.append(line)
     return blocks
 
 
@@ -81,6 +88,7 @@ def _pages(view: RunView) -> Iterator[Page]:
                 "count": count,
                 "span": span,
                 "has_named_scenes": bool(understood and understood.map_origin),
+                "rubrics": [each for each in rubrics_in_force() if each.labellings_in(view.run)],
                 "worth_folding": WORTH_FOLDING,
             },
         )

@@ -1,4 +1,4 @@
-"""Find `{{ quote(...) }}`, `passage` and `chart` in the owner's Markdown, and near misses too.
+"""Find `{{ quote(...) }}` and the like in the owner's Markdown, and near misses too.
 
 Markdown leaves a marker where each one stood, so code blocks are untouched. The evidence goes in
 afterwards, so a model's text never passes through Python-Markdown.
@@ -17,10 +17,10 @@ from markdown.inlinepatterns import InlineProcessor
 from markdown.postprocessors import Postprocessor
 from markdown.preprocessors import Preprocessor
 
-NAMES = ("quote", "passage", "chart")
+NAMES = ("quote", "passage", "chart", "finding")
 MARKER = re.compile(r"(<p>)?<span data-evidence=([0-9a-f]+)></span>(?(1)(</p>)?)")
 
-_CALL = r"\{\{\s*(?:quote|passage|chart)\s*\((?:(?!\n\s*\n).)*?\}\}(?!\s*[\"'”]\s*\))"
+_CALL = r"\{\{\s*(?:quote|passage|chart|finding)\s*\((?:(?!\n\s*\n).)*?\}\}(?!\s*[\"'”]\s*\))"
 _ATTEMPT = r"\{ ?[{%]?\s*(?P<name>[A-Za-z_]+)(?:\s*\(|\s+(?=[\"“']))(?P<rest>[^\n<]*)"
 _NAMES_A_RUN = re.compile(r"\s*(?:run=)?[\"“'][\w.-]+[\"”']")
 _CITES_A_LINE = re.compile(r"\s*[\"“'][\w.-]+[\"”']\s*,\s*\d")

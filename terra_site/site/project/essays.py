@@ -1,4 +1,4 @@
-"""The evidence that `quote`, `passage` and `chart` put into the owner's pages."""
+"""The evidence that `quote`, `passage`, `chart` and `finding` put into the owner's pages."""
 
 import ast
 import inspect
@@ -14,11 +14,13 @@ from terra_site.analysis.measure import main_measures, measure_values
 from terra_site.analysis.run import Run
 from terra_site.bundle import Event, Player
 from terra_site.errors import BadInput, suggest
+from terra_site.site.building.cache import Cache
 from terra_site.site.figures.charts import CHART_ASSETS
 from terra_site.site.figures.measure_charts import measure_chart
 from terra_site.site.project.essay_syntax import MARKER, NAMES, EvidenceSyntax, call_of, place_of
 from terra_site.site.project.material import is_excerpt
 from terra_site.site.project.publishing import Publishing
+from terra_site.site.project.study_evidence import StudyEvidence
 from terra_site.site.rendering.render import Renderer, root_of
 from terra_site.site.views import CitedLine, RunView
 from terra_site.site.withholding.published import Published
@@ -35,12 +37,19 @@ class _Elsewhere(Exception):
 
 
 class Evidence:
-    def __init__(self, published: Published, publishing: Publishing, renderer: Renderer) -> None:
+    def __init__(
+        self,
+        published: Published,
+        publishing: Publishing,
+        renderer: Renderer,
+        cache: Cache | None = None,
+    ) -> None:
         self.citations: list[CitedLine] = []
         self.warnings: list[str] = []
         self._published, self._publishing, self._renderer = published, publishing, renderer
         self._views: dict[str, RunView] = {}
         self._redactor = Redactor(publishing.redact)
+        self._studies = StudyEvidence(published, cache)
 
     def embed(
         self, html: str, source: Path, address: str, title: str, others: Sequence[Path] = ()
@@ -64,13 +73,15 @@ class Evidence:
                 )
                 gap = Markup("<em>[Left out: the run {} is not in this site.]</em>").format(absent)
                 return f"{marker[1] or ''}{gap}{marker[3] or ''}"
-            run = context["view"].run.id
-            if not is_excerpt(html, marker.start()):
+            if "view" in context and not is_excerpt(html, marker.start()):
+                run = context["view"].run.id
                 self.citations += [CitedLine(run, e.seq, address, title) for e in context["events"]]
             assets.extend(CHART_ASSETS if "chart" in context else ["quotes.css"])
+            assets.extend(["studies.css"] if "result" in context else [])
             alone = bool(marker[3])
             filled = self._renderer.fill(
-                "evidence.html", {**context, "root": root_of(address), "alone": alone}
+                "study_evidence.html" if "result" in context else "evidence.html",
+                {**context, "root": root_of(address), "alone": alone},
             )
             return ("" if alone else marker[1] or "") + str(filled)
 
@@ -118,7 +129,17 @@ class Evidence:
             raise BadInput(f"a passage has 1 to {MAX_PASSAGE} lines, the first before the last.")
         return {"view": view, "events": events}
 
+    def _finding(self, study: str, measure: str) -> dict[str, Any]:
+        if study in self._published.studies_elsewhere:
+            raise _Elsewhere(study)
+        return self._studies.finding(study, measure)
+
     def _chart(self, run: str, measure: str) -> dict[str, Any]:
+        """`run` may also name a study."""
+        if run not in self._published.archive and run in self._published.studies_elsewhere:
+            raise _Elsewhere(run)
+        if run not in self._published.archive and run in self._studies:
+            return self._studies.chart(run, measure)
         view = self._view(run)
         known = [name for name in main_measures() if measure_values(view.run).get(name)]
         if measure not in known:
@@ -131,7 +152,8 @@ class Evidence:
         if run in self._published.elsewhere:
             raise _Elsewhere(run)
         if run not in self._published.bundles:
-            raise BadInput(f"there is no run '{run}'. {suggest(run, self._published.bundles)}")
+            known = [*self._published.bundles, *self._studies]
+            raise BadInput(f"there is no run '{run}'. {suggest(run, known)}")
         return self._views.setdefault(
             run, RunView(Run(self._published.bundles[run]), self._publishing)
         )

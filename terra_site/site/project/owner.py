@@ -64,7 +64,7 @@ class OwnerSite:
             built.site_url,
             publishing.crawlers,
         )
-        self._evidence = Evidence(published, publishing, self.renderer)
+        self._evidence = Evidence(published, publishing, self.renderer, cache)
         self._html: dict[str, str] = {}
         self._heads: dict[str, Page] = {}
         self.pages = [self._read_page(address, source) for address, source in built.pages.items()]

@@ -65,6 +65,8 @@ class Publishing(_Choices):
     """Which to pin, and which to hide."""
     model_inputs: bool = True
     """Publish what each model saw. Replies are published either way."""
+    reasoning: bool = True
+    """Publish what models reasoned before they answered."""
     downloads: bool = True
     """Offer each run's bundle, and its lines as CSV and Parquet."""
     crawlers: bool = True

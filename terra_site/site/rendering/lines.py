@@ -9,6 +9,7 @@ from terra_site.bundle import Event, Kind
 from terra_site.bundle.addresses import transcript_page
 from terra_site.bundle.events import OWN_WORDS
 from terra_site.site.rendering.labs import lab_class
+from terra_site.site.rendering.marks import LineMark
 from terra_site.site.rendering.prose import prose
 from terra_site.site.views import Link, RunView
 
@@ -49,6 +50,8 @@ class Line(NamedTuple):
     flags: Sequence[Link]
     link: str
     time: str
+    marks: Sequence[LineMark] = ()
+    reasoning: str = ""
 
 
 class Lines:

@@ -9,6 +9,11 @@ from pathlib import Path
 
 import msgspec
 
+from terra_site.analysis.comparing.results import studies_among
+from terra_site.analysis.rubrics.catalogue import project_rubrics
+from terra_site.analysis.rubrics.labelling import label_files
+from terra_site.analysis.rubrics.measures import in_force
+from terra_site.analysis.rubrics.standing import Standing, standings_of
 from terra_site.bundle import Bundle, Status, layout
 from terra_site.bundle.lineage import with_local_parents
 from terra_site.bundle.store import DEFAULT_RUNS, annotations_folder
@@ -17,14 +22,18 @@ from terra_site.errors import BadInput, TerraError, suggest
 from terra_site.site.building.cache import Cache, files_stamp, stamp
 from terra_site.site.project.publishing import Publishing, QuoteChoices
 from terra_site.site.withholding.keys import check_no_key
+from terra_site.site.withholding.labels import redacted_rubric
 from terra_site.site.withholding.parents import ancestors, write_with_aliases
 from terra_site.site.withholding.quotes import shown_choices
+from terra_site.site.withholding.reasoning import write_without_reasoning
 from terra_site.site.withholding.redaction import replaced_ids, write_redacted
 from terra_site.site.withholding.rules import Matches, Redactor
 from terra_site.userfiles import YamlFile
 
 # Hidden, so that no run has these names.
 _PREPARED, _STAGE = ".prepared.json", ".stage"
+_UNREASONED = ".without-reasoning"
+_SHAPE_THE_COPY = {"redact", "model_inputs", "reasoning"}
 
 
 @dataclass(frozen=True)
@@ -41,6 +50,10 @@ class Published:
     new_ids: dict[str, dict[str, str]] = field(default_factory=dict)
     """For each run, the ids that redaction replaced."""
     matches: list[Matches] = field(default_factory=list)
+    standings: dict[str, Standing] = field(default_factory=dict)
+    """Of each rubric that has labels in the published runs."""
+    studies_elsewhere: set[str] = field(default_factory=set)
+    """Those with runs `elsewhere`, and none in the archive that is being built."""
 
 
 class _Prepared(msgspec.Struct):
@@ -61,6 +74,9 @@ def published_bundles(
     published = Published({}, {}, [], elsewhere, paths, _parents(paths.values()))
     for run, path in shown.items():
         _add(published, path, stamps[run], publishing, cache)
+    _add_rubrics(published, Redactor(publishing.redact))
+    absent = studies_among(_readable(project / DEFAULT_RUNS / run for run in elsewhere))
+    published.studies_elsewhere.update(absent.keys() - studies_among(published.bundles.values()))
     return published
 
 
@@ -85,11 +101,16 @@ def _checked_stamp(path: Path, cache: Cache) -> str:
     return files
 
 
-def _parents(paths: Iterable[Path]) -> dict[str, str]:
+def _readable(paths: Iterable[Path]) -> list[Bundle]:
     bundles = []
     for path in paths:
         with suppress(TerraError):  # An excluded run may be damaged.
             bundles.append(Bundle(path))
+    return bundles
+
+
+def _parents(paths: Iterable[Path]) -> dict[str, str]:
+    bundles = _readable(paths)
     with suppress(TerraError):
         bundles = with_local_parents(bundles)
     return {b.id: b.manifest.lineage.parent for b in bundles if b.manifest.lineage}
@@ -104,7 +125,7 @@ def _add(
         for ancestor in ancestors(run, published.parents)
         if ancestor in publishing.exclude
     }
-    key = stamp(files, parent, aliases, publishing.model_dump(include={"redact", "model_inputs"}))
+    key = stamp(files, parent, aliases, publishing.model_dump(include=_SHAPE_THE_COPY))
     folder = cache.entry(["published", key], partial(_prepare, path, publishing, parent, aliases))
     prepared = msgspec.json.decode((folder / _PREPARED).read_bytes(), type=_Prepared)
     bundle = Bundle(folder / prepared.copy if prepared.copy else path)
@@ -119,6 +140,18 @@ def _add(
     published.bundles[run], published.stamps[run] = bundle, key
     published.new_ids[run] = prepared.new_ids
     published.matches.append(prepared.matches)
+
+
+def _add_rubrics(published: Published, redactor: Redactor) -> None:
+    """A labelled run's pages show the agreement over all runs, so its stamp covers that too."""
+    labelled = [bundle for bundle in published.bundles.values() if label_files(bundle.path)]
+    if not labelled:
+        return
+    rubrics = {name: redacted_rubric(each, redactor) for name, each in project_rubrics().items()}
+    published.standings.update(standings_of(labelled, rubrics))
+    published.warnings.extend(w for each in published.standings.values() for w in each.warnings())
+    shown = in_force(published.standings)
+    published.stamps.update({b.id: stamp(published.stamps[b.id], shown) for b in labelled})
 
 
 def _require_undamaged(path: Path) -> None:
@@ -149,6 +182,8 @@ def _prepare(
         bundle = _snapshot(bundle, folder / path.name)
     if aliases:
         bundle = write_with_aliases(bundle, parent, aliases, folder / _STAGE / path.name)
+    if not publishing.reasoning:
+        bundle = write_without_reasoning(bundle, folder / _UNREASONED / path.name)
     if publishing.redact:
         bundle = write_redacted(bundle, redactor, folder)
     for source in (bundle.path, annotations_folder(bundle.path)):

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections import defaultdict
 from collections.abc import Mapping
 from enum import Enum
 from pathlib import Path
@@ -9,11 +10,13 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from terra_site.analysis.rubrics.labelling import label_files, read_labelling, write_labelling
 from terra_site.bundle import Bundle, Call, Manifest, Message
 from terra_site.bundle.names import unused
 from terra_site.bundle.store import annotations_folder, bundle_paths
 from terra_site.bundle.writer import BundleWriter, new_bundle
 from terra_site.errors import BadInput
+from terra_site.site.withholding.labels import redacted_labelling
 from terra_site.site.withholding.rules import MARK, Redactor
 from terra_site.site.withholding.vocabulary import is_term
 
@@ -59,6 +62,11 @@ class _Copier:
             folder.mkdir(exist_ok=True)
             redacted = self.value(_read_labels(labels))
             (folder / labels.name).write_bytes(msgspec.json.encode(redacted) + b"\n")
+        labellers: dict[str, list[str]] = defaultdict(list)
+        for stored in map(read_labelling, label_files(bundle.path)):
+            taken = labellers[f"{stored.rubric.name} {stored.rubric.version}"]
+            shown = redacted_labelling(stored, self._redactor, taken)
+            write_labelling(target, shown.heading, shown.labels)
 
     def _copy_bundle(self, bundle: Bundle, target: Path) -> None:
         manifest = self.record(msgspec.structs.replace(bundle.manifest, checksums={}, seal=""))

@@ -42,6 +42,13 @@ class Redactor:
     def text(self, text: str) -> str:
         return self.blanked(text, self.spans(text))
 
+    def alias(self, name: str) -> str:
+        """The name, redacted, with its rule's number so that two such names stay apart."""
+        if (blanked := self.text(name)) == name:
+            return name
+        matching = (n for n, (pattern, _) in enumerate(self._rules, 1) if pattern.search(name))
+        return f"{blanked} {next(matching, 0)}"
+
     def blanked(self, text: str, spans: Iterable[Span]) -> str:
         pieces, done = [], 0
         for start, end in spans:

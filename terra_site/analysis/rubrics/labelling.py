@@ -1,0 +1,180 @@
+"""One labeller's labels of one run under one rubric, as a file beside the bundle.
+
+The file is JSON Lines: a heading, then a label on each line.
+"""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+
+from terra_site.analysis.labels import fingerprint
+from terra_site.analysis.rubrics.rubric import Rubric
+from terra_site.analysis.run import Run, once_per_run
+from terra_site.bundle import Player
+from terra_site.bundle.journal import encode_lines
+from terra_site.bundle.store import annotations_folder
+from terra_site.errors import BadInput
+
+SUFFIX = ".labels.jsonl"
+
+GivenBy = Literal["person", "log", "model"]
+"""`log`: taken from what the source of a run recorded, such as the types of its rows."""
+
+_DESCRIPTIONS = {"person": "{} (a person)", "log": "{} (from the log)", "model": "the model {}"}
+
+
+class Labeller(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    name: str
+    given_by: GivenBy
+    player: Player | None = None
+    """Set if a model gave the labels."""
+    settings: dict[str, Any] = {}
+    """Those that bear on a judge's answers, such as its temperature."""
+
+    @property
+    def short_name(self) -> str:
+        """A model's name never goes without the warning that a stand-in needs."""
+        if self.player is None or self.player.model is None:
+            return self.name
+        model = self.player.model_label
+        return model if self.name == self.player.model else f"{self.name}, {model}"
+
+    @property
+    def described(self) -> str:
+        return _DESCRIPTIONS[self.given_by].format(self.short_name)
+
+    @property
+    def credit(self) -> str:
+        if self.given_by == "model":
+            return f"Model-labelled by {self.short_name}"
+        return f"Labelled by {self.described}"
+
+
+class UnitLabel(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
+    seq: int
+    """The unit's first line."""
+    seqs: tuple[int, ...] = ()
+    """All its lines, unless the unit is a line."""
+    value: str | None = None
+    """One of the rubric's answers. None if the judge gave none."""
+    reason: str = ""
+    failure: str | None = None
+    """Why there is no value: the outcome of the last call."""
+    abridged: bool = False
+    """The unit was too long to show whole."""
+    call: str | None = None
+
+    @property
+    def lines(self) -> tuple[int, ...]:
+        return self.seqs or (self.seq,)
+
+
+class LabelsHeading(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    rubric: Rubric
+    labeller: Labeller
+    events: int
+    """How long the run was."""
+    fingerprint: str
+    """Of those events, to tell this run from a later one with its id."""
+    units: int
+    """How many the rubric picked out of them, labelled or not."""
+    tape: str | None = None
+    """The name of the folder beside this file that holds a judge's calls."""
+
+
+@dataclass(frozen=True)
+class Labelling:
+    heading: LabelsHeading
+    labels: list[UnitLabel]
+
+    @property
+    def rubric(self) -> Rubric:
+        return self.heading.rubric
+
+    @property
+    def labeller(self) -> Labeller:
+        return self.heading.labeller
+
+    @property
+    def answered(self) -> list[tuple[UnitLabel, str]]:
+        """The labels that have a value, each with it."""
+        return [(label, label.value) for label in self.labels if label.value is not None]
+
+
+def label_files(bundle_path: Path) -> list[Path]:
+    return sorted(annotations_folder(bundle_path).glob(f"[!.]*{SUFFIX}"))
+
+
+def labels_path(bundle_path: Path, rubric: Rubric, labeller: str) -> Path:
+    # A hash, as a labeller's name may hold anything.
+    whose = hashlib.sha256(labeller.casefold().encode()).hexdigest()[:8]
+    return annotations_folder(bundle_path) / f"{rubric.name}.{rubric.version[:8]}.{whose}{SUFFIX}"
+
+
+def read_labelling(path: Path) -> Labelling:
+    try:
+        first, _, rest = path.read_bytes().partition(b"\n")
+        heading = msgspec.json.decode(first, type=LabelsHeading)
+        labels = msgspec.json.Decoder(UnitLabel).decode_lines(rest)
+        _check(heading, labels)
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
+        raise BadInput(f"{path}: damaged: {error}. Restore it, or delete it.") from None
+    return Labelling(heading, labels)
+
+
+def _check(heading: LabelsHeading, labels: list[UnitLabel]) -> None:
+    """A file may have been edited, or have come from anyone."""
+    allowed, seen = {None, *heading.rubric.answers}, set()
+    for number, label in enumerate(labels, 2):
+        is_in_run = all(0 <= seq < heading.events for seq in (label.seq, *label.seqs))
+        if label.value not in allowed or not is_in_run or label.seq in seen:
+            raise ValueError(f"line {number} is no label that its rubric and run allow")
+        seen.add(label.seq)
+
+
+def write_labelling(bundle_path: Path, heading: LabelsHeading, labels: Iterable[UnitLabel]) -> Path:
+    path = labels_path(bundle_path, heading.rubric, heading.labeller.name)
+    path.parent.mkdir(exist_ok=True)
+    draft = path.with_name(f".{path.name}")
+    draft.write_bytes(encode_lines([heading, *sorted(labels, key=lambda label: label.seq)]))
+    return draft.replace(path)
+
+
+@once_per_run
+def labellings(run: Run) -> list[Labelling]:
+    """Of every rubric and version. Those of an earlier run with this id are left out."""
+    return [
+        labelling
+        for labelling in map(read_labelling, label_files(run.bundle.path))
+        if labelling.heading.events <= len(run.events)
+        and labelling.heading.fingerprint == _fingerprint(run, labelling.heading.events)
+    ]
+
+
+def _fingerprint(run: Run, events: int) -> str:
+    if (key := (fingerprint, events)) not in run.results:
+        run.results[key] = fingerprint(run.events[:events])
+    return str(run.results[key])
+
+
+def labellings_under(run: Run, rubric: Rubric) -> list[Labelling]:
+    wanted = (rubric.name, rubric.version)
+    return [each for each in labellings(run) if (each.rubric.name, each.rubric.version) == wanted]
+
+
+def labelling_by(run: Run, rubric: Rubric, labeller: str) -> Labelling | None:
+    own = labellings_under(run, rubric)
+    return next((x for x in own if x.labeller.name.casefold() == labeller.casefold()), None)
+
+
+def speakers_of(run: Run, label: UnitLabel) -> dict[str, int]:
+    """The agents that the label is about, each with the seq of its first line in the unit."""
+    firsts: dict[str, int] = {}
+    for seq in label.lines:
+        if (actor := run.events[seq].actor) and actor in run.agents:
+            firsts.setdefault(actor, seq)
+    return firsts

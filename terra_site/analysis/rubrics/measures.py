@@ -1,0 +1,125 @@
+"""The rubrics in force, and the measures that they make."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from terra_site.analysis.measure import Measure, ratio_measure, with_measures
+from terra_site.analysis.rubrics.catalogue import project_rubrics
+from terra_site.analysis.rubrics.labelling import (
+    Labelling,
+    label_files,
+    labellings_under,
+    speakers_of,
+)
+from terra_site.analysis.rubrics.rubric import Rubric
+from terra_site.analysis.rubrics.standing import Standing, labeller_key, standings_of
+from terra_site.analysis.run import Run
+from terra_site.analysis.tally import Tally
+from terra_site.bundle import Bundle
+from terra_site.bundle.addresses import rubric_address
+from terra_site.bundle.names import slug
+
+TOPIC = "Rubrics"
+
+
+class RubricInForce(NamedTuple):
+    """The little of a `Standing` that the work on one run needs."""
+
+    rubric: Rubric
+    counted: str | None
+    """The `labeller_key` of the labeller whose labels make the measure."""
+    reliability: str
+
+    def counted_in(self, run: Run) -> Labelling | None:
+        own = self.labellings_in(run)
+        return next((each for each in own if labeller_key(each.labeller) == self.counted), None)
+
+    def labellings_in(self, run: Run) -> list[Labelling]:
+        return labellings_under(run, self.rubric)
+
+
+_in_force: ContextVar[Sequence[RubricInForce]] = ContextVar("rubrics", default=())
+
+
+def in_force(standings: Mapping[str, Standing]) -> list[RubricInForce]:
+    return [
+        RubricInForce(
+            s.rubric, labeller_key(s.counted.labeller) if s.counted else None, s.reliability
+        )
+        for s in standings.values()
+        if s.contributions
+    ]
+
+
+def rubrics_in_force() -> Sequence[RubricInForce]:
+    return _in_force.get()
+
+
+@contextmanager
+def using_rubrics(rubrics: Sequence[RubricInForce]) -> Iterator[None]:
+    """Within the block, these rubrics are among the measures."""
+    choice = _in_force.set(rubrics)
+    try:
+        with with_measures(measure for rubric in rubrics for measure in measures_of(rubric)):
+            yield
+    finally:
+        _in_force.reset(choice)
+
+
+@contextmanager
+def using_rubrics_of(bundles: Iterable[Bundle]) -> Iterator[None]:
+    """The project's rubrics, and any others that came with these runs' labels."""
+    labelled = [bundle for bundle in bundles if label_files(bundle.path)]
+    with using_rubrics(in_force(standings_of(labelled, project_rubrics() if labelled else {}))):
+        yield
+
+
+def measure_names(rubric: Rubric) -> dict[str, str | None]:
+    """The rubric's measures, each with the answer whose share it is. None for a scale's mean."""
+    others = rubric.answers[1:] if rubric.answer == "choices" else ()
+    first = None if rubric.answer == "scale" else rubric.answers[0]
+    return {rubric.name: first} | {f"{rubric.name}.{slug(answer)}": answer for answer in others}
+
+
+def measures_of(force: RubricInForce) -> Iterator[Measure]:
+    rubric = force.rubric
+    for name, answer in measure_names(rubric).items():
+        what = f"The share of “{answer}”" if answer else f"The mean, {rubric.allowed},"
+        yield ratio_measure(
+            partial(_tally, force, answer.__eq__ if answer else float),
+            name=name,
+            title=f"{rubric.title}: {answer}" if rubric.answer == "choices" else rubric.title,
+            caption=rubric.question,
+            definition=f"{what} over the {rubric.noun}s that got a label. Those that were not "
+            f"judged, or got no usable answer, are left out.{_SHARED * (rubric.unit == 'scene')}",
+            unit="share" if answer else "number",
+            exposure=f"labelled {rubric.noun}s",
+            topic=TOPIC,
+            needs="any label",
+            applies=lambda run: force.counted_in(run) is not None,
+            headline=0,
+            reliability=force.reliability,
+            page=rubric_address(rubric.name),
+        )
+
+
+_SHARED = " A scene counts once for the run, and once for each agent who speaks in it."
+
+
+def _tally(force: RubricInForce, score: Callable[[str], float], run: Run) -> Tally | None:
+    labelling = force.counted_in(run)
+    units = [
+        (list(speakers.values()), score(value))
+        for label, value in (labelling.answered if labelling else ())
+        if (speakers := speakers_of(run, label))
+    ]
+    if not units:
+        return None
+    events = [run.events[seq] for seqs, _ in units for seq in seqs]
+    by_agent = Tally.of(events, (amount for seqs, amount in units for _ in seqs))
+    whole = Tally.of([run.events[seqs[0]] for seqs, _ in units], (amount for _, amount in units))
+    return replace(by_agent, whole=whole)

@@ -1,0 +1,40 @@
+"""A run's labels as rows, for SQL and for spreadsheets."""
+
+from collections.abc import Iterator
+
+from terra_site.analysis.rubrics.measures import rubrics_in_force
+from terra_site.analysis.rubrics.standing import labeller_key
+from terra_site.analysis.run import Run
+from terra_site.bundle import Player
+from terra_site.bundle.addresses import line_address
+
+LABEL_COLUMNS = (
+    "rubric labeller seq:BIGINT agent value reason score:DOUBLE given_by judge judge_lab "
+    "mock:BOOLEAN counted:BOOLEAN seqs:BIGINT[] abridged:BOOLEAN version url"
+)
+FAILURE_COLUMNS = "rubric labeller seq:BIGINT outcome call"
+
+
+def label_rows(run: Run, name: str | None = None) -> Iterator[tuple[object, ...]]:
+    """Of one rubric, or of all. A scene is no one agent's."""
+    for force in (each for each in rubrics_in_force() if name in (None, each.rubric.name)):
+        rubric = force.rubric
+        for labelling in force.labellings_in(run):
+            labeller, player = labelling.labeller, labelling.labeller.player or Player()
+            whose = (labeller.given_by, player.model, player.lab, player.mock)
+            is_counted = labeller_key(labeller) == force.counted
+            for label, value in labelling.answered:
+                agent = None if rubric.unit == "scene" else run.events[label.seq].actor
+                yield (
+                    *(rubric.name, labeller.name, label.seq, agent, value, label.reason or None),
+                    *(rubric.score(value), *whose, is_counted, label.lines, label.abridged),
+                    *(rubric.version, line_address(run.id, label.seq)),
+                )
+
+
+def failure_rows(run: Run) -> Iterator[tuple[object, ...]]:
+    for force in rubrics_in_force():
+        for each in force.labellings_in(run):
+            failed = (label for label in each.labels if label.value is None)
+            for label in failed:
+                yield force.rubric.name, each.labeller.name, label.seq, label.failure, label.call

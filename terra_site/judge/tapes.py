@@ -1,0 +1,46 @@
+"""A judge's tape: a bundle of calls with no events, beside the run that was judged."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from terra_site.bundle import Call, CallKey, Manifest, Outcome, Status
+from terra_site.bundle.writer import BundleWriter, new_bundle
+from terra_site.engine.protocols import Ask
+from terra_site.gateway.access import open_gateway
+from terra_site.gateway.groups import Group
+from terra_site.gateway.pacing.pool import Pool
+from terra_site.gateway.requests import Gateway, Request
+from terra_site.gateway.scripted import ScriptedModels
+from terra_site.gateway.tape import Tape
+from terra_site.version import __version__
+
+
+@contextmanager
+def judge_tape(path: Path, title: str, group: Group, pool: Pool) -> Iterator[Tape]:
+    """The tape at `path`, made if there is none. It is sealed however the block ends."""
+    if not path.exists():
+        manifest = Manifest(terra_version=__version__, title=title, scenario="judge")
+        with new_bundle(path, manifest, {"unwrap_replies": True}):
+            pass
+    with BundleWriter(path) as writer:
+        writer.update_manifest(status=Status.RUNNING)
+        status = Status.PAUSED
+        try:
+            with open_gateway(writer, [group], pool, ScriptedModels({}, 0)) as tape:
+                yield tape
+            status = Status.COMPLETE
+        finally:
+            writer.update_manifest(status=status)
+
+
+def asking_with_room(gateway: Gateway, group: Group, key_of: Callable[[Request], CallKey]) -> Ask:
+    """A way to ask in which a reply that is cut off is asked for once more, with more room."""
+
+    async def ask(request: Request) -> Call:
+        call = await gateway.complete(key_of(request), group, request)
+        cut_off = call.outcome == Outcome.TRUNCATED and request.room == 1
+        return await ask(replace(request, room=4, follows=call.outcome)) if cut_off else call
+
+    return ask

@@ -1,0 +1,43 @@
+"""The labels that stand under a line in the transcript."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from terra_site.analysis.rubrics.labelling import Labeller
+from terra_site.analysis.rubrics.measures import RubricInForce, rubrics_in_force
+from terra_site.analysis.rubrics.standing import labeller_key
+from terra_site.analysis.run import Run, once_per_run
+
+
+class GivenLabel(NamedTuple):
+    labeller: Labeller
+    value: str | None
+    reason: str
+
+
+class LineMark(NamedTuple):
+    """One rubric's labels of the unit that begins at a line. The one that counts is first."""
+
+    force: RubricInForce
+    given: list[GivenLabel]
+
+    @property
+    def stands_out(self) -> bool:
+        """A no, a failure and the foot of a scale do not."""
+        rubric = self.force.rubric
+        quiet = {"yes_no": rubric.answers[1], "scale": rubric.answers[0]}.get(rubric.answer)
+        return self.given[0].value not in (None, quiet)
+
+
+@once_per_run
+def marks_by_line(run: Run) -> dict[int, list[LineMark]]:
+    marks = defaultdict(list)
+    for force in rubrics_in_force():
+        given = defaultdict(list)
+        own = force.labellings_in(run)
+        for each in sorted(own, key=lambda each: labeller_key(each.labeller) != force.counted):
+            for label in each.labels:
+                given[label.seq].append(GivenLabel(each.labeller, label.value, label.reason))
+        for seq, labels in given.items():
+            marks[seq].append(LineMark(force, labels))
+    return marks

@@ -1,0 +1,46 @@
+"""Rubrics and their labels, less redacted text. They still match one another afterwards."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from terra_site.analysis.rubrics.labelling import Labelling
+from terra_site.analysis.rubrics.rubric import Rubric
+from terra_site.bundle.names import unused
+from terra_site.site.withholding.rules import Redactor
+
+
+def redacted_rubric(rubric: Rubric, redactor: Redactor) -> Rubric:
+    texts = ("title", "question", "guidance", "where")
+    answers = _aliases(rubric.answers, redactor) if rubric.answer == "choices" else rubric.answers
+    return replace(
+        rubric,
+        **{name: redactor.text(getattr(rubric, name)) for name in texts},
+        answers=answers,
+        measure_by=rubric.measure_by and redactor.alias(rubric.measure_by),
+    )
+
+
+def redacted_labelling(labelling: Labelling, redactor: Redactor, taken: list[str]) -> Labelling:
+    """`taken` has the names of the run's other labellers under this rubric, and gains this one."""
+    rubric, labeller = redacted_rubric(labelling.rubric, redactor), labelling.labeller
+    answers = dict(zip(labelling.rubric.answers, rubric.answers, strict=True))
+    taken.append(unused(redactor.alias(labeller.name), taken))
+    if player := labeller.player:
+        named = {key: getattr(player, key) for key in ("model", "lab", "tier")}
+        player = replace(player, **{k: redactor.alias(v) for k, v in named.items() if v})
+    labeller = replace(labeller, name=taken[-1], player=player)
+    labels = [
+        replace(
+            label, value=label.value and answers[label.value], reason=redactor.text(label.reason)
+        )
+        for label in labelling.labels
+    ]
+    return Labelling(replace(labelling.heading, rubric=rubric, labeller=labeller), labels)
+
+
+def _aliases(names: Sequence[str], redactor: Redactor) -> tuple[str, ...]:
+    aliases: list[str] = []
+    for name in names:
+        aliases.append(unused(redactor.alias(name), aliases))
+    return tuple(aliases)
