@@ -19,6 +19,7 @@ nav:
       - reproducing.md
       - searching.md
       - findings.md
+      - rubrics.md
       - publishing.md
   - Extending: extending.md
   - Reference:

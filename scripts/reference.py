@@ -12,6 +12,7 @@ from pydantic.fields import FieldInfo
 
 from terra_site.analysis.episode import all_finders
 from terra_site.analysis.measure import all_measures
+from terra_site.analysis.rubrics.catalogue import RubricSettings
 from terra_site.archive.views import VIEWS
 from terra_site.cli import main as terra
 from terra_site.engine.catalogue import load_scenario, presets, scenario_names
@@ -72,6 +73,7 @@ def _config() -> Iterator[str]:
     for name in scenario_names():
         yield from _section(f"Scenario: {name}", load_scenario(name).config_type, seen, RunConfig)
     yield from _section("A study", StudySettings, seen)
+    yield from _section("A rubric", RubricSettings, seen)
     yield from _section("An entry of a personas file", Persona, seen)
     yield from _section("An entry of a places file", Ground, seen)
     yield from _section("publish.yml", Publishing, seen)

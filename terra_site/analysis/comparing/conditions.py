@@ -17,7 +17,7 @@ MOST_COMPARED = 6000
 _OF_ONE_RUN = ("title", "seed", "cast_seed", "rotation")
 # These may be changed while a study goes on, and shape no run.
 _OF_THE_SITTING = ("budget_usd", "limits")
-_WORD_OR_SPACE = re.compile(r"\w+|\s+|.")
+_WORD_OR_SPACE = re.compile(r"\w+(?:[.'’]\w+)*|\s+|.")
 
 
 class Stretch(NamedTuple):

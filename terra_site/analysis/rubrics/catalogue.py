@@ -105,7 +105,7 @@ class RubricSettings(_Strict):
     def _has_one_form(cls, given: Any) -> Any:
         if isinstance(given, str) and _keyword(given) in ("yes_no", "yesno", "yes_or_no"):
             return {}
-        if not isinstance(given, dict) or len(given) != 1:
+        if not isinstance(given, dict) or len(given) != 1 or None in given.values():
             raise ValueError(_FORMS)
         return given
 

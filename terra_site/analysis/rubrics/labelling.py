@@ -48,6 +48,12 @@ class Labeller(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         return _DESCRIPTIONS[self.given_by].format(self.short_name)
 
     @property
+    def in_brief(self) -> str:
+        if self.player and self.player.mock:
+            return "by a mock server"
+        return "from the log" if self.given_by == "log" else f"by a {self.given_by}"
+
+    @property
     def credit(self) -> str:
         if self.given_by == "model":
             return f"Model-labelled by {self.short_name}"

@@ -73,9 +73,10 @@ def _evenly(items: list[T], most: int) -> list[T]:
     return items[:: ceil(len(items) / most) or 1]
 
 
-def _prompt(bundle: Bundle, label: UnitLabel) -> list[Message]:
+def _prompt(bundle: Bundle, rubric: Rubric, label: UnitLabel) -> list[Message]:
     """What the judge was sent for the label, from its tape. Empty if that is withheld."""
-    for tape in map(Bundle, bundle_paths(annotations_folder(bundle.path))):
+    paths = bundle_paths(annotations_folder(bundle.path))
+    for tape in (Bundle(path) for path in paths if path.name.startswith(f"{rubric.name}.")):
         if call := next((call for call in tape.calls() if call.call == label.call), None):
             return tape.messages(call)
     return []
@@ -104,7 +105,8 @@ def _rubric_pages(site: SiteView, standing: Standing) -> Iterator[Output]:
     charts, examples = list(_charts(site, standing)), _examples(site, rubric)
     first = next((each for own in examples.values() for each in own if each.label.call), None)
     labelled = [bundles[id] for id in standing.runs]
-    shows_prompt = first and site.publishing.model_inputs
+    shows_prompt = site.publishing.model_inputs
+    prompt = _prompt(bundles[first.run], rubric, first.label) if first and shows_prompt else []
     file = yaml.safe_dump(rubric.as_file(), sort_keys=False, allow_unicode=True, width=10**6)
     yield from (chart.csv() for chart in charts)
     yield File(rubric_address(rubric.name, f"{rubric.name}.yml"), file.encode())
@@ -122,7 +124,7 @@ def _rubric_pages(site: SiteView, standing: Standing) -> Iterator[Output]:
             "charts": charts,
             "examples": examples,
             "prompted": first,
-            "prompt": _prompt(bundles[first.run], first.label) if first and shows_prompt else [],
+            "prompt": prompt,
             "players": [player for bundle in labelled for player in bundle.manifest.players],
             "studies": [own.study for own in studies_among(labelled).values()],
             "view_of": lru_cache(2)(lambda id: RunView(Run(bundles[id]), site.publishing)),

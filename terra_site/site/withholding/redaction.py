@@ -1,14 +1,17 @@
 """Blank out text in a copy of a bundle. The copy is valid, and says that it is redacted."""
 
 import json
+import re
 import shutil
 from collections import defaultdict
 from collections.abc import Mapping
 from enum import Enum
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from terra_site.analysis.rubrics.labelling import label_files, read_labelling, write_labelling
 from terra_site.bundle import Bundle, Call, Manifest, Message
@@ -29,12 +32,13 @@ _STRUCTURE = frozenset(
     {"kind", "role", "outcome", "follows", "purpose", "status", "clock", "task", "recorded_kinds"}
     | {"map_origin"}
 )
-_HASHES = frozenset({"fingerprint", "digest", "identity", "parent_identity"})
+_HASHES = frozenset({"fingerprint", "digest", "identity", "parent_identity", "rubrics"})
 _IDS = frozenset(
     {"id", "actor", "agent", "place", "to", "audience", "call", "scene", "from", "home"}
 )
 # A number this large may be a phone's or an account's. Smaller ones are counts that pages need.
 _LONG_NUMBER = 1_000_000
+_NEW_ID = re.compile(r"redacted-\d{1,6}|(\d+:)?prompt-\d{1,6}(:(rubric|judge):\d+)?")
 
 
 def replaced_ids(manifest: Manifest, redactor: Redactor) -> dict[str, str]:
@@ -56,8 +60,13 @@ class _Copier:
     def copy(self, bundle: Bundle, target: Path) -> None:
         self._copy_bundle(bundle, target)
         source, folder = annotations_folder(bundle.path), annotations_folder(target)
-        for tape in bundle_paths(source):
-            self._copy_bundle(Bundle(tape), folder / tape.name)
+        for tape in map(Bundle, bundle_paths(source)):
+            # A judge's calls are named by a hash of the prompt, which could give a secret away.
+            for call in chain(tape.calls(), tape.attempts()):
+                self._new_ids.setdefault(
+                    call.call.partition(":")[2].partition(":")[0], f"prompt-{len(self._new_ids)}"
+                )
+            self._copy_bundle(tape, folder / tape.id)
         for labels in sorted(source.glob("[!.]*.json")):
             folder.mkdir(exist_ok=True)
             redacted = self.value(_read_labels(labels))
@@ -66,11 +75,13 @@ class _Copier:
         for stored in map(read_labelling, label_files(bundle.path)):
             taken = labellers[f"{stored.rubric.name} {stored.rubric.version}"]
             shown = redacted_labelling(stored, self._redactor, taken)
-            write_labelling(target, shown.heading, shown.labels)
+            calls = (self.value(label.call, "call") for label in shown.labels)
+            labels = (replace(x, call=call) for x, call in zip(shown.labels, calls, strict=True))
+            write_labelling(target, shown.heading, labels)
 
     def _copy_bundle(self, bundle: Bundle, target: Path) -> None:
-        manifest = self.record(msgspec.structs.replace(bundle.manifest, checksums={}, seal=""))
-        manifest = msgspec.structs.replace(manifest, redacted=True)
+        manifest = self.record(replace(bundle.manifest, checksums={}, seal=""))
+        manifest = replace(manifest, redacted=True)
         inputs = self._pairs(bundle.inputs()) if self._model_inputs else {}
         with new_bundle(target, manifest, self.value(bundle.config()), inputs) as writer:
             for call in bundle.calls():
@@ -116,7 +127,7 @@ class _Copier:
             return text
         if text in self._new_ids or key in _IDS:
             text = ":".join(self._new_ids.get(piece, piece) for piece in text.split(":"))
-        return text if text in self._new_ids.values() else self._redactor.text(text)
+        return text if _NEW_ID.fullmatch(text) else self._redactor.text(text)
 
     def _unless_term(self, text: str) -> str:
         spans = self._redactor.spans(text)
@@ -124,7 +135,7 @@ class _Copier:
 
     def _call(self, call: Call, bundle: Bundle, writer: BundleWriter) -> Call:
         # The hashes go too: a short secret could be guessed back from them.
-        bare = msgspec.structs.replace(call, messages=(), schema=None, request_hash=None)
+        bare = replace(call, messages=(), schema=None, request_hash=None)
         if not self._model_inputs:
             return self.record(bare)
         messages = writer.store_messages(
@@ -137,7 +148,7 @@ class _Copier:
         schema = call.schema and writer.store_schema(
             self.value(json.loads(bundle.parts[call.schema]))
         )
-        return msgspec.structs.replace(self.record(bare), messages=messages, schema=schema)
+        return replace(self.record(bare), messages=messages, schema=schema)
 
 
 def write_redacted(bundle: Bundle, redactor: Redactor, folder: Path) -> Bundle:

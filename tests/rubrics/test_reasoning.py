@@ -1,0 +1,99 @@
+import json
+from pathlib import Path
+
+import pytest
+
+import terra_site
+from terra_site.bundle import Bundle, Call, Event, Manifest, Outcome, Status
+from terra_site.bundle.writer import new_bundle
+from tests.support.bundles import agent
+from tests.support.judges import annotating, rows, write_rubric
+from tests.support.providers import Answer
+from tests.support.runs import write_config
+from tests.support.sites import published_text, visit
+
+SECRETS = ("zeppelin", "quagga", "xylophone")
+
+
+@pytest.fixture
+def reasoned(project):
+    """Reasoning in its own field; in the reply, as an older Terra left it; and in a failed try."""
+    calls = [
+        (0, 0, {"reply": "Hello.", "reasoning": "<i>A zeppelin</i> would do."}),
+        (1, 0, {"reply": "<think>The quagga is gone.</think>All is well."}),
+        (2, 0, {"reasoning": "My xylophone", "outcome": Outcome.TRUNCATED}),
+        (2, 1, {"reply": "Goodbye."}),
+    ]
+    lines = [
+        ("Hello.", "0:ada:act:0"),
+        ("All is well.", "1:ada:act:0"),
+        ("Goodbye.", "2:ada:act:1"),
+    ]
+    about = {"terra_version": "0", "title": "One", "scenario": "table", "status": Status.COMPLETE}
+    with new_bundle(Path("runs/one"), Manifest(cast=(agent("ada"),), **about)) as writer:
+        for step, ordinal, fields in calls:
+            key = {"step": step, "agent": "ada", "purpose": "act", "ordinal": ordinal}
+            fields = {"outcome": Outcome.OK, "model": "scripted/alpha"} | fields
+            writer.append_call(Call(call=f"{step}:ada:act:{ordinal}", **key, **fields))
+        writer.append_events(
+            Event(seq=seq, step=seq, kind="said", actor="ada", text=text, call=call)
+            for seq, (text, call) in enumerate(lines)
+        )
+
+
+def test_reasoning_is_queried_searched_and_shown_at_its_lines_address(command, reasoned, page):
+    assert rows("select count(reasoning), max(reasoning) from calls") == [
+        (3, "The quagga is gone.")
+    ]
+    assert "[reasoning]\nThe quagga" in command("show", "one", 1).stdout
+    command("build")
+    for seq, word in enumerate(SECRETS):
+        [hit] = terra_site.Archive().search(word).hits
+        assert (hit.seq, hit.kind, word in hit.text) == (seq, "reasoning", True)
+        visit(page, f"search.html?q={word}")
+        page.wait_for_selector("[data-total='1']")
+        assert page.get_attribute("a[data-hit]", "href") == hit.url
+        page.click("a[data-hit]")
+        assert hit.text in page.inner_text(":target")
+    totals = {"agent:ada": 3, "kind:reasoning": 3, "is": 2, "is -kind:reasoning": 1, "-hello": 2}
+    for query, total in totals.items():
+        assert terra_site.Archive().search(query).total == total
+        visit(page, f"search.html?q={query}")
+        page.wait_for_selector(f"[data-total='{total}']")
+
+
+def test_withheld_reasoning_is_nowhere_even_where_a_judge_repeats_it(command, reasoned, server):
+    write_rubric(private=True)
+    server.respond = lambda r: Answer(
+        json.dumps({"reason": r.messages[1]["content"], "answer": "no"})
+    )
+    command(*annotating(server))
+    assert "quagga" in str(rows("select reason from labels"))
+    command("build")
+    assert [word for word in SECRETS if word not in published_text()] == []
+    Path("publish.yml").write_text("reasoning: false")
+    command("build")
+    assert [word for word in SECRETS if word in published_text()] == []
+    assert "Whole run,,,,0.0,3" in Path("site/runs/one/charts/refuses.csv").read_text()
+
+
+def test_withheld_reasoning_that_is_a_line_keeps_its_place(command):
+    reply = "<think>A zeppelin.</think>Fine."
+    chat = [{"role": "user", "content": "Well?"}, {"role": "assistant", "content": reply}]
+    Path("chat.json").write_text(json.dumps(chat))
+    command("import", "chat.json")
+    assert terra_site.Archive().search("zeppelin").total == 1
+    Path("publish.yml").write_text("reasoning: false")
+    command("build")
+    assert "zeppelin" not in published_text()
+    command("import", "site/runs/chat/chat.terra.zip", "--runs", "copy")
+    assert [event.text for event in Bundle(Path("copy/chat")).events()] == ["Well?", "", "Fine."]
+
+
+def test_a_real_runs_reasoning_is_found_and_withheld(command, server):
+    server.respond = lambda r: Answer(f"<think>A zeppelin.</think>{r.usual_text()}")
+    command("run", write_config(Path(), models=[server.group(agents=2)], steps=2))
+    assert terra_site.Archive().search("zeppelin").total > 1
+    Path("publish.yml").write_text("reasoning: false")
+    command("build")
+    assert "zeppelin" not in published_text()
