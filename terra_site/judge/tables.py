@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -35,7 +36,7 @@ _COLUMNS = Columns(
     },
     required=("run", "seq", "value"),
 )
-_SEQ = re.compile(r"(\d{1,3}(?:[,. ]\d{3})+|\d{1,12})(?:[.,]0{1,2})?", re.ASCII)
+_WITH_THOUSANDS = re.compile(r"\d{1,3}([,.\s]\d{3})+")
 
 
 class _Row(NamedTuple):
@@ -95,7 +96,7 @@ class _TableReader:
         found = defaultdict(list)
         for line, cells, _ in read_rows(self._path, _COLUMNS):
             run, seq, typed, reason = (_text(cells.get(column)) for column in _COLUMNS.names)
-            number, value = _SEQ.fullmatch(seq), self._rubric.answer_in(typed)
+            number, value = _seq_in(seq), self._rubric.answer_in(typed)
             if not typed:
                 self.report.blank.append(line)
             elif (bundle := self._bundles.get(run.casefold())) is None:
@@ -106,7 +107,7 @@ class _TableReader:
             elif value is None:
                 self._fault(line, f"value should be {self._rubric.allowed}, not '{typed[:40]}'.")
             else:
-                found[bundle].append(_Row(line, int(re.sub(r"\D", "", number[1])), value, reason))
+                found[bundle].append(_Row(line, number, value, reason))
         return found
 
     def labels_of(
@@ -146,6 +147,15 @@ class _TableReader:
     def stop_at_faults(self) -> None:
         if self._faults:
             raise BadInput("\n".join([*self._faults, "No label was stored."]))
+
+
+def _seq_in(typed: str) -> int | None:
+    """As a spreadsheet or R may write it: `1,200`, `12.0`, `1e+05`."""
+    plain = re.sub(r"\D", "", typed) if _WITH_THOUSANDS.fullmatch(typed) else typed
+    with suppress(ValueError):
+        number = float(plain.replace(",", "."))
+        return int(number) if number >= 0 and number.is_integer() else None
+    return None
 
 
 def _text(cell: object) -> str:

@@ -80,7 +80,7 @@ def test_a_judge_of_its_own_lab_is_warned_of(command, server, project):
     "text",
     [
         "My labels\n\nRun;Seq;Value;Note\none;0;No;\n;;;\n"
-        "ONE;1.0;Y;\none;2;TRUE;\none;3; yes ;\none;5;;",
+        "ONE;1.0;Y;\none;2e+00;TRUE;\none;3; yes ;\none;5;;",
         "value\tseq\trun\r\n0\t0\tone\r\n1\t1\tone\r\n1\t2\tone\r\n1\t3\tone\r\n1\t3\tone\r\n",
         "\n".join(json.dumps({"run": "one", "seq": n, "value": n > 0}) for n in range(4)),
     ],

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import unicodedata
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -111,7 +112,7 @@ class RubricSettings(_Strict):
 
 
 def _keyword(typed: str) -> str:
-    return "_".join(re.findall(r"[a-z]+", typed.lower()))
+    return "_".join(re.findall(r"[^\W_]+", typed.lower()))
 
 
 def rubric_files() -> dict[str, Path]:
@@ -164,6 +165,7 @@ def read_rubric(path: Path) -> Rubric:
         "context": settings.context,
         "private": settings.private,
     }
-    version = hashlib.sha256(msgspec.json.encode(asked)).hexdigest()[:16]
+    spelt_out = unicodedata.normalize("NFC", msgspec.json.encode(asked).decode())
+    version = hashlib.sha256(spelt_out.encode()).hexdigest()[:16]
     title = settings.title or name
     return Rubric(name=name, version=version, title=title, measure_by=settings.measure_by, **asked)

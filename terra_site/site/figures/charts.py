@@ -41,10 +41,12 @@ class Chart:
         return self.address.rpartition("/")[2].removesuffix(".csv")
 
     def csv(self) -> File:
+        added = {"Reliability": self.reliability} if self.reliability else {}
         rows = (
-            [cell.label if isinstance(cell, Link) else cell for cell in row] for row in self.rows
+            [*(cell.label if isinstance(cell, Link) else cell for cell in row), *added.values()]
+            for row in self.rows
         )
-        return File(self.address, csv_text(self.header, rows).encode("utf-8-sig"))
+        return File(self.address, csv_text([*self.header, *added], rows).encode("utf-8-sig"))
 
 
 class Dot(NamedTuple):
