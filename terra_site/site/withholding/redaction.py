@@ -6,7 +6,6 @@ import shutil
 from collections import defaultdict
 from collections.abc import Mapping
 from enum import Enum
-from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -38,6 +37,7 @@ _IDS = frozenset(
 )
 # A number this large may be a phone's or an account's. Smaller ones are counts that pages need.
 _LONG_NUMBER = 1_000_000
+_PROMPT_HASH = re.compile(r"(?<=:)[0-9a-f]{12,}(?=:)")
 _NEW_ID = re.compile(r"redacted-\d{1,6}|(\d+:)?prompt-\d{1,6}(:(rubric|judge):\d+)?")
 
 
@@ -61,22 +61,26 @@ class _Copier:
         self._copy_bundle(bundle, target)
         source, folder = annotations_folder(bundle.path), annotations_folder(target)
         for tape in map(Bundle, bundle_paths(source)):
-            # A judge's calls are named by a hash of the prompt, which could give a secret away.
-            for call in chain(tape.calls(), tape.attempts()):
-                self._new_ids.setdefault(
-                    call.call.partition(":")[2].partition(":")[0], f"prompt-{len(self._new_ids)}"
-                )
+            self._number_prompts(tape)
             self._copy_bundle(tape, folder / tape.id)
         for labels in sorted(source.glob("[!.]*.json")):
             folder.mkdir(exist_ok=True)
             redacted = self.value(_read_labels(labels))
             (folder / labels.name).write_bytes(msgspec.json.encode(redacted) + b"\n")
+        self._copy_rubric_labels(bundle, target)
+
+    def _number_prompts(self, tape: Bundle) -> None:
+        """A judge's calls are named by a hash of the prompt, which could give a secret away."""
+        for id in (*(each.call for each in tape.calls()), *(a.call for a in tape.attempts())):
+            if named := _PROMPT_HASH.search(id):
+                self._new_ids.setdefault(named[0], f"prompt-{len(self._new_ids)}")
+
+    def _copy_rubric_labels(self, bundle: Bundle, target: Path) -> None:
         labellers: dict[str, list[str]] = defaultdict(list)
         for stored in map(read_labelling, label_files(bundle.path)):
             taken = labellers[f"{stored.rubric.name} {stored.rubric.version}"]
             shown = redacted_labelling(stored, self._redactor, taken)
-            calls = (self.value(label.call, "call") for label in shown.labels)
-            labels = (replace(x, call=call) for x, call in zip(shown.labels, calls, strict=True))
+            labels = (replace(each, call=self.value(each.call, "call")) for each in shown.labels)
             write_labelling(target, shown.heading, labels)
 
     def _copy_bundle(self, bundle: Bundle, target: Path) -> None:
