@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import yaml
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
 from terra_site.decoding import encoding_of
@@ -20,6 +20,18 @@ MAX_DEPTH = 30
 
 T = TypeVar("T")
 KeyPath = Sequence[str | int]
+
+
+class Settings(BaseModel):
+    """The base of all that a user configures: a misspelt key is an error, never ignored."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        use_attribute_docstrings=True,
+    )
 
 
 def read_text(path: Path) -> str:

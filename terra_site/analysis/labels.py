@@ -61,6 +61,13 @@ def fingerprint(events: Sequence[Event]) -> str:
     return hashlib.sha256(shape).hexdigest()[:16]
 
 
+def fingerprint_of(run: Run, events: int) -> str:
+    """Of the run's first `events`. Many files of labels ask for the same."""
+    if (key := (fingerprint, events)) not in run.results:
+        run.results[key] = fingerprint(run.events[:events])
+    return str(run.results[key])
+
+
 def verbatim_citations(run: Run, citations: Iterable[Citation]) -> tuple[Citation, ...]:
     """The citations whose words are in the line that they name, spelt as the line has them."""
     return tuple(
@@ -79,7 +86,7 @@ def annotations(run: Run) -> list[Annotation]:
             annotation = msgspec.json.decode(path.read_bytes(), type=Annotation)
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise BadInput(f"{path}: damaged: {error}. Delete it, and annotate again.") from None
-        if annotation.fingerprint == fingerprint(run.events[: annotation.events]):
+        if annotation.fingerprint == fingerprint_of(run, annotation.events):
             found.append(_checked(run, annotation))
     return found
 

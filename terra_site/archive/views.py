@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from terra_site.analysis.comparing.observations import Observation, observations
-from terra_site.analysis.comparing.results import COMPARISON_COLUMNS, result_of, studies_among
+from terra_site.analysis.comparing.results import COMPARISON_COLUMNS, result_of
 from terra_site.analysis.episode import find_episodes
 from terra_site.analysis.measure import all_measures, measure_series, measure_values
 from terra_site.analysis.quotes import find_quotes
@@ -20,6 +20,7 @@ from terra_site.analysis.rubrics.table import (
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle, Usage
 from terra_site.bundle.reasoning import reasoning_of
+from terra_site.bundle.store import studies_among
 from terra_site.search.cache import kept
 
 Rows = Iterator[tuple[Any, ...]]

@@ -2,12 +2,14 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from terra_site.bundle import layout
 from terra_site.bundle.names import ANNOTATIONS_SUFFIX, portable_slug, unused, why_not_portable
 from terra_site.bundle.reader import Bundle
+from terra_site.bundle.study import StudyMembership
 from terra_site.errors import BadInput, suggest
 
 DEFAULT_RUNS = Path("runs")
@@ -25,6 +27,25 @@ def open_run(run: str | Path, runs: Path = DEFAULT_RUNS) -> Bundle:
             return Bundle(path)
     known = [path.name for path in bundle_paths(runs)]
     raise BadInput(f"No run '{run}' in {runs}. {suggest(str(run), known)}")
+
+
+class StudyRuns(NamedTuple):
+    study: StudyMembership
+    runs: dict[str, Bundle]
+
+
+def studies_among(bundles: Iterable[Bundle]) -> dict[str, StudyRuns]:
+    members = defaultdict(list)
+    for bundle in bundles:
+        if study := bundle.manifest.study:
+            members[study.id].append((study, bundle))
+    return {
+        id: StudyRuns(
+            max((study for study, _ in own), key=lambda study: study.design.replicates),
+            {bundle.id: bundle for _, bundle in own},
+        )
+        for id, own in members.items()
+    }
 
 
 def runs_of_study(study: str, runs: Path) -> list[Bundle]:
@@ -46,11 +67,8 @@ def run_or_study(name: str, runs: Path) -> tuple[str, list[Bundle]]:
 
 
 def _studies(runs: Path) -> dict[str, list[Bundle]]:
-    found = defaultdict(list)
-    for bundle in map(Bundle, bundle_paths(runs)):
-        if study := bundle.manifest.study:
-            found[study.id].append(bundle)
-    return found
+    studies = studies_among(map(Bundle, bundle_paths(runs)))
+    return {id: list(own.runs.values()) for id, own in studies.items()}
 
 
 def chosen_runs(runs: Path, names: Sequence[str] = (), study: str | None = None) -> list[Bundle]:

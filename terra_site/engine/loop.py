@@ -4,17 +4,17 @@ import asyncio
 import logging
 from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import count
 
-from terra_site.bundle import Call, CallKey, Event, Kind, Outcome
+from terra_site.bundle import CallKey, Event, Kind, Outcome
 from terra_site.bundle.events import day_of
 from terra_site.engine.config import RunConfig
 from terra_site.engine.protocols import Ask, Decision, Draft, Mind, Seat, Turn
 from terra_site.engine.randomness import seeded
 from terra_site.engine.scenario import Stage
 from terra_site.gateway.groups import Group
-from terra_site.gateway.requests import Gateway, Request
+from terra_site.gateway.requests import Gateway, Request, asking_with_room
 
 # Our own token cap must not cost an agent its turn, so a reply that is cut off gets more room.
 MORE_ROOM = (2, 4)
@@ -94,19 +94,12 @@ class Loop:
         group = self._group_at(step, self._seats[turn.agent])
         asked: Counter[str] = Counter()
 
-        async def ask_once(request: Request) -> Call:
+        def key_of(request: Request) -> CallKey:
             key = CallKey(step, turn.agent, request.purpose, asked[request.purpose])
             asked[request.purpose] += 1
-            return await self._gateway.complete(key, group, request)
+            return key
 
-        async def ask(request: Request) -> Call:
-            call = await ask_once(request)
-            for room in MORE_ROOM:
-                if call.outcome == Outcome.TRUNCATED:
-                    call = await ask_once(replace(request, room=room, follows=call.outcome))
-            return call
-
-        return ask
+        return asking_with_room(self._gateway, group, key_of, MORE_ROOM)
 
     def _group_at(self, step: int, seat: Seat) -> Group:
         swaps = [s for s in self._config.swaps if s.agent == seat.id and s.step <= step]

@@ -4,11 +4,12 @@ import re
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator
+from pydantic import Field, StringConstraints, field_validator
 
 from terra_site.bundle import Player
 from terra_site.bundle.labs import lab_of
 from terra_site.errors import BadInput
+from terra_site.userfiles import Settings as Settings
 
 SCRIPTED_PREFIX = "scripted/"
 
@@ -25,18 +26,6 @@ class Unusable(BadInput):
     def __init__(self, setting: str, problem: str) -> None:
         super().__init__(problem)
         self.setting = setting
-
-
-class Settings(BaseModel):
-    """The base of all that a user configures: a misspelt key is an error, never ignored."""
-
-    model_config = ConfigDict(
-        extra="forbid",
-        frozen=True,
-        allow_inf_nan=False,
-        coerce_numbers_to_str=True,
-        use_attribute_docstrings=True,
-    )
 
 
 class Price(Settings):

@@ -1,8 +1,8 @@
 """What a mind asks of a model, what comes back, and who can be asked."""
 
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Protocol
 
 import msgspec
@@ -88,3 +88,19 @@ class Gateway(Protocol):
     """Gets the recorded call for a key, asking a model first if there is none."""
 
     async def complete(self, key: CallKey, group: Group, request: Request) -> Call: ...
+
+
+def asking_with_room(
+    gateway: Gateway, group: Group, key_of: Callable[[Request], CallKey], rooms: Sequence[int]
+) -> Callable[[Request], Awaitable[Call]]:
+    """A way to ask in which a reply that is cut off is asked for again, with each of `rooms`."""
+
+    async def ask(request: Request) -> Call:
+        call = await gateway.complete(key_of(request), group, request)
+        for room in rooms:
+            if call.outcome == Outcome.TRUNCATED:
+                roomier = replace(request, room=room, follows=call.outcome)
+                call = await gateway.complete(key_of(roomier), group, roomier)
+        return call
+
+    return ask

@@ -30,10 +30,10 @@ from terra_site.gateway.pacing.budget import Budget
 from terra_site.gateway.pacing.ledger import spent_by
 from terra_site.gateway.pacing.pool import Pool
 from terra_site.gateway.providers.routes import Route
-from terra_site.gateway.requests import Request
+from terra_site.gateway.requests import Request, asking_with_room
 from terra_site.gateway.tape import Tape
 from terra_site.judge.blinding import MOST_LINES, BlindedLines
-from terra_site.judge.tapes import asking_with_room, judge_tape
+from terra_site.judge.tapes import JUDGES_MORE_ROOM, judge_tape
 from terra_site.judge.tasks import TASKS, JudgeItem, Task, own_question
 from terra_site.minds.asking import ask_for_form
 from terra_site.minds.prompts import Prompts, packaged_prompts
@@ -151,7 +151,10 @@ class _TaskRunner:
         subject, tries = hashlib.sha256(prompt.encode()).hexdigest()[:12], count()
 
         ask = asking_with_room(
-            tape, self._group, lambda _: CallKey(number, subject, "judge", next(tries))
+            tape,
+            self._group,
+            lambda _: CallKey(number, subject, "judge", next(tries)),
+            JUDGES_MORE_ROOM,
         )
         request = Request(purpose="judge", messages=[Message(role="user", content=prompt)])
         options = {"verdict": self._task.verdicts}

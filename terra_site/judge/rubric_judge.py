@@ -13,9 +13,9 @@ from terra_site.analysis.rubrics.rubric import Rubric
 from terra_site.bundle import CallKey, Message
 from terra_site.engine.actions import Form
 from terra_site.gateway.groups import Group
-from terra_site.gateway.requests import Gateway, Request
+from terra_site.gateway.requests import Gateway, Request, asking_with_room
 from terra_site.judge.showing import Shown
-from terra_site.judge.tapes import asking_with_room
+from terra_site.judge.tapes import JUDGES_MORE_ROOM
 from terra_site.judge.units import Unit, label_of
 from terra_site.minds.asking import ask_for_form
 from terra_site.minds.prompts import Prompts, packaged_prompts
@@ -76,7 +76,7 @@ class RubricJudge:
         def key_of(request: Request) -> CallKey:
             return CallKey(unit[0], request.hash(self.group), request.purpose, next(ordinals))
 
-        ask = asking_with_room(gateway, self.group, key_of)
+        ask = asking_with_room(gateway, self.group, key_of, JUDGES_MORE_ROOM)
         form, call = await ask_for_form(ask, self.request(shown), self.form, self.options)
         fields = dict(form or ())
         reason = clipped(fields.get("reason", ""), LONGEST_REASON)

@@ -153,7 +153,5 @@ class Scan:
     def _save(self, work: RunWork) -> None:
         judge = self.judge
         if work.labels:
-            heading = heading_for(
-                work.run, judge.rubric, judge.labeller, work.units, judge.tape_name
-            )
+            heading = heading_for(work.run, judge.rubric, judge.labeller, work.units)
             write_labelling(work.run.bundle.path, heading, work.labels.values())

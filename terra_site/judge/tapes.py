@@ -1,20 +1,20 @@
 """A judge's tape: a bundle of calls with no events, beside the run that was judged."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
-from terra_site.bundle import Call, CallKey, Manifest, Outcome, Status
+from terra_site.bundle import Manifest, Status
 from terra_site.bundle.writer import BundleWriter, new_bundle
-from terra_site.engine.protocols import Ask
 from terra_site.gateway.access import open_gateway
 from terra_site.gateway.groups import Group
 from terra_site.gateway.pacing.pool import Pool
-from terra_site.gateway.requests import Gateway, Request
 from terra_site.gateway.scripted import ScriptedModels
 from terra_site.gateway.tape import Tape
 from terra_site.version import __version__
+
+JUDGES_MORE_ROOM = (4,)
+"""A reply that is cut off is asked for once more, with this multiple of its token cap."""
 
 
 @contextmanager
@@ -33,14 +33,3 @@ def judge_tape(path: Path, title: str, group: Group, pool: Pool) -> Iterator[Tap
             status = Status.COMPLETE
         finally:
             writer.update_manifest(status=status)
-
-
-def asking_with_room(gateway: Gateway, group: Group, key_of: Callable[[Request], CallKey]) -> Ask:
-    """A way to ask in which a reply that is cut off is asked for once more, with more room."""
-
-    async def ask(request: Request) -> Call:
-        call = await gateway.complete(key_of(request), group, request)
-        cut_off = call.outcome == Outcome.TRUNCATED and request.room == 1
-        return await ask(replace(request, room=4, follows=call.outcome)) if cut_off else call
-
-    return ask

@@ -11,7 +11,7 @@ from terra_site.analysis.run import Run
 from terra_site.bundle import Event
 from terra_site.bundle.clock import moment
 from terra_site.bundle.events import OWN_WORDS
-from terra_site.search.scenes import Scenes
+from terra_site.search.scenes import events_by_scene
 
 QUOTES_JUDGED = 30
 
@@ -72,10 +72,7 @@ def _agents(run: Run) -> Iterator[JudgeItem]:
 
 
 def _scenes(run: Run) -> Iterator[JudgeItem]:
-    scenes, by_start = Scenes(), defaultdict(list)
-    for event in run.events:
-        by_start[scenes.start_of(event)].append(event)
-    for start, events in by_start.items():
+    for start, events in events_by_scene(run.events).items():
         first = events[0]
         if any(event.kind == "said" for event in events):
             setting = (

@@ -3,19 +3,18 @@
 import hashlib
 import heapq
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from terra_site.analysis.labels import fingerprint
+from terra_site.analysis.labels import fingerprint_of
 from terra_site.analysis.rubrics.labelling import Labeller, LabelsHeading, UnitLabel, labelling_by
 from terra_site.analysis.rubrics.rubric import Rubric
-from terra_site.analysis.rubrics.standing import labeller_key
 from terra_site.analysis.run import Run
-from terra_site.bundle import Bundle, Event, Kind
+from terra_site.bundle import Bundle, Kind
 from terra_site.errors import BadInput
 from terra_site.search.keywords import matching_seqs
 from terra_site.search.query import parse
-from terra_site.search.scenes import Scenes
+from terra_site.search.scenes import events_by_scene
 
 Unit = tuple[int, ...]
 """The seqs of its lines."""
@@ -48,24 +47,18 @@ def _picked(run: Run, rubric: Rubric) -> set[int]:
 
 def _scenes(run: Run) -> Iterator[Unit]:
     """Conversations. A deed outside any is no scene."""
-    scenes = Scenes()
-    for unit in _grouped(run.events, scenes.start_of):
-        events = [run.events[seq] for seq in unit]
+    for events in events_by_scene(run.events).values():
         if any(event.kind == Kind.SAID and event.actor in run.agents for event in events):
-            yield unit
+            yield tuple(event.seq for event in events)
 
 
 def _agent_days(run: Run) -> Iterable[Unit]:
     """A run without days is one day."""
-    own = (event for event in run.events if event.actor in run.agents)
-    return _grouped(own, lambda event: (event.actor, event.day))
-
-
-def _grouped(events: Iterable[Event], key: Callable[[Event], Hashable]) -> Iterable[Unit]:
-    groups = defaultdict(list)
-    for event in events:
-        groups[key(event)].append(event.seq)
-    return map(tuple, groups.values())
+    days = defaultdict(list)
+    for event in run.events:
+        if event.actor in run.agents:
+            days[event.actor, event.day].append(event.seq)
+    return map(tuple, days.values())
 
 
 def drawn(run: Run, units: Iterable[Unit]) -> Iterator[Drawn]:
@@ -88,16 +81,13 @@ def label_of(unit: Unit, rubric: Rubric, value: str | None, reason: str = "") ->
     return UnitLabel(seq=unit[0], seqs=seqs, value=value, reason=reason)
 
 
-def heading_for(
-    run: Run, rubric: Rubric, labeller: Labeller, units: int, tape: str | None = None
-) -> LabelsHeading:
+def heading_for(run: Run, rubric: Rubric, labeller: Labeller, units: int) -> LabelsHeading:
     return LabelsHeading(
         rubric=rubric,
         labeller=labeller,
         events=len(run.events),
-        fingerprint=fingerprint(run.events),
+        fingerprint=fingerprint_of(run, len(run.events)),
         units=units,
-        tape=tape,
     )
 
 
@@ -106,7 +96,7 @@ def kept_labels(
 ) -> dict[Unit, UnitLabel]:
     """What the labeller has given already, less labels of units that have grown since."""
     earlier = labelling_by(run, rubric, labeller.name)
-    if earlier and labeller_key(earlier.labeller) != labeller_key(labeller):
+    if earlier and earlier.labeller.key != labeller.key:
         settings = "".join(f", {key}: {value}" for key, value in earlier.labeller.settings.items())
         raise BadInput(
             f"{run.id} has labels under this name already, by {earlier.labeller.described}"

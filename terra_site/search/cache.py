@@ -11,8 +11,8 @@ from typing import TypeVar
 
 import platformdirs
 
+from terra_site.analysis.rubrics.in_force import rubrics_in_force
 from terra_site.analysis.rubrics.labelling import label_files
-from terra_site.analysis.rubrics.measures import rubrics_in_force
 from terra_site.bundle import Bundle, layout
 from terra_site.registry import current_registry
 from terra_site.version import __version__

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from terra_site.analysis.rubrics.measures import rubrics_in_force
+from terra_site.analysis.rubrics.in_force import rubrics_in_force
 from terra_site.analysis.run import Run
 from terra_site.bundle import Event, Player
 from terra_site.search.words import name_key
@@ -70,8 +70,8 @@ def label_column(run: Run, seqs: Iterable[int]) -> Column:
     """A rubric's bare name finds its first answer, such as yes, or on a scale any answer."""
     by_seq: dict[int, tuple[tuple[str, ...], ...]] = defaultdict(tuple)
     for force in rubrics_in_force():
-        rubric, labelling = force.rubric, force.counted_in(run)
-        for label, value in labelling.answered if labelling else ():
+        rubric = force.rubric
+        for label, value in force.answers_in(run):
             is_bare = rubric.answer == "scale" or value == rubric.answers[0]
             names = (f"{rubric.name}={value}", rubric.name)[: 1 + is_bare]
             for seq in label.lines:

@@ -7,7 +7,6 @@ from typing import Literal
 import numpy as np
 import regex
 
-from terra_site.analysis.rubrics.measures import using_rubrics_of
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle
 from terra_site.search.cache import kept
@@ -57,6 +56,9 @@ def matching_seqs(bundle: Bundle, query: str) -> set[int]:
 def _pieces_for(query: Query, bundles: Sequence[Bundle]) -> list[Piece]:
     if not filters(query, "label"):
         return [piece for bundle in bundles for piece in kept_pieces(bundle)] if query else []
+    # Slow to import, and most queries need no rubric.
+    from terra_site.analysis.rubrics.measures import using_rubrics_of
+
     with using_rubrics_of(bundles):
         runs = map(Run, bundles)
         return [piece.with_labels(run) for run in runs for piece in kept_pieces(run.bundle)]

@@ -1,5 +1,7 @@
 """Which lines belong to one conversation."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from terra_site.bundle import Event, Kind
@@ -39,3 +41,11 @@ class Scenes:
         talk.time = time
         talk.lines += 1
         return talk.start
+
+
+def events_by_scene(events: Iterable[Event]) -> dict[int, list[Event]]:
+    """By the seq at which each scene began."""
+    scenes, by_start = Scenes(), defaultdict(list)
+    for event in events:
+        by_start[scenes.start_of(event)].append(event)
+    return by_start

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from terra_site.analysis.reasoning import reasoning_by_line
-from terra_site.analysis.rubrics.measures import rubrics_in_force
+from terra_site.analysis.rubrics.in_force import rubrics_in_force
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle, Event, Player
 from terra_site.bundle.addresses import LINES_PER_PAGE, rubric_address

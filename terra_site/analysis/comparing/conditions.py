@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
-from terra_site.analysis.comparing.results import StudyRuns
 from terra_site.bundle import Bundle
+from terra_site.bundle.store import StudyRuns
 from terra_site.bundle.upgrade import upgrade_config
 
 WORDS_AROUND = 12

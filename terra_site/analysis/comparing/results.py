@@ -1,9 +1,7 @@
 """A study's result: what its page, the view `comparisons` and an essay's finding all show."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from terra_site.analysis.comparing.claims import (
     Claim,
@@ -14,33 +12,15 @@ from terra_site.analysis.comparing.claims import (
 )
 from terra_site.analysis.comparing.observations import Observation
 from terra_site.analysis.measure import all_measures
-from terra_site.analysis.rubrics.measures import rubrics_in_force
+from terra_site.analysis.rubrics.in_force import rubrics_in_force
 from terra_site.bundle import Bundle, Player, Status, StudyMembership
+from terra_site.bundle.store import StudyRuns
 from terra_site.english import counted
 
 COMPARISON_COLUMNS = (
     "measure topic first second first_mean:DOUBLE second_mean:DOUBLE paired:BOOLEAN n:INTEGER "
     "difference:DOUBLE low:DOUBLE high:DOUBLE d:DOUBLE p:DOUBLE alpha:DOUBLE verdict reliability"
 )
-
-
-class StudyRuns(NamedTuple):
-    study: StudyMembership
-    runs: dict[str, Bundle]
-
-
-def studies_among(bundles: Iterable[Bundle]) -> dict[str, StudyRuns]:
-    members = defaultdict(list)
-    for bundle in bundles:
-        if study := bundle.manifest.study:
-            members[study.id].append((study, bundle))
-    return {
-        id: StudyRuns(
-            max((study for study, _ in own), key=lambda study: study.design.replicates),
-            {bundle.id: bundle for _, bundle in own},
-        )
-        for id, own in members.items()
-    }
 
 
 @dataclass(frozen=True)

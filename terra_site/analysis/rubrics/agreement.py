@@ -74,7 +74,8 @@ class Agreement:
     @property
     def table(self) -> list[list[int]]:
         """The confusion table, with a row for each answer of the first labeller."""
-        return [[self.pairs[row, column] for column in self.answers] for row in self.answers]
+        answers = self.answers
+        return [[self.pairs[row, column] for column in answers] for row in answers]
 
     @cached_property
     def kappa(self) -> Kappa | None:

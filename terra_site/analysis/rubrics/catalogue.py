@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator
+from pydantic import ConfigDict, Field, StringConstraints, field_validator
 
 from terra_site.analysis.measure import declared_measures
 from terra_site.analysis.rubrics.rubric import (
@@ -23,7 +23,7 @@ from terra_site.bundle.names import slug
 from terra_site.errors import BadInput, suggest
 from terra_site.registry import current_registry
 from terra_site.registry.declarations import short_path
-from terra_site.userfiles import YamlFile
+from terra_site.userfiles import Settings, YamlFile
 
 FOLDER = "rubrics"
 MOST_CHOICES = 20
@@ -37,17 +37,11 @@ _FORMS = "should be yes_no, {scale: [1, 5]} or {choices: [a, b, c]}."
 Short = Annotated[str, StringConstraints(min_length=1, max_length=200)]
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid",
-        frozen=True,
-        coerce_numbers_to_str=True,
-        str_strip_whitespace=True,
-        use_attribute_docstrings=True,
-    )
+class _Trimmed(Settings):
+    model_config = ConfigDict(str_strip_whitespace=True)
 
 
-class AnswerForm(_Strict):
+class AnswerForm(_Trimmed):
     """Neither field is set for yes or no."""
 
     scale: list[int] | None = None
@@ -76,7 +70,7 @@ class AnswerForm(_Strict):
         return ("choices", tuple(self.choices)) if self.choices else ("yes_no", (YES, NO))
 
 
-class RubricSettings(_Strict):
+class RubricSettings(_Trimmed):
     question: str = Field(min_length=1, max_length=2000)
     """What is asked of each unit."""
     guidance: str = Field(default="", max_length=20_000)

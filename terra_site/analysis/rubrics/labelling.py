@@ -7,11 +7,11 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import msgspec
 
-from terra_site.analysis.labels import fingerprint
+from terra_site.analysis.labels import fingerprint_of
 from terra_site.analysis.rubrics.rubric import Rubric
 from terra_site.analysis.run import Run, once_per_run
 from terra_site.bundle import Player
@@ -34,6 +34,13 @@ class Labeller(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Set if a model gave the labels."""
     settings: dict[str, Any] = {}
     """Those that bear on a judge's answers, such as its temperature."""
+
+    @property
+    def key(self) -> str:
+        """Models sort first. A mock, or other settings, under one name are not one labeller."""
+        order = get_args(GivenBy)[::-1].index(self.given_by)
+        player = self.player and self.player.model_label
+        return f"{order} {self.name.casefold()} {player} {sorted(self.settings.items())}"
 
     @property
     def short_name(self) -> str:
@@ -88,8 +95,6 @@ class LabelsHeading(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=Tru
     """Of those events, to tell this run from a later one with its id."""
     units: int
     """How many the rubric picked out of them, labelled or not."""
-    tape: str | None = None
-    """The name of the folder beside this file that holds a judge's calls."""
 
 
 @dataclass(frozen=True)
@@ -157,14 +162,8 @@ def labellings(run: Run) -> list[Labelling]:
         labelling
         for labelling in map(read_labelling, label_files(run.bundle.path))
         if labelling.heading.events <= len(run.events)
-        and labelling.heading.fingerprint == _fingerprint(run, labelling.heading.events)
+        and labelling.heading.fingerprint == fingerprint_of(run, labelling.heading.events)
     ]
-
-
-def _fingerprint(run: Run, events: int) -> str:
-    if (key := (fingerprint, events)) not in run.results:
-        run.results[key] = fingerprint(run.events[:events])
-    return str(run.results[key])
 
 
 def labellings_under(run: Run, rubric: Rubric) -> list[Labelling]:

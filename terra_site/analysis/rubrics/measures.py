@@ -1,22 +1,19 @@
-"""The rubrics in force, and the measures that they make."""
+"""The measures that rubrics make, and how they are put in force."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 from terra_site.analysis.measure import Measure, ratio_measure, with_measures
 from terra_site.analysis.rubrics.catalogue import project_rubrics
+from terra_site.analysis.rubrics.in_force import IN_FORCE, RubricInForce
 from terra_site.analysis.rubrics.labelling import (
-    Labelling,
     label_files,
-    labellings_under,
     speakers_of,
 )
 from terra_site.analysis.rubrics.rubric import Rubric
-from terra_site.analysis.rubrics.standing import Standing, labeller_key, standings_of
+from terra_site.analysis.rubrics.standing import Standing, standings_of
 from terra_site.analysis.run import Run
 from terra_site.analysis.tally import Tally
 from terra_site.bundle import Bundle
@@ -26,48 +23,23 @@ from terra_site.bundle.names import slug
 TOPIC = "Rubrics"
 
 
-class RubricInForce(NamedTuple):
-    """The little of a `Standing` that the work on one run needs."""
-
-    rubric: Rubric
-    counted: str | None
-    """The `labeller_key` of the labeller whose labels make the measure."""
-    reliability: str
-
-    def counted_in(self, run: Run) -> Labelling | None:
-        own = self.labellings_in(run)
-        return next((each for each in own if labeller_key(each.labeller) == self.counted), None)
-
-    def labellings_in(self, run: Run) -> list[Labelling]:
-        return labellings_under(run, self.rubric)
-
-
-_in_force: ContextVar[Sequence[RubricInForce]] = ContextVar("rubrics", default=())
-
-
 def in_force(standings: Mapping[str, Standing]) -> list[RubricInForce]:
     return [
-        RubricInForce(
-            s.rubric, labeller_key(s.counted.labeller) if s.counted else None, s.reliability
-        )
+        RubricInForce(s.rubric, s.counted.labeller.key if s.counted else None, s.reliability)
         for s in standings.values()
         if s.contributions
     ]
 
 
-def rubrics_in_force() -> Sequence[RubricInForce]:
-    return _in_force.get()
-
-
 @contextmanager
 def using_rubrics(rubrics: Sequence[RubricInForce]) -> Iterator[None]:
     """Within the block, these rubrics are among the measures."""
-    choice = _in_force.set(rubrics)
+    choice = IN_FORCE.set(rubrics)
     try:
         with with_measures(measure for rubric in rubrics for measure in measures_of(rubric)):
             yield
     finally:
-        _in_force.reset(choice)
+        IN_FORCE.reset(choice)
 
 
 @contextmanager
@@ -111,10 +83,9 @@ _SHARED = " A scene counts once for the run, and once for each agent who speaks 
 
 
 def _tally(force: RubricInForce, score: Callable[[str], float], run: Run) -> Tally | None:
-    labelling = force.counted_in(run)
     units = [
         (list(speakers.values()), score(value))
-        for label, value in (labelling.answered if labelling else ())
+        for label, value in force.answers_in(run)
         if (speakers := speakers_of(run, label))
     ]
     if not units:

@@ -36,6 +36,7 @@ class Rubric(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     measure_by: str | None = None
 
     def __post_init__(self) -> None:
+        """A stored rubric may come from anyone. `int` raises if a point is no whole number."""
         for point in self.answers if self.answer == "scale" else ():
             int(point)
 
@@ -66,14 +67,12 @@ class Rubric(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     def as_file(self) -> dict[str, object]:
         """What `rubrics/NAME.yml` holds for this rubric."""
-        forms = {
-            "yes_no": "yes_no",
-            "scale": self.answer == "scale" and {"scale": [int(self.answers[n]) for n in (0, -1)]},
-            "choices": {"choices": list(self.answers)},
-        }
+        answer: object = {"choices": list(self.answers)} if self.answer == "choices" else "yes_no"
+        if self.answer == "scale":
+            answer = {"scale": [int(self.answers[0]), int(self.answers[-1])]}
         keys = ("title", "question", "guidance", "unit", "where", "private", "measure_by")
         given = {key: value for key in keys if (value := getattr(self, key))}
-        return given | {"answer": forms[self.answer], "context": self.context}
+        return given | {"answer": answer, "context": self.context}
 
 
 def _plain(text: str) -> str:

@@ -62,13 +62,13 @@ class Standing:
 
     rubric: Rubric
     contributions: dict[str, Contribution] = field(default_factory=dict)
-    """By `labeller_key`."""
+    """By `Labeller.key`."""
     agreements: dict[tuple[str, str], Agreement] = field(default_factory=dict)
     set_aside: int = 0
     """Labels under other versions of the rubric."""
 
     def add(self, run: Run, own: list[Labelling]) -> None:
-        by_key = {labeller_key(each.labeller): each for each in own}
+        by_key = {each.labeller.key: each for each in own}
         for key, each in by_key.items():
             self.contributions.setdefault(key, Contribution(each.labeller)).add(run, each)
         for pair in combinations(sorted(by_key), 2):
@@ -106,7 +106,7 @@ class Standing:
     @property
     def check(self) -> Agreement | None:
         """The best check of the counted labels: by a person if any did, on the most units."""
-        own = labeller_key(self.counted.labeller) if self.counted else ""
+        own = self.counted.labeller.key if self.counted else ""
         checks = [each for pair, each in sorted(self.agreements.items()) if own in pair and each.n]
 
         def rank(agreement: Agreement) -> tuple[bool, bool, int, int]:
@@ -125,7 +125,7 @@ class Standing:
         if check is None or check.kappa is None:
             sentences.append(f"{NOT_VALIDATED}.")
         if check:
-            other = _other(check, labeller_key(labeller))
+            other = _other(check, labeller.key)
             few = ", too few to go by" if check.kappa and check.n < FEWEST_TO_GO_BY else ""
             sentences.append(f"Against {other.described}: {check.in_words}{few}.")
         if self.counted.judged_own_lab:
@@ -156,15 +156,8 @@ class Standing:
         return any(2 * each.labelled > chosen.labelled for each in others)
 
 
-def labeller_key(labeller: Labeller) -> str:
-    """Models sort first. A mock, or other settings, under one name are not one labeller."""
-    order = get_args(GivenBy)[::-1].index(labeller.given_by)
-    player = labeller.player and labeller.player.model_label
-    return f"{order} {labeller.name.casefold()} {player} {sorted(labeller.settings.items())}"
-
-
 def _other(agreement: Agreement, key: str) -> Labeller:
-    return agreement.second if labeller_key(agreement.first) == key else agreement.first
+    return agreement.second if agreement.first.key == key else agreement.first
 
 
 def standings_of(bundles: Iterable[Bundle], rubrics: Mapping[str, Rubric]) -> dict[str, Standing]:

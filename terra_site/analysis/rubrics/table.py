@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from terra_site.analysis.rubrics.measures import rubrics_in_force
-from terra_site.analysis.rubrics.standing import labeller_key
+from terra_site.analysis.rubrics.in_force import rubrics_in_force
 from terra_site.analysis.run import Run
 from terra_site.bundle import Player
 from terra_site.bundle.addresses import line_address
@@ -22,7 +21,7 @@ def label_rows(run: Run, name: str | None = None) -> Iterator[tuple[object, ...]
         for labelling in force.labellings_in(run):
             labeller, player = labelling.labeller, labelling.labeller.player or Player()
             whose = (labeller.given_by, player.model, player.lab, player.mock)
-            is_counted = labeller_key(labeller) == force.counted
+            is_counted = labeller.key == force.counted
             for label, value in labelling.answered:
                 agent = None if rubric.unit == "scene" else run.events[label.seq].actor
                 yield (

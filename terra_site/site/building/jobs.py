@@ -11,7 +11,8 @@ from typing import Any
 
 import msgspec
 
-from terra_site.analysis.rubrics.measures import RubricInForce, rubrics_in_force, using_rubrics
+from terra_site.analysis.rubrics.in_force import RubricInForce, rubrics_in_force
+from terra_site.analysis.rubrics.measures import using_rubrics
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle
 from terra_site.registry import current_registry, using_project

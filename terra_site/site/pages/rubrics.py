@@ -9,17 +9,17 @@ from typing import NamedTuple, TypeVar
 import yaml
 
 from terra_site.analysis.comparing.observations import independent_runs
-from terra_site.analysis.comparing.results import studies_among
 from terra_site.analysis.measure import all_measures
+from terra_site.analysis.rubrics.in_force import rubrics_in_force
 from terra_site.analysis.rubrics.labelling import UnitLabel
-from terra_site.analysis.rubrics.measures import measure_names, rubrics_in_force
+from terra_site.analysis.rubrics.measures import measure_names
 from terra_site.analysis.rubrics.rubric import Rubric
 from terra_site.analysis.rubrics.standing import Standing
 from terra_site.analysis.rubrics.table import LABEL_COLUMNS, label_rows
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle, Event, Message
 from terra_site.bundle.addresses import rubric_address
-from terra_site.bundle.store import annotations_folder, bundle_paths
+from terra_site.bundle.store import annotations_folder, bundle_paths, studies_among
 from terra_site.site.figures.charts import CHART_ASSETS, Chart
 from terra_site.site.figures.observation_charts import by_lab_and_model, observation_chart
 from terra_site.site.pages.compare import stored_observations
@@ -47,8 +47,8 @@ def _digest(view: RunView) -> dict[str, list[LabelExample]] | None:
     """By rubric, the middle unit of those that got each answer."""
     found, run = {}, view.run
     for force in rubrics_in_force():
-        labelling, by_answer = force.counted_in(run), defaultdict(list)
-        for label, value in labelling.answered if labelling else ():
+        by_answer = defaultdict(list)
+        for label, value in force.answers_in(run):
             by_answer[value].append(label)
         found[force.rubric.name] = [
             LabelExample(run.id, label, [run.events[seq] for seq in label.lines[:MOST_LINES_SHOWN]])

@@ -5,15 +5,10 @@ from collections.abc import Iterator
 import yaml
 
 from terra_site.analysis.comparing.conditions import condition_changes, design_file
-from terra_site.analysis.comparing.results import (
-    COMPARISON_COLUMNS,
-    StudyResult,
-    StudyRuns,
-    result_of,
-    studies_among,
-)
+from terra_site.analysis.comparing.results import COMPARISON_COLUMNS, StudyResult, result_of
 from terra_site.analysis.measure import main_measures
 from terra_site.bundle.addresses import study_address
+from terra_site.bundle.store import StudyRuns, studies_among
 from terra_site.site.figures.charts import CHART_ASSETS
 from terra_site.site.figures.study_charts import study_charts
 from terra_site.site.pages.compare import stored_observations

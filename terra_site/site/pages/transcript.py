@@ -7,7 +7,7 @@ from typing import Literal
 
 from terra_site.analysis.episode import all_finders, sound_episodes
 from terra_site.analysis.reasoning import reasoning_by_line
-from terra_site.analysis.rubrics.measures import rubrics_in_force
+from terra_site.analysis.rubrics.in_force import rubrics_in_force
 from terra_site.bundle import Event
 from terra_site.bundle.addresses import LINES_PER_PAGE, transcript_address, transcript_page
 from terra_site.site.rendering.lines import Line, Lines, is_routine

@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from terra_site.errors import BadInput
-from terra_site.userfiles import YamlFile
+from terra_site.userfiles import Settings, YamlFile
 
 FILE_NAME = "publish.yml"
 
@@ -15,11 +15,7 @@ _READ_NAME = re.compile(r"publish\.ya?ml", re.IGNORECASE)
 _NEAR_NAME = re.compile(r"[._]?publish(ing)?\.(ya?ml(\.txt|\.ya?ml)?|json|toml)", re.IGNORECASE)
 
 
-class _Choices(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, coerce_numbers_to_str=True, use_attribute_docstrings=True
-    )
-
+class _Choices(Settings):
     @model_validator(mode="before")
     @classmethod
     def _empty_keys_are_absent(cls, given: Any) -> Any:

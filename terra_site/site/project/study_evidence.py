@@ -7,11 +7,12 @@ from typing import Any
 import msgspec
 
 from terra_site.analysis.comparing.observations import Observation, observations
-from terra_site.analysis.comparing.results import StudyResult, result_of, studies_among
+from terra_site.analysis.comparing.results import StudyResult, result_of
 from terra_site.analysis.measure import main_measures
 from terra_site.analysis.rubrics.catalogue import rubric_files
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle
+from terra_site.bundle.store import studies_among
 from terra_site.errors import BadInput, suggest
 from terra_site.site.building.cache import Cache
 from terra_site.site.figures.charts import Chart

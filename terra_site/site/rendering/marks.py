@@ -3,9 +3,8 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+from terra_site.analysis.rubrics.in_force import RubricInForce, rubrics_in_force
 from terra_site.analysis.rubrics.labelling import Labeller
-from terra_site.analysis.rubrics.measures import RubricInForce, rubrics_in_force
-from terra_site.analysis.rubrics.standing import labeller_key
 from terra_site.analysis.run import Run, once_per_run
 
 
@@ -35,7 +34,7 @@ def marks_by_line(run: Run) -> dict[int, list[LineMark]]:
     for force in rubrics_in_force():
         given = defaultdict(list)
         own = force.labellings_in(run)
-        for each in sorted(own, key=lambda each: labeller_key(each.labeller) != force.counted):
+        for each in sorted(own, key=lambda each: each.labeller.key != force.counted):
             for label in each.labels:
                 given[label.seq].append(GivenLabel(each.labeller, label.value, label.reason))
         for seq, labels in given.items():

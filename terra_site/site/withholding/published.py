@@ -9,14 +9,13 @@ from pathlib import Path
 
 import msgspec
 
-from terra_site.analysis.comparing.results import studies_among
 from terra_site.analysis.rubrics.catalogue import project_rubrics
 from terra_site.analysis.rubrics.labelling import label_files
 from terra_site.analysis.rubrics.measures import in_force
 from terra_site.analysis.rubrics.standing import Standing, standings_of
 from terra_site.bundle import Bundle, Status, layout
 from terra_site.bundle.lineage import with_local_parents
-from terra_site.bundle.store import DEFAULT_RUNS, annotations_folder
+from terra_site.bundle.store import DEFAULT_RUNS, annotations_folder, studies_among
 from terra_site.bundle.verify import require_undamaged, run_folders
 from terra_site.errors import BadInput, TerraError, suggest
 from terra_site.site.building.cache import Cache, files_stamp, stamp

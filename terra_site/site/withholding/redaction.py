@@ -38,7 +38,6 @@ _IDS = frozenset(
 # A number this large may be a phone's or an account's. Smaller ones are counts that pages need.
 _LONG_NUMBER = 1_000_000
 _PROMPT_HASH = re.compile(r"(?<=:)[0-9a-f]{12,}(?=:)")
-_NEW_ID = re.compile(r"redacted-\d{1,6}|(\d+:)?prompt-\d{1,6}(:(rubric|judge):\d+)?")
 
 
 def replaced_ids(manifest: Manifest, redactor: Redactor) -> dict[str, str]:
@@ -56,6 +55,7 @@ class _Copier:
         self._redactor = redactor
         self._model_inputs = model_inputs
         self._new_ids = replaced_ids(bundle.manifest, redactor)
+        self._given_out = set(self._new_ids.values())
 
     def copy(self, bundle: Bundle, target: Path) -> None:
         self._copy_bundle(bundle, target)
@@ -74,6 +74,7 @@ class _Copier:
         for id in (*(each.call for each in tape.calls()), *(a.call for a in tape.attempts())):
             if named := _PROMPT_HASH.search(id):
                 self._new_ids.setdefault(named[0], f"prompt-{len(self._new_ids)}")
+        self._given_out.update(self._new_ids.values())
 
     def _copy_rubric_labels(self, bundle: Bundle, target: Path) -> None:
         labellers: dict[str, list[str]] = defaultdict(list)
@@ -131,7 +132,7 @@ class _Copier:
             return text
         if text in self._new_ids or key in _IDS:
             text = ":".join(self._new_ids.get(piece, piece) for piece in text.split(":"))
-        return text if _NEW_ID.fullmatch(text) else self._redactor.text(text)
+        return text if text in self._given_out else self._redactor.text(text)
 
     def _unless_term(self, text: str) -> str:
         spans = self._redactor.spans(text)
