@@ -90,6 +90,14 @@ def test_a_wide_logo_keeps_its_shape_and_an_icon_is_shown(project, page):
     assert page.locator(".site-name svg").bounding_box()["width"] > 10
 
 
+def test_the_header_leaves_out_a_listed_page_that_was_deleted(project, page):
+    settings = "site_name: A\nnav: [index.md, essay.md]"
+    write(project, {"mkdocs.yml": settings, "docs/essay.md": "# Mine"})
+    (project / "docs/index.md").unlink(missing_ok=True)
+    page.goto((build(project) / "essay.html").as_uri())
+    assert page.locator(".site-nav a").all_inner_texts() == ["Runs", "Compare", "Mine"]
+
+
 @pytest.mark.parametrize("changed", ["pages/a.md", "look/main.html", "publish.yaml"])
 def test_serve_watches_what_the_settings_name(tmp_path, monkeypatch, changed):
     settings = "site_name: A\ndocs_dir: pages\ntheme: {custom_dir: look}"
