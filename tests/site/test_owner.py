@@ -90,12 +90,13 @@ def test_a_wide_logo_keeps_its_shape_and_an_icon_is_shown(project, page):
     assert page.locator(".site-name svg").bounding_box()["width"] > 10
 
 
-def test_the_header_leaves_out_a_listed_page_that_was_deleted(project, page):
-    settings = "site_name: A\nnav: [index.md, essay.md]"
+def test_the_menus_leave_out_a_listed_page_that_was_deleted(project, page):
+    settings = "site_name: A\nnav: [index.md, {Old: [old.md]}, {Mine: [gone.md, essay.md]}]"
     write(project, {"mkdocs.yml": settings, "docs/essay.md": "# Mine"})
     (project / "docs/index.md").unlink(missing_ok=True)
     page.goto((build(project) / "essay.html").as_uri())
     assert page.locator(".site-nav a").all_inner_texts() == ["Runs", "Compare", "Mine"]
+    assert "None" not in page.locator(".md-nav--primary").text_content()
 
 
 @pytest.mark.parametrize("changed", ["pages/a.md", "look/main.html", "publish.yaml"])

@@ -105,11 +105,25 @@ def _record_pages(config: Any) -> dict[str, Path]:
     pages = {}
 
     class PageCollector(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
+        def on_nav(self, nav: Any, /, *, config: Any, files: Any) -> None:
+            _drop_missing_pages(nav.items)
+
         def on_post_page(self, output: str, /, *, page: Any, config: Any) -> None:
             pages[page.file.dest_uri] = Path(page.file.abs_src_path or page.file.src_uri)
 
     config.plugins["terra"] = PageCollector()
     return pages
+
+
+def _drop_missing_pages(items: list[Any]) -> None:
+    """MkDocs makes a listed page whose file is gone into a link with no title."""
+    for item in items:
+        _drop_missing_pages(item.children or [])
+    items[:] = [item for item in items if item.is_page or item.children or _is_named_link(item)]
+
+
+def _is_named_link(item: Any) -> bool:
+    return bool(item.is_link and item.title)
 
 
 def _read_settings(project: Path) -> tuple[Path | None, Any, dict[str, Any]]:
