@@ -35,6 +35,12 @@ def _is_formula(text: str) -> bool:
     return bool(_FORMULA.match(text)) and not _SIGNED_NUMBER.fullmatch(text)
 
 
+def typed_columns(spelt_out: str) -> dict[str, str]:
+    """Of `name seq:BIGINT`, each name with its SQL type, which is text unless it is given."""
+    pairs = (column.partition(":") for column in spelt_out.split())
+    return {name: type or "VARCHAR" for name, _, type in pairs}
+
+
 def write_csv(
     file: TextIO | StreamWriter, header: Sequence[str], rows: Iterable[Iterable[object]]
 ) -> None:

@@ -34,6 +34,11 @@ class Settings(BaseModel):
     )
 
 
+def yaml_text(settings: object) -> str:
+    """For a user to read and edit: keys in their order, and no line folded."""
+    return yaml.safe_dump(settings, sort_keys=False, allow_unicode=True, width=10**6)
+
+
 def read_text(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_BYTES:

@@ -22,6 +22,7 @@ from terra_site.bundle import Bundle, Usage
 from terra_site.bundle.reasoning import reasoning_of
 from terra_site.bundle.store import studies_among
 from terra_site.search.cache import kept
+from terra_site.spreadsheet import typed_columns
 
 Rows = Iterator[tuple[Any, ...]]
 
@@ -39,7 +40,8 @@ class View:
 
     @property
     def columns(self) -> dict[str, str]:
-        return _columns(f"run {self.spelt_out}")
+        """Declared, never inferred: inference loses what first appears late in a file."""
+        return typed_columns(f"run {self.spelt_out}")
 
     def rows_of(self, bundles: Sequence[Bundle], name: str) -> Rows:
         for run in map(Run, bundles):
@@ -62,7 +64,7 @@ class ComparisonsView:
 
     @property
     def columns(self) -> dict[str, str]:
-        return _columns(f"study {COMPARISON_COLUMNS}")
+        return typed_columns(f"study {COMPARISON_COLUMNS}")
 
     def rows_of(self, bundles: Sequence[Bundle], name: str) -> Rows:
         def observe(bundle: Bundle) -> list[Observation]:
@@ -70,12 +72,6 @@ class ComparisonsView:
 
         for study, own in studies_among(bundles).items():
             yield from ((study, *row) for row in result_of(own, observe).rows())
-
-
-def _columns(spelt_out: str) -> dict[str, str]:
-    """Declared, never inferred: inference loses what first appears late in a file."""
-    pairs = (column.partition(":") for column in spelt_out.split())
-    return {name: type or "VARCHAR" for name, _, type in pairs}
 
 
 def _runs(run: Run) -> Rows:

@@ -6,8 +6,6 @@ from functools import lru_cache
 from math import ceil
 from typing import NamedTuple, TypeVar
 
-import yaml
-
 from terra_site.analysis.comparing.observations import independent_runs
 from terra_site.analysis.measure import all_measures
 from terra_site.analysis.rubrics.in_force import rubrics_in_force
@@ -25,7 +23,8 @@ from terra_site.site.figures.observation_charts import by_lab_and_model, observa
 from terra_site.site.pages.compare import stored_observations
 from terra_site.site.section import File, Output, Page, Section
 from terra_site.site.views import Link, RunView, SiteView
-from terra_site.spreadsheet import csv_text
+from terra_site.spreadsheet import csv_text, typed_columns
+from terra_site.userfiles import yaml_text
 
 T = TypeVar("T")
 
@@ -33,7 +32,7 @@ EXAMPLES_OF_EACH_ANSWER = 3
 MOST_ANSWERS_WITH_EXAMPLES = 12
 MOST_DISPUTES = 30
 MOST_LINES_SHOWN = 6
-_HEADER = ["run", *(column.partition(":")[0] for column in LABEL_COLUMNS.split())]
+_HEADER = ["run", *typed_columns(LABEL_COLUMNS)]
 
 
 class LabelExample(NamedTuple):
@@ -107,7 +106,7 @@ def _rubric_pages(site: SiteView, standing: Standing) -> Iterator[Output]:
     labelled = [bundles[id] for id in standing.runs]
     shows_prompt = site.publishing.model_inputs
     prompt = _prompt(bundles[first.run], rubric, first.label) if first and shows_prompt else []
-    file = yaml.safe_dump(rubric.as_file(), sort_keys=False, allow_unicode=True, width=10**6)
+    file = yaml_text(rubric.as_file())
     yield from (chart.csv() for chart in charts)
     yield File(rubric_address(rubric.name, f"{rubric.name}.yml"), file.encode())
     if site.publishing.downloads:

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import yaml
-
 from terra_site.analysis.comparing.conditions import condition_changes, design_file
 from terra_site.analysis.comparing.results import COMPARISON_COLUMNS, StudyResult, result_of
 from terra_site.analysis.measure import main_measures
@@ -15,9 +13,10 @@ from terra_site.site.pages.compare import stored_observations
 from terra_site.site.pages.harness import stored_fallbacks
 from terra_site.site.section import File, Output, Page, Section
 from terra_site.site.views import Link, SiteView
-from terra_site.spreadsheet import csv_text
+from terra_site.spreadsheet import csv_text, typed_columns
+from terra_site.userfiles import yaml_text
 
-_HEADER = [column.partition(":")[0] for column in COMPARISON_COLUMNS.split()]
+_HEADER = list(typed_columns(COMPARISON_COLUMNS))
 _ABOVE_THE_DESIGN = (
     "# To run it again: terra study design.yml\n"
     "# If it names a file, each run's bundle holds that file's content under inputs/.\n"
@@ -27,7 +26,7 @@ _ABOVE_THE_DESIGN = (
 def _study_pages(site: SiteView, own: StudyRuns, result: StudyResult) -> Iterator[Output]:
     study, runs = own
     folder, charts = f"studies/{study.id}", study_charts(result)
-    design = yaml.safe_dump(design_file(own), sort_keys=False, allow_unicode=True, width=10**6)
+    design = yaml_text(design_file(own))
     yield from (chart.csv() for chart in charts.values())
     yield File(f"{folder}/comparisons.csv", csv_text(_HEADER, result.rows()).encode("utf-8-sig"))
     yield File(f"{folder}/design.yml", (_ABOVE_THE_DESIGN + design).encode())

@@ -20,7 +20,7 @@ from markdown.preprocessors import Preprocessor
 NAMES = ("quote", "passage", "chart", "finding")
 MARKER = re.compile(r"(<p>)?<span data-evidence=([0-9a-f]+)></span>(?(1)(</p>)?)")
 
-_CALL = r"\{\{\s*(?:quote|passage|chart|finding)\s*\((?:(?!\n\s*\n).)*?\}\}(?!\s*[\"'”]\s*\))"
+_CALL = r"\{\{\s*(?:" + "|".join(NAMES) + r")\s*\((?:(?!\n\s*\n).)*?\}\}(?!\s*[\"'”]\s*\))"
 _ATTEMPT = r"\{ ?[{%]?\s*(?P<name>[A-Za-z_]+)(?:\s*\(|\s+(?=[\"“']))(?P<rest>[^\n<]*)"
 _NAMES_A_RUN = re.compile(r"\s*(?:run=)?[\"“'][\w.-]+[\"”']")
 _CITES_A_LINE = re.compile(r"\s*[\"“'][\w.-]+[\"”']\s*,\s*\d")

@@ -1,6 +1,5 @@
 """A fork of an excluded run, less that run's id. All else is as it was, so it still replays."""
 
-import json
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,7 +8,7 @@ import msgspec
 
 from terra_site.bundle import Bundle
 from terra_site.bundle.store import annotations_folder
-from terra_site.bundle.writer import new_bundle
+from terra_site.site.withholding.copying import write_copy
 from terra_site.site.withholding.rules import MARK, Redactor
 
 
@@ -32,16 +31,9 @@ def write_with_aliases(
     if lineage and parent in aliases:
         lineage = msgspec.structs.replace(lineage, parent=aliases[parent])
     config = {key: title if key == "title" else value for key, value in fork.config().items()}
-    manifest = msgspec.structs.replace(fork.manifest, title=title, lineage=lineage, checksums={})
-    with new_bundle(target, manifest, config, fork.inputs()) as writer:
-        for call in fork.calls():
-            writer.store_messages(fork.messages(call))
-            if call.schema:
-                writer.store_schema(json.loads(fork.parts[call.schema]))
-            writer.append_call(call)
-        for attempt in fork.attempts():
-            writer.append_attempt(attempt)
-        writer.append_events(fork.events())
+    manifest = msgspec.structs.replace(fork.manifest, title=title, lineage=lineage)
+    calls = ((call, fork.messages(call)) for call in fork.calls())
+    write_copy(fork, target, manifest, config, calls, fork.events())
     if annotations_folder(fork.path).exists():
         shutil.copytree(annotations_folder(fork.path), annotations_folder(target))
     return Bundle(target)

@@ -14,7 +14,7 @@ from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle, Call, Event, Kind, Message
 from terra_site.bundle.reasoning import reasoning_of, split_reasoning
 from terra_site.bundle.store import annotations_folder, bundle_paths
-from terra_site.bundle.writer import new_bundle
+from terra_site.site.withholding.copying import write_copy
 
 WITHHELD_FORM = "reasoning, withheld"
 WITHHELD = "[reasoning withheld]"
@@ -58,19 +58,14 @@ def _copy(
     is_blanked: bool = False,
 ) -> None:
     """`withheld` has, by call, the texts that its reply gave to lines which are now withheld."""
-    redacted = bundle.manifest.redacted or is_changed
-    manifest = replace(bundle.manifest, checksums={}, redacted=redacted)
-    with new_bundle(target, manifest, bundle.config(), bundle.inputs()) as writer:
-        for call in bundle.calls():
-            messages = [] if is_blanked else map(_message_without, bundle.messages(call))
-            reply = "" if is_blanked else _reply_without(call, withheld.get(call.call, ()))
-            if call.schema:
-                writer.store_schema(json.loads(bundle.parts[call.schema]))
-            stored = writer.store_messages(messages)
-            writer.append_call(replace(call, messages=stored, reply=reply, reasoning=None))
-        for attempt in bundle.attempts():
-            writer.append_attempt(attempt)
-        writer.append_events(events)
+
+    def shown(call: Call) -> tuple[Call, Iterable[Message]]:
+        messages = [] if is_blanked else map(_message_without, bundle.messages(call))
+        reply = "" if is_blanked else _reply_without(call, withheld.get(call.call, ()))
+        return replace(call, reply=reply, reasoning=None), messages
+
+    manifest = replace(bundle.manifest, redacted=bundle.manifest.redacted or is_changed)
+    write_copy(bundle, target, manifest, bundle.config(), map(shown, bundle.calls()), events)
 
 
 def _message_without(message: Message) -> Message:
