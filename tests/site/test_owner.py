@@ -97,6 +97,8 @@ def test_the_menus_leave_out_a_listed_page_that_was_deleted(project, page):
     page.goto((build(project) / "essay.html").as_uri())
     assert page.locator(".site-nav a").all_inner_texts() == ["Runs", "Compare", "Mine"]
     assert "None" not in page.locator(".md-nav--primary").text_content()
+    page.set_viewport_size({"width": 390, "height": 700})
+    assert page.get_by_title("All pages").is_visible()
 
 
 @pytest.mark.parametrize("changed", ["pages/a.md", "look/main.html", "publish.yaml"])
