@@ -18,3 +18,8 @@ AFTERMATH_LINES = 12
 
 def cue_words() -> frozenset[str]:
     return FIRST_PERSON.union(*map(word_list, CUES))
+
+
+def refuse_twins(file: YamlFile, ids: list[str]) -> None:
+    with file.placing():
+        check_names([Named(name=id) for id in ids])

@@ -1,13 +1,21 @@
 """Read a file that a person wrote, and report its faults by file, line and key."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import yaml
-from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Discriminator,
+    Tag,
+    TypeAdapter,
+    ValidationError,
+)
 from pydantic_core import ErrorDetails
 
 from terra_site.decoding import encoding_of
@@ -17,6 +25,7 @@ from terra_site.yaml_values import AsTypedLoader, Yaml11Loader
 MAX_BYTES = 4_000_000
 MAX_NODES = 200_000
 MAX_DEPTH = 30
+MOST_FAULTS = 20
 
 T = TypeVar("T")
 KeyPath = Sequence[str | int]
@@ -32,6 +41,28 @@ class Settings(BaseModel):
         coerce_numbers_to_str=True,
         use_attribute_docstrings=True,
     )
+
+
+def one_or_more(entry: Any) -> BeforeValidator:
+    """For a list, so that one entry may be given without the brackets."""
+    return BeforeValidator(
+        lambda given: given if isinstance(given, list | tuple) else [given],
+        json_schema_input_type=list[entry] | entry,
+    )
+
+
+# For a setting that is text or a section, so that only the faults of the given form are reported.
+AS_TEXT, AS_SECTION = Tag("as text"), Tag("as a section")
+EITHER_FORM = Discriminator(lambda given: (AS_TEXT if isinstance(given, str) else AS_SECTION).tag)
+ListOrFile = Annotated[Annotated[list[T], AS_SECTION] | Annotated[str, AS_TEXT], EITHER_FORM]
+
+
+class Mistakes(BadInput):
+    """Faults in settings, found where their file is not at hand. `YamlFile.placing` adds it."""
+
+    def __init__(self, *faults: tuple[KeyPath, str]) -> None:
+        super().__init__("\n".join(_subject(keys) + problem for keys, problem in faults))
+        self.faults = faults
 
 
 def yaml_text(settings: object) -> str:
@@ -93,11 +124,9 @@ class YamlFile:
         except ValidationError as error:
             with suppress(ValidationError):
                 return adapter.validate_python(self._with_text(data, error))
-            keys = set(_property_names(adapter.json_schema()))
-            faults = [
-                self.fault(_key_path(detail, data), _explain(detail, keys))
-                for detail in error.errors()[:20]
-            ]
+            schema, details = adapter.json_schema(), error.errors()[:MOST_FAULTS]
+            placed = [(_key_path(detail, data), detail) for detail in details]
+            faults = [self.fault(keys, _explain(detail, keys, schema)) for keys, detail in placed]
             raise BadInput("\n".join(dict.fromkeys(faults))) from None
 
     def within(self, keys: KeyPath) -> "YamlFile":
@@ -114,9 +143,16 @@ class YamlFile:
 
     def fault(self, keys: KeyPath, message: str) -> str:
         """`message`, led by the file, line and key that it is about."""
-        dotted = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in keys)
-        subject = f"{dotted.lstrip('.')}: " if keys else ""
-        return f"{self.name}:{self._find(keys)[1]}: {subject}{message}"
+        return f"{self.name}:{self._find(keys)[1]}: {_subject(keys)}{message}"
+
+    @contextmanager
+    def placing(self) -> Iterator[None]:
+        """A block whose `Mistakes` are in this file."""
+        try:
+            yield
+        except Mistakes as mistakes:
+            faults = (self.fault(*fault) for fault in mistakes.faults[:MOST_FAULTS])
+            raise BadInput("\n".join(faults)) from None
 
     def _with_text(self, data: Any, error: ValidationError) -> Any:
         """`data` with each refused value as it was typed: `null` or `true` may be a name."""
@@ -151,6 +187,15 @@ class YamlFile:
                 node = node.value[key]
                 line = node.start_mark.line
         return node, line + 1
+
+
+def dotted(keys: KeyPath) -> str:
+    """Such as `rules[2].when`."""
+    return "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in keys).lstrip(".")
+
+
+def _subject(keys: KeyPath) -> str:
+    return f"{dotted(keys)}: " if keys else ""
 
 
 def _check_shape(root: yaml.Node, name: str) -> None:
@@ -191,12 +236,10 @@ def _key_path(detail: ErrorDetails, data: Any) -> KeyPath:
     return [*keys, detail["loc"][-1]] if detail["type"] == "missing" else keys
 
 
-def _explain(detail: ErrorDetails, keys: set[str]) -> str:
+def _explain(detail: ErrorDetails, keys: KeyPath, schema: dict[str, Any]) -> str:
     match detail["type"]:
-        case "extra_forbidden" if detail["loc"][-1] in keys:
-            return "this key belongs at another level. Check its indentation."
         case "extra_forbidden":
-            return f"unknown key. {suggest(str(detail['loc'][-1]), keys)}"
+            return _unknown_key(detail, keys, schema)
         case "missing":
             return "required, but missing. Add it."
         case "value_error":
@@ -209,6 +252,31 @@ def _explain(detail: ErrorDetails, keys: set[str]) -> str:
     given = repr(detail["input"])
     found = f", not {given}" if len(given) <= 20 else ""
     return f"{detail['msg'].removeprefix('Input ')}{found}."
+
+
+def _unknown_key(detail: ErrorDetails, keys: KeyPath, schema: dict[str, Any]) -> str:
+    key, beside = str(detail["loc"][-1]), set(_keys_at(keys[:-1], schema, schema))
+    if detail["input"] is None and " " in key:
+        return "unknown key. Within { }, a comma ends a value. Put quotes round the whole value."
+    if key in set(_property_names(schema)) - beside:
+        return f"this key belongs at another level. Check its indentation. {suggest(key, beside)}"
+    return f"unknown key. {suggest(key, beside)}"
+
+
+def _keys_at(keys: KeyPath, part: dict[str, Any], schema: dict[str, Any]) -> Iterator[str]:
+    """The keys that the section at `keys` may have, within this part of the schema."""
+    if "$ref" in part:
+        part = schema["$defs"][part["$ref"].rpartition("/")[2]]
+    for arm in (*part.get("anyOf", ()), *part.get("oneOf", ())):
+        yield from _keys_at(keys, arm, schema)
+    properties = part.get("properties", {})
+    if not keys:
+        yield from properties
+        return
+    entries = (part.get("items"), part.get("additionalProperties"))
+    for inner in (properties.get(keys[0]), *entries, *part.get("patternProperties", {}).values()):
+        if isinstance(inner, dict):
+            yield from _keys_at(keys[1:], inner, schema)
 
 
 def _property_names(schema: dict[str, Any]) -> Iterator[str]:

@@ -5,13 +5,18 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import partial
+from itertools import starmap
 from typing import Any, Literal, NamedTuple
 
+from terra_site.analysis.levels import Histories, histories, quantities_of
 from terra_site.analysis.periods import periods
 from terra_site.analysis.run import Run, once_per_run
 from terra_site.analysis.scope import Applies, by_default, scoped
 from terra_site.analysis.tally import Tally, ratio, stints
+from terra_site.bundle import Manifest
 from terra_site.registry import Registry, once_per_registry
+
+QUANTITIES = "The world's quantities"
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,8 @@ class Measure:
     """Where labellers made it: who they were, and how far they agree. Shown wherever it is."""
     page: str = ""
     """The address of the page that says more of that."""
+    history: Callable[[Run], Histories] | None = None
+    """Where it is a quantity, which has a level at each moment; see `quantity_measure`."""
 
 
 def ratio_measure(tally: Callable[[Run], Tally | None], **fields: Any) -> Measure:
@@ -77,6 +84,28 @@ def _ratios(tally_of: Callable[[Run], Tally | None], run: Run) -> Iterator[Value
         yield Value(None, ratio(float(whole.amounts.sum()), exposure), exposure)
 
 
+def quantity_measure(name: str, about: str) -> Measure:
+    def history(run: Run) -> Histories:
+        return histories(run).get(name, {})
+
+    def last_values(run: Run) -> Iterator[Value]:
+        return (Value(who, own.values[-1], len(own.values)) for who, own in history(run).items())
+
+    return Measure(
+        name=name,
+        title=name.replace("_", " ").capitalize(),
+        caption=about[:1].upper() + about[1:].rstrip(".") + "." if about else "",
+        definition="A quantity that the world declares. The value is the last that it had.",
+        unit="number",
+        exposure="values taken",
+        compute=last_values,
+        applies=lambda run: name in quantities_of(run.manifest),
+        topic=QUANTITIES,
+        headline=0,
+        history=history,
+    )
+
+
 @once_per_registry
 def declared_measures(registry: Registry) -> dict[str, Measure]:
     declared = registry.parts("MEASURES", Measure, lambda measure: measure.name)
@@ -96,25 +125,29 @@ def with_measures(measures: Iterable[Measure]) -> Iterator[None]:
         _added.reset(choice)
 
 
-def all_measures() -> dict[str, Measure]:
-    return declared_measures() | {measure.name: measure for measure in _added.get()}
+def all_measures(*runs: Manifest) -> dict[str, Measure]:
+    """With the quantities of these runs, each of which takes the place of a measure of its name."""
+    quantities = {name: about for run in runs for name, about in quantities_of(run).items()}
+    added = (*_added.get(), *starmap(quantity_measure, quantities.items()))
+    return declared_measures() | {measure.name: measure for measure in added}
 
 
-def headline_measures() -> list[Measure]:
-    ranked = (measure for measure in main_measures().values() if measure.headline is not None)
+def headline_measures(*runs: Manifest) -> list[Measure]:
+    ranked = (each for each in main_measures(*runs).values() if each.headline is not None)
     return sorted(ranked, key=lambda measure: measure.headline or 0)
 
 
-def main_measures() -> dict[str, Measure]:
+def main_measures(*runs: Manifest) -> dict[str, Measure]:
     """The measures, less those that are another's chance level."""
-    baselines = {name for measure in all_measures().values() for name in measure.baselines}
-    return {name: measure for name, measure in all_measures().items() if name not in baselines}
+    measures = all_measures(*runs)
+    baselines = {name for measure in measures.values() for name in measure.baselines}
+    return {name: measure for name, measure in measures.items() if name not in baselines}
 
 
 @once_per_run
 def measure_values(run: Run) -> dict[str, list[Value]]:
     """By the name of each measure that applies. An empty list means not recorded."""
-    measures = all_measures().items()
+    measures = all_measures(run.manifest).items()
     return {name: list(measure.compute(run)) for name, measure in measures if measure.applies(run)}
 
 
@@ -132,10 +165,22 @@ class Point(NamedTuple):
 
 
 def measure_series(run: Run) -> Iterator[Point]:
-    """Each ratio in each period that has something to measure, with rows as in `measure_values`."""
-    for name, measure in all_measures().items():
+    """Each ratio in each period that has something to measure, with rows as in `measure_values`;
+    and each quantity as it stood at the end of each period."""
+    for name, measure in all_measures(run.manifest).items():
         if measure.tally and measure.applies(run) and (tally := measure.tally(run)):
             yield from _points(run, name, tally)
+        elif measure.history:
+            yield from _levels(run, name, measure.history(run))
+
+
+def _levels(run: Run, name: str, by_agent: Histories) -> Iterator[Point]:
+    cut = periods(run)
+    last_seqs = cut.of_seq.searchsorted(range(len(cut.labels)), side="right") - 1
+    for agent, history in by_agent.items():
+        for index, seq in enumerate(last_seqs.tolist()):
+            if (value := history.at(seq)) is not None:
+                yield Point(agent, name, index + 1, cut.labels[index], cut.days[index], value, 1)
 
 
 def _points(run: Run, name: str, tally: Tally) -> Iterator[Point]:

@@ -9,6 +9,7 @@ import msgspec
 from terra_site.analysis.comparing.observations import Observation, observations
 from terra_site.analysis.comparing.results import COMPARISON_COLUMNS, result_of
 from terra_site.analysis.episode import find_episodes
+from terra_site.analysis.interviews import INTERVIEW_COLUMNS, interview_rows
 from terra_site.analysis.measure import all_measures, measure_series, measure_values
 from terra_site.analysis.quotes import find_quotes
 from terra_site.analysis.rubrics.table import (
@@ -107,14 +108,14 @@ def _calls(run: Run) -> Rows:
 
 
 def _measures(run: Run) -> Rows:
-    measures = all_measures()
+    measures = all_measures(run.manifest)
     for name, values in measure_values(run).items():
         reliability = measures[name].reliability or None
         yield from ((value.agent, name, value.value, value.n, reliability) for value in values)
 
 
 def _series(run: Run) -> Rows:
-    measures = all_measures()
+    measures = all_measures(run.manifest)
     return ((*point, measures[point.measure].reliability or None) for point in measure_series(run))
 
 
@@ -162,7 +163,7 @@ VIEWS: dict[str, View | ComparisonsView] = {
         labelled=True,
     ),
     "series": View(
-        "The measures that are ratios, period by period.",
+        "The measures that are ratios, period by period, and each quantity as a period ended.",
         "agent measure period:INTEGER start day:INTEGER value:DOUBLE n:BIGINT reliability",
         _series,
         derived=True,
@@ -193,6 +194,12 @@ VIEWS: dict[str, View | ComparisonsView] = {
         FAILURE_COLUMNS,
         failure_rows,
         labelled=True,
+    ),
+    "interviews": View(
+        "A row for each question that `terra ask` put to an agent. `answer` is null unless the "
+        "`outcome` is ok.",
+        INTERVIEW_COLUMNS,
+        interview_rows,
     ),
     "comparisons": ComparisonsView(),
 }

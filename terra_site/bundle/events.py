@@ -50,8 +50,10 @@ class Event(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=Fa
     - `activity`: one word for what the actor does from now on, such as `sleep`, `work` or `walk`.
     - `seconds`: how long that is meant to last.
     - `gauges`: the actor's needs by name, each from 0 (none) to 1 (as bad as it gets).
+    - `levels`: new values of the world's quantities, by name. `levels_of`: of agents', by id.
     - `notable`: true if the event belongs in a summary of the day.
-    - `routine`: true if a transcript may fold it away, as it does `moved` and `acted`.
+    - `routine`: true if a transcript may fold it away, as it does `moved` and `acted` unless
+      this is false.
     - `unchosen`: true if the actor is recorded as doing what its model never chose.
     - `from`: in `moved`, the place left; the event's `place` is the place reached.
     - `cites`: in `believed`, the seqs of the memories that the belief rests on.

@@ -20,6 +20,18 @@ class Facts(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Kinds of event that the run would have recorded, so that none of them means zero."""
     things: list[str] = []
     """Every object that exists. If there are some, others that agents speak of are invented."""
+    world_quantities: dict[str, str] = {}
+    """By name, what each of the world's numbers is. Events hold their values in `levels`."""
+    agent_quantities: dict[str, str] = {}
+    """Likewise for those that each agent has, in `levels_of`."""
+
+
+class InterviewFacts(Facts, frozen=True, kw_only=True, omit_defaults=True):
+    """Those of an interview. A question and its answer, or missed turn, share a `call`."""
+
+    at_step: int = 0
+    """The agents remembered all that came before this step."""
+    instrument: str | None = None
 
 
 F = TypeVar("F", bound=Facts)

@@ -31,6 +31,8 @@ class Player(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A program of Terra's, not a language model."""
     mock: bool = False
     """A stand-in server, not the model that it is named after."""
+    human: bool = False
+    """A person at the terminal."""
     endpoint: str | None = None
     """The host that was called, where that was not the provider's own."""
     until_step: int | None = None
@@ -38,7 +40,9 @@ class Player(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def stand_in(self) -> str | None:
-        """`scripted` or `mock` where the words are no model's."""
+        """`scripted`, `mock` or `human` where the words are no model's."""
+        if self.human:
+            return "human"
         return "scripted" if self.scripted else "mock" if self.mock else None
 
     @property
@@ -46,6 +50,8 @@ class Player(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         """The model's name, never without the warning that a stand-in needs."""
         if self.model is None:
             return "model not recorded"
+        if self.human:
+            return "a person"
         if self.scripted:
             return self.model if "scripted" in self.model else f"{self.model} (scripted)"
         name = self.model.rpartition("/")[2]
@@ -53,6 +59,8 @@ class Player(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def lab_label(self) -> str:
+        if self.human:
+            return "A person"
         caveat = f" ({self.stand_in})" if self.stand_in else ""
         return f"{self.lab or 'Lab not recorded'}{caveat}"
 

@@ -1,6 +1,8 @@
 """The folder of bundles, usually `runs/`."""
 
 import os
+import re
+import secrets
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -13,6 +15,7 @@ from terra_site.bundle.study import StudyMembership
 from terra_site.errors import BadInput, suggest
 
 DEFAULT_RUNS = Path("runs")
+_INTERVIEW = re.compile(r"interview-\d{4,}-[0-9a-f]{6}")
 
 
 def bundle_paths(runs: Path) -> list[Path]:
@@ -99,10 +102,27 @@ def check_no_lookalike(path: Path) -> None:
 
 
 def annotations_folder(bundle_path: Path) -> Path:
-    """Where a judge's labels go: beside the bundle, which stays as it was."""
+    """Where labels and interviews go: beside the bundle, which stays as it was."""
     folder = bundle_path.with_name(bundle_path.name + ANNOTATIONS_SUFFIX)
     # An older archive may have a run of that name.
     return annotations_folder(folder) if (folder / layout.MANIFEST).exists() else folder
+
+
+def interview_paths(bundle_path: Path) -> list[Path]:
+    """Each interview is a small bundle beside the run, whose name says how many came before."""
+    paths = bundle_paths(annotations_folder(bundle_path))
+    return [path for path in paths if _INTERVIEW.fullmatch(path.name)]
+
+
+def judges_tapes(bundle_path: Path) -> list[Path]:
+    paths = bundle_paths(annotations_folder(bundle_path))
+    return [path for path in paths if not _INTERVIEW.fullmatch(path.name)]
+
+
+def new_interview_path(bundle_path: Path) -> Path:
+    """With a random end, so that two archives' interviews of one run never have the same name."""
+    number = len(interview_paths(bundle_path)) + 1
+    return annotations_folder(bundle_path) / f"interview-{number:04}-{secrets.token_hex(3)}"
 
 
 def is_annotations_folder(folder: Path) -> bool:

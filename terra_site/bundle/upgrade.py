@@ -21,10 +21,11 @@ EVERY_SCENARIO = "*"
 # By scenario and dotted key: the value under which runs were made before the setting existed.
 ADDED_SETTINGS: dict[str, dict[str, Any]] = {
     EVERY_SCENARIO: {"unwrap_replies": False},
-    "village": {"text_as_typed": False},
+    "village": {"text_as_typed": False, "mind.conversation_lines": 0},
     "rooms": {"aside": "reasoning"},
     "town": {
         "one_schema": False,
+        "mind.conversation_lines": 0,
         "rules.part_payments": False,
         "rules.routines_walk_last": False,
     },

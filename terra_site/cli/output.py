@@ -1,18 +1,13 @@
 """Results go to standard output, all else to standard error."""
 
-import re
 import sys
 from collections.abc import Iterable, Sequence
 
 import click
 
+from terra_site.terminal import inert as inert
+
 WIDEST_COLUMN = 48
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-
-
-def inert(text: str) -> str:
-    """`text` with control characters spelt out, so that a model cannot drive the terminal."""
-    return _CONTROL.sub(lambda match: f"\\x{ord(match[0]):02x}", text)
 
 
 def tell(message: str) -> None:

@@ -37,7 +37,7 @@ class _InLog(logging.Handler):
 
     def update(self, progress: object) -> None:
         self._latest = progress
-        if progress is not None and monotonic() >= self._due:
+        if progress is not None and monotonic() >= self._due and not _has_person(progress):
             self._due = monotonic() + SECONDS_BETWEEN_LINES
             tell(str(progress))
 
@@ -69,7 +69,13 @@ class _OnTerminal(_InLog):
 
     def update(self, progress: object) -> None:
         self._latest = progress
+        if _has_person(progress):
+            self._live.stop()
 
     def finish(self) -> None:
         self._live.stop()
         super().finish()
+
+
+def _has_person(progress: object) -> bool:
+    return getattr(progress, "has_person", False)

@@ -1,5 +1,6 @@
 """Commands that execute a run."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,43 +17,41 @@ _steps_option = click.option(
 
 
 @click.command()
-@click.argument("config", metavar="CONFIG|PRESET")
+@click.argument("config", metavar="CONFIG|PRESET|RUN|PACK")
 @click.option("--id", "run_id", metavar="ID", help="The run's id. By default, the config's name.")
 @click.option("--seed", type=int, metavar="N", help="In place of the config's seed.")
+@click.option(
+    "--model",
+    "models",
+    multiple=True,
+    metavar="[OLD=]NEW",
+    help="Another model for every seat, or for those of OLD: an id, or `{model: ..., ...}`.",
+)
 @_steps_option
 @click.option(
     "--dry-run", is_flag=True, help="Print the cast, the first prompt and a range of cost."
 )
 @trust_option
 @runs_option
-def run(
-    config: str,
-    run_id: str | None,
-    seed: int | None,
-    steps: int | None,
-    dry_run: bool,
-    trust: bool,
-    runs: Path,
-) -> None:
-    """Run a config file or a preset, and keep it as a bundle."""
+def run(config: str, run_id: str | None, dry_run: bool, trust: bool, **choices: Any) -> None:
+    """Run a config file or a preset, or repeat the design of a run or a pack."""
     from terra_site.runner import start
 
     if dry_run:
-        _show_estimate(config, seed, steps)
+        _show_estimate(config, **choices)
         return
     with showing_progress() as watch:
-        bundle = start.run(
-            config, runs=runs, id=run_id, seed=seed, steps=steps, watch=watch, trust=trust
-        )
+        bundle = start.run(config, id=run_id, watch=watch, trust=trust, **choices)
     show(str(bundle.path))
 
 
-def _show_estimate(config: str, seed: int | None, steps: int | None) -> None:
-    from terra_site.runner.plan import find_config, read_plan
+def _show_estimate(config: str, runs: Path, models: Sequence[str], **overrides: int | None) -> None:
     from terra_site.runner.preflight.dry_run import report
     from terra_site.runner.preflight.estimate import estimate
+    from terra_site.runner.sources import plan_from
 
-    plan = read_plan(find_config(config), {"seed": seed, "steps": steps})
+    # A dry run sends no key anywhere.
+    plan, _ = plan_from(config, runs, overrides, models, trust=True)
     estimated = estimate(plan)
     show(report(estimated, plan.config.budget_usd))
     for fault in estimated.missing_keys:
@@ -88,8 +87,12 @@ def replay(run_name: str, runs: Path) -> None:
 @click.command()
 @_run_argument
 @click.option(
-    "--at", type=click.IntRange(min=0), required=True, metavar="STEP", help="The first new step."
+    "--at",
+    type=click.IntRange(min=0),
+    metavar="STEP",
+    help="The first new step. Without it, a finished run is carried on.",
 )
+@click.option("--days", type=click.IntRange(min=1), metavar="N", help="Run to N days in all.")
 @click.option("--id", "run_id", metavar="ID", help="The fork's id. By default, RUN-fork.")
 @click.option(
     "--swap",
@@ -109,7 +112,7 @@ def replay(run_name: str, runs: Path) -> None:
 @trust_option
 @runs_option
 def fork(run_name: str, run_id: str | None, runs: Path, **changes: Any) -> None:
-    """Start a new run that shares RUN's past up to a step, and differs from there."""
+    """Start a new run that shares RUN's past up to a step, and differs or goes on from there."""
     from terra_site.bundle.store import open_run
     from terra_site.runner.fork import create_fork
     from terra_site.runner.start import new_path

@@ -30,7 +30,11 @@ class Action(Form):
     @classmethod
     @cache
     def describe(cls) -> str:
-        return f"{cls.verb()}({', '.join(cls.model_fields)}): {cls.summary()}"
+        return f"{cls.verb()}({', '.join(cls.arguments())}): {cls.summary()}"
+
+    @classmethod
+    def arguments(cls) -> list[str]:
+        return [field.alias or name for name, field in cls.model_fields.items()]
 
     @classmethod
     def summary(cls) -> str:

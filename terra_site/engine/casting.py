@@ -1,8 +1,8 @@
 """Which model plays which agent."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
-from itertools import combinations, zip_longest
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import combinations, count, zip_longest
 from math import gcd
 
 import msgspec
@@ -13,30 +13,33 @@ from terra_site.engine.protocols import Seat
 from terra_site.engine.randomness import seeded
 
 
-def deal(config: RunConfig, strata: Sequence[Sequence[Hashable]]) -> list[int]:
-    """The index of the group that plays each persona, by seed.
+def deal(
+    config: RunConfig, strata: Sequence[Sequence[Hashable]], pinned: Mapping[int, int] = {}
+) -> list[int]:
+    """The index of the group that plays each persona, by seed unless it is among `pinned`.
 
     `strata` has a row per persona, such as its home, age band and job. Labs, and then groups, are
     spread over each column as evenly as swapping pairs can make them. Over `rotation_period`
-    rotations each group plays each persona equally often.
+    rotations each group plays each persona that is not pinned equally often.
     """
     pattern = _pattern(config)
-    personas = list(range(len(pattern)))
+    everyone = range(len(pattern) + len(pinned))
+    personas = [persona for persona in everyone if persona not in pinned]
     seeded(config.casting_seed, "deal").shuffle(personas)
     labs = [_lab_key(config, group) for group in pattern]
     _balance(personas, [list(enumerate(row)) for row in strata], labs, pattern)
-    slot_of = {persona: slot for slot, persona in enumerate(personas)}
-    return [pattern[(slot_of[p] + config.rotation) % len(pattern)] for p in range(len(pattern))]
+    dealt = {p: pattern[(slot + config.rotation) % len(pattern)] for slot, p in enumerate(personas)}
+    return [pinned[persona] if persona in pinned else dealt[persona] for persona in everyone]
 
 
 def rotation_period(config: RunConfig) -> int:
     pattern = _pattern(config)
-    return next(n for n in range(1, len(pattern) + 1) if pattern[n:] + pattern[:n] == pattern)
+    return next(n for n in count(1) if pattern[n:] + pattern[:n] == pattern)
 
 
 def cast_member(config: RunConfig, seat: Seat) -> Agent:
     swaps = sorted((s for s in config.swaps if s.agent == seat.id), key=lambda swap: swap.step)
-    *earlier, latest = [config.models[seat.group].player, *(swap.to.player for swap in swaps)]
+    *earlier, latest = [config.seat_groups[seat.group].player, *(swap.to.player for swap in swaps)]
     return Agent(
         **msgspec.structs.asdict(latest),
         id=seat.id,
@@ -56,10 +59,11 @@ def _lab_key(config: RunConfig, group: int) -> str:
 
 def _pattern(config: RunConfig) -> list[int]:
     """Group indexes, labs taking turns, repeating as early as the groups' sizes allow."""
-    repeats = gcd(*(group.agents for group in config.models))
+    unpinned = [group.agents - len(group.plays) for group in config.models]
+    repeats = gcd(*unpinned) or 1
     by_lab: dict[str, list[list[int]]] = {}
-    for index, group in enumerate(config.models):
-        by_lab.setdefault(_lab_key(config, index), []).append([index] * (group.agents // repeats))
+    for index, agents in enumerate(unpinned):
+        by_lab.setdefault(_lab_key(config, index), []).append([index] * (agents // repeats))
     return _interleave(_interleave(groups) for groups in by_lab.values()) * repeats
 
 

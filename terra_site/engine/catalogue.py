@@ -14,8 +14,17 @@ def scenario_names() -> list[str]:
 
 
 def load_scenario(name: str) -> Scenario[Any]:
-    scenario: Scenario[Any] = (_added_scenarios().get(name) or built_in.scenario(name)).part
+    scenario: Scenario[Any] = _declaration(name).part
     return scenario
+
+
+def scenario_folder(name: str) -> Path:
+    """Where the module that declares it lies."""
+    return Path(_declaration(name).module.__file__ or "").parent
+
+
+def _declaration(name: str) -> Declaration:
+    return _added_scenarios().get(name) or built_in.scenario(name)
 
 
 def presets() -> dict[str, Path]:

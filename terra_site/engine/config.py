@@ -1,11 +1,12 @@
 """The settings that every scenario has. Each scenario's config extends them."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from terra_site.gateway.groups import Group, Label, Settings
 from terra_site.gateway.pacing.limits import Limits
+from terra_site.userfiles import AS_SECTION, AS_TEXT, EITHER_FORM
 
 
 class Intervention(Settings):
@@ -13,6 +14,19 @@ class Intervention(Settings):
 
     step: int = Field(ge=0)
     """The step at whose start it happens."""
+
+
+class Arrival(Intervention):
+    """An intervention that brings in an agent."""
+
+    name: Label
+    """One that no other agent has."""
+    about: str = Field(default="", max_length=1000)
+    """The persona, addressed to the agent."""
+    model: (
+        Annotated[Annotated[Group, AS_SECTION] | Annotated[Label, AS_TEXT], EITHER_FORM] | None
+    ) = None
+    """Any model's id, or a whole entry like those of `models`. By default, the first of those."""
 
 
 class Swap(Settings):
@@ -37,6 +51,8 @@ class RunConfig(Settings):
     """End the run, complete, after this many steps."""
     budget_usd: float | None = Field(default=None, ge=0)
     """A hard cap on spending. The run pauses before it could be passed."""
+    prompts: str | None = None
+    """A folder of prompt templates that replace Terra's own. `terra prompts` writes them out."""
     on_outage: Literal["wait", "skip"] = "wait"
     """`wait` holds world time until the provider is back; `skip` lets agents miss turns."""
     limits: Limits = Limits()
@@ -66,4 +82,26 @@ class RunConfig(Settings):
     @property
     def groups(self) -> list[Group]:
         """Every model that plays at any time."""
-        return [*self.models, *(swap.to for swap in self.swaps)]
+        return [*self.seat_groups, *(swap.to for swap in self.swaps)]
+
+    @property
+    def seat_groups(self) -> list[Group]:
+        """What a seat's `group` is an index of: `models`, then those that only arrivals have."""
+        brought = dict.fromkeys(self.arriving_groups.values())
+        return [*self.models, *(group for group in brought if group not in self.models)]
+
+    @property
+    def arriving_groups(self) -> dict[int, Group]:
+        """By the index of each intervention that is an arrival."""
+        planned = enumerate(getattr(self, "interventions", None) or ())
+        return {n: self._group_of(each) for n, each in planned if isinstance(each, Arrival)}
+
+    def group_index(self, arrival: Arrival) -> int:
+        return self.seat_groups.index(self._group_of(arrival))
+
+    def _group_of(self, arrival: Arrival) -> Group:
+        """A model that is among `models` keeps its settings."""
+        if isinstance(arrival.model, Group):
+            return arrival.model
+        name = arrival.model or self.models[0].model
+        return next((group for group in self.models if group.model == name), Group(model=name))

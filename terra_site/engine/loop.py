@@ -3,8 +3,8 @@
 import asyncio
 import logging
 from collections import Counter, defaultdict
-from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import AsyncIterator, Awaitable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import count
 
 from terra_site.bundle import CallKey, Event, Kind, Outcome
@@ -39,11 +39,13 @@ class Loop:
     def __init__(self, config: RunConfig, stage: Stage, gateway: Gateway) -> None:
         self._config = config
         self._stage = stage
+        self._groups = config.seat_groups
         self._world = stage.world
         self._gateway = gateway
         self._seats: dict[str, Seat] = {}
-        self._minds: dict[str, Mind] = {}
+        self.minds: dict[str, Mind] = {}
         self._seqs = count()
+        self._seat_newcomers()
 
     async def steps(self) -> AsyncIterator[Step]:
         for step in count():
@@ -79,10 +81,7 @@ class Loop:
         yield from self._world.begin(step)
 
     async def _decide_all(self, step: int) -> list[Decision]:
-        deciding = [
-            self._minds[turn.agent].decide(turn, self._asker(step, turn))
-            for turn in self._world.turns(step)
-        ]
+        deciding = [self._decide(step, turn) for turn in self._world.turns(step)]
         # Every call in flight lands on the tape before an error or a pause stops the run.
         results = await asyncio.gather(*deciding, return_exceptions=True)
         for result in results:
@@ -90,8 +89,12 @@ class Loop:
                 raise result
         return [result for result in results if isinstance(result, Decision)]
 
-    def _asker(self, step: int, turn: Turn) -> Ask:
-        group = self._group_at(step, self._seats[turn.agent])
+    def _decide(self, step: int, turn: Turn) -> Awaitable[Decision]:
+        group = self.group_at(step, self._seats[turn.agent])
+        turn = replace(turn, by_person=True) if group.human else turn
+        return self.minds[turn.agent].decide(turn, self._asker(step, turn, group))
+
+    def _asker(self, step: int, turn: Turn, group: Group) -> Ask:
         asked: Counter[str] = Counter()
 
         def key_of(request: Request) -> CallKey:
@@ -101,10 +104,10 @@ class Loop:
 
         return asking_with_room(self._gateway, group, key_of, MORE_ROOM)
 
-    def _group_at(self, step: int, seat: Seat) -> Group:
+    def group_at(self, step: int, seat: Seat) -> Group:
         swaps = [s for s in self._config.swaps if s.agent == seat.id and s.step <= step]
         swaps.sort(key=lambda swap: swap.step)
-        return swaps[-1].to if swaps else self._config.models[seat.group]
+        return swaps[-1].to if swaps else self._groups[seat.group]
 
     def _resolve(self, step: int, decisions: Sequence[Decision]) -> Iterator[Draft]:
         for decision in decisions:
@@ -127,11 +130,14 @@ class Loop:
 
     def _commit(self, step: int, drafts: Iterable[Draft]) -> list[Event]:
         events = [self._stamp(step, draft) for draft in drafts]
-        for seat in self._world.seats[len(self._seats) :]:
-            self._seats[seat.id] = seat
-            self._minds[seat.id] = self._stage.mind_for(seat)
+        self._seat_newcomers()
         self._deliver(events)
         return events
+
+    def _seat_newcomers(self) -> None:
+        for seat in self._world.seats[len(self._seats) :]:
+            self._seats[seat.id] = seat
+            self.minds[seat.id] = self._stage.mind_for(seat)
 
     def _stamp(self, step: int, draft: Draft) -> Event:
         time = None if self._world.time is None else float(self._world.time)
@@ -145,4 +151,4 @@ class Loop:
                 if agent is not None:
                     perceived[agent].append(event)
         for agent, own in perceived.items():
-            self._minds[agent].observe(own)
+            self.minds[agent].observe(own)

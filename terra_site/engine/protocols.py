@@ -53,6 +53,8 @@ class Turn:
     it is the same on every turn. The world rejects a choice that is not on offer."""
     options: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """For a field of the reply, the values to offer. The world still checks the one chosen."""
+    by_person: bool = False
+    """Set by the loop. A person is asked only to act, and never to plan or reflect."""
 
 
 @dataclass(frozen=True, kw_only=True)

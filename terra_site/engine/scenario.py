@@ -9,8 +9,9 @@ from terra_site.bundle import Place
 from terra_site.bundle.facts import Facts
 from terra_site.bundle.manifest import Clock
 from terra_site.engine.config import RunConfig
-from terra_site.engine.protocols import Mind, Seat, World
+from terra_site.engine.protocols import Mind, Seat, Turn, World
 from terra_site.gateway.scripted import Script
+from terra_site.userfiles import KeyPath
 
 Config = TypeVar("Config", bound=RunConfig)
 
@@ -40,6 +41,10 @@ class Stage:
     """Where the run's length does not depend on its replies."""
     most_seconds: int | None = None
     """Where only its end on the world's clock is known."""
+    situation: Callable[[str], Turn] | None = None
+    """What an agent knows of the world just now, for an interview. It changes nothing."""
+    faults: Sequence[tuple[KeyPath, str]] = ()
+    """Mistakes in the config that only playing it brings out. It grows as the world is played."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,3 +61,9 @@ class Scenario(Generic[Config]):
     """Its scripted models by name. The first stands in for real ones in a dry run."""
     talker: Script | None = None
     """Plays so as to make the most and the longest calls, for the top of a dry run's range."""
+    has_personas: bool = False
+    """Whether it gives a group the personas that its `plays` names."""
+    is_tried_out: bool = False
+    """Scripted models play the start of each config first, and any `Stage.faults` refuse it."""
+    templates: Callable[[], Inputs] | None = None
+    """Its prompt templates, where they are not just those in `prompts/` beside its module."""

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
-from terra_site.bundle import CallKey
+from terra_site.bundle import CallKey, Status
 from terra_site.bundle.writer import BundleWriter
 from terra_site.gateway.groups import Group
 from terra_site.gateway.pacing.ledger import Ledger
 from terra_site.gateway.pacing.patience import PatientModels
 from terra_site.gateway.pacing.pool import Pool
+from terra_site.gateway.person import PersonAtTerminal
 from terra_site.gateway.requests import Models, Reply, Request
 from terra_site.gateway.scripted import ScriptedModels
 from terra_site.gateway.tape import Tape
@@ -26,15 +27,32 @@ def open_gateway(
     """Raises `Unusable`, before any call, if one of the groups lacks a key or a price."""
     halt = pool.halt.branch()
     with closing(Ledger(writer)) as ledger:
-        real = [group for group in groups if not group.scripted]
+        real = [group for group in groups if group.served]
         live = PatientModels(real, pool, ledger, halt, skip_outages)
-        yield Tape(writer, _EitherKind(scripted, live), halt)
+        yield Tape(writer, _AnyKind(scripted, live, PersonAtTerminal(halt)), halt)
+
+
+@contextmanager
+def tape_of_its_own(
+    writer: BundleWriter, groups: Sequence[Group], pool: Pool, scripted: ScriptedModels
+) -> Iterator[Tape]:
+    """For calls that are no part of a run. The bundle is sealed however the block ends."""
+    writer.update_manifest(status=Status.RUNNING)
+    status = Status.PAUSED
+    try:
+        with open_gateway(writer, groups, pool, scripted) as tape:
+            yield tape
+        status = Status.COMPLETE
+    finally:
+        writer.update_manifest(status=status)
 
 
 @dataclass(frozen=True)
-class _EitherKind:
+class _AnyKind:
     scripted: Models
     live: Models
+    person: Models
 
     async def answer(self, key: CallKey, group: Group, request: Request) -> Reply:
-        return await (self.scripted if group.scripted else self.live).answer(key, group, request)
+        players = self.live if group.served else self.scripted if group.scripted else self.person
+        return await players.answer(key, group, request)

@@ -1,17 +1,19 @@
 """A group: one entry of a config's `models`, and the agents that it plays."""
 
 import re
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, StringConstraints, field_validator
+from pydantic import Field, StringConstraints, field_validator, model_validator
 
 from terra_site.bundle import Player
 from terra_site.bundle.labs import lab_of
 from terra_site.errors import BadInput
 from terra_site.userfiles import Settings as Settings
+from terra_site.userfiles import one_or_more
 
 SCRIPTED_PREFIX = "scripted/"
+HUMAN = "human"
 
 Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 
@@ -40,9 +42,11 @@ class Price(Settings):
 
 class Group(Settings):
     model: Label
-    """A LiteLLM model id, such as `anthropic/claude-haiku-5-5`, or `scripted/NAME`."""
+    """A LiteLLM model id, such as `anthropic/claude-haiku-5-5`; `scripted/NAME`; or `human`."""
     agents: int = Field(default=1, ge=1, le=1000)
-    """How many agents this model plays."""
+    """How many agents this model plays. By default, as many as `plays` names."""
+    plays: Annotated[tuple[Label, ...], one_or_more(Label)] = ()
+    """Personas that this model plays in every run, by name. Its other agents are dealt by seed."""
     lab: Label | None = None
     """Who made the model. Taken from the model id where that is certain."""
     tier: Label | None = None
@@ -65,6 +69,21 @@ class Group(Settings):
     """How hard a reasoning model thinks. By default, the provider's own."""
     max_tokens: int | None = Field(default=None, ge=1)
     """Room for a reply, reasoning included. A reply that is cut off is asked again with more."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_an_agent_for_each_name(cls, given: Any) -> Any:
+        if isinstance(given, dict) and isinstance(given.get("plays"), list) and given["plays"]:
+            return {"agents": len(given["plays"])} | given
+        return given
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if len(self.plays) > self.agents:
+            raise ValueError(f"`plays` names {len(self.plays)} personas. Raise `agents` to that.")
+        if self.human and (self.lab or self.api_base or self.api_key_env or self.mock):
+            raise ValueError("a person has no lab, server or key. Leave those settings out.")
+        return self
 
     @field_validator("api_key_env")
     @classmethod
@@ -99,6 +118,15 @@ class Group(Settings):
         return self.model.startswith(SCRIPTED_PREFIX)
 
     @property
+    def human(self) -> bool:
+        return self.model.lower() == HUMAN
+
+    @property
+    def served(self) -> bool:
+        """Whether a provider or a server answers for it."""
+        return not (self.scripted or self.human)
+
+    @property
     def player(self) -> Player:
         server = urlsplit(self.api_base).hostname if self.api_base else None
         return Player(
@@ -107,6 +135,7 @@ class Group(Settings):
             tier=self.tier,
             scripted=self.scripted,
             mock=self.mock,
+            human=self.human,
             endpoint=server,
         )
 

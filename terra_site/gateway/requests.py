@@ -33,6 +33,8 @@ class Request:
     """The values that the prompt was rendered from. Scripted models read these; none is sent."""
     fit: Callable[[str], Fit] | None = None
     """Says whether a reply is in the form asked for, so that the call's record can."""
+    commands: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For a person: each action on offer, with the names of its arguments."""
 
     def settings(self, group: Group) -> dict[str, Any]:
         temperature = group.temperature if self.temperature is None else self.temperature

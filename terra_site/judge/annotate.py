@@ -21,12 +21,12 @@ from terra_site.analysis.labels import (
 )
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle, CallKey, Message
-from terra_site.bundle.store import annotations_folder, bundle_paths
+from terra_site.bundle.store import annotations_folder, judges_tapes
 from terra_site.bundle.upgrade import upgrade_config
 from terra_site.engine.actions import Form
 from terra_site.errors import BadInput, Paused, TerraError
 from terra_site.gateway.groups import Group
-from terra_site.gateway.pacing.budget import Budget
+from terra_site.gateway.pacing.budget import Budget, usual_cap
 from terra_site.gateway.pacing.ledger import spent_by
 from terra_site.gateway.pacing.pool import Pool
 from terra_site.gateway.providers.routes import Route
@@ -40,7 +40,6 @@ from terra_site.minds.prompts import Prompts, packaged_prompts
 from terra_site.userfiles import YamlFile
 
 USUAL_TASKS = ("quotes", "episodes", "days")
-USUAL_BUDGET = 2.0
 _CITATION = re.compile(r"\W*(\d{1,12})[\]).:]*\s*[\"“]?(\S.*?)[\"”]?\s*", re.DOTALL)
 
 
@@ -54,13 +53,16 @@ def judge_group(model: str, api_base: str | None = None, api_key_env: str | None
     given = YamlFile.parse(model, "--model").data if model.startswith("{") else {"model": model}
     access = {"api_base": api_base, "api_key_env": api_key_env}
     group = YamlFile("--model", None, None).validate(Group, access | given)
-    if group.scripted:
-        raise BadInput("--model: a judge must be a language model. No scripted one can judge.")
+    if not group.served:
+        raise BadInput(
+            "--model: a judge must be a language model. No scripted one can judge, and a person "
+            "labels with `terra label`."
+        )
     return group
 
 
 def budget_for(group: Group, given: float | None) -> float | None:
-    return USUAL_BUDGET if given is None and not group.api_base else given
+    return usual_cap([group]) if given is None else given
 
 
 def annotate(
@@ -78,13 +80,13 @@ def annotate(
     cap = budget_for(group, budget)
     Route.to(group, cap is not None)
     for task in [*chosen, *([own_question(question)] if question else ())]:
-        identity = f"{group.model_dump_json(exclude={'agents'})} {task.question}"
+        identity = f"{group.model_dump_json(exclude={'agents', 'plays'})} {task.question}"
         name = f"{task.name}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}"
         if (folder / f"{name}.json").exists() and (stored := _stored(run, task, group, limit)):
             yield folder / f"{name}.json", stored
             continue
         pool = Pool(
-            budget=Budget(cap, sum(spent_by(Bundle(tape)) for tape in bundle_paths(folder)))
+            budget=Budget(cap, sum(spent_by(Bundle(tape)) for tape in judges_tapes(bundle.path)))
         )
         try:
             runner = _TaskRunner(run, task, group)

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from terra_site.bundle import Manifest, Status
+from terra_site.bundle import Manifest
 from terra_site.bundle.writer import BundleWriter, new_bundle
-from terra_site.gateway.access import open_gateway
+from terra_site.gateway.access import tape_of_its_own
 from terra_site.gateway.groups import Group
 from terra_site.gateway.pacing.pool import Pool
 from terra_site.gateway.scripted import ScriptedModels
@@ -24,12 +24,6 @@ def judge_tape(path: Path, title: str, group: Group, pool: Pool) -> Iterator[Tap
         manifest = Manifest(terra_version=__version__, title=title, scenario="judge")
         with new_bundle(path, manifest, {"unwrap_replies": True}):
             pass
-    with BundleWriter(path) as writer:
-        writer.update_manifest(status=Status.RUNNING)
-        status = Status.PAUSED
-        try:
-            with open_gateway(writer, [group], pool, ScriptedModels({}, 0)) as tape:
-                yield tape
-            status = Status.COMPLETE
-        finally:
-            writer.update_manifest(status=status)
+    no_scripts = ScriptedModels({}, 0)
+    with BundleWriter(path) as writer, tape_of_its_own(writer, [group], pool, no_scripts) as tape:
+        yield tape

@@ -40,7 +40,10 @@ async def ask_for_action(
     def read(fields: dict[str, Any]) -> tuple[Action, F]:
         return choose(turn.actions, fields, turn.repertoire), fill(asides, fields)
 
-    return await _ask_until_read(ask, replace(request, schema=schema), read, unwrap)
+    offered = turn.actions if turn.by_person else ()
+    commands = {action.verb(): action.arguments() for action in offered}
+    request = replace(request, schema=schema, commands=commands)
+    return await _ask_until_read(ask, request, read, unwrap)
 
 
 async def _ask_until_read(

@@ -8,7 +8,7 @@ import heapq
 import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from terra_site.bundle import Event, Kind
@@ -83,10 +83,11 @@ class Chronicle:
         self._name_of = name_of
         self._step = 0
         self._of_step: dict[int, Memory] = {}
+        self._lines_of_step: dict[int, Memory] = {}
 
     def memory_of(self, event: Event) -> Memory:
         if event.step != self._step:
-            self._step, self._of_step = event.step, {}
+            self._step, self._of_step, self._lines_of_step = event.step, {}, {}
         if event.seq not in self._of_step:
             text, when = self._wording(event), moment(event.time, "days")
             self._of_step[event.seq] = Memory(
@@ -94,11 +95,19 @@ class Chronicle:
             )
         return self._of_step[event.seq]
 
-    def _wording(self, event: Event) -> str:
+    def line_of(self, event: Event) -> Memory:
+        """The memory of spoken words with all of them, as they are known while the talk lasts."""
+        memory = self.memory_of(event)
+        if len(event.text) > MAX_MEMORY_CHARACTERS and event.seq not in self._lines_of_step:
+            whole = self._wording(event, len(event.text))
+            self._lines_of_step[event.seq] = replace(memory, text=whole)
+        return self._lines_of_step.get(event.seq, memory)
+
+    def _wording(self, event: Event, longest: int = MAX_MEMORY_CHARACTERS) -> str:
         if event.kind not in OWN_WORDS or event.actor is None:
             return clipped(event.data.get("memory", event.text), 2 * MAX_MEMORY_CHARACTERS)
         to = f" to {', '.join(map(self._name_of, event.to[:3]))}" if event.to else ""
-        words = quoted(event.text, MAX_MEMORY_CHARACTERS)
+        words = quoted(event.text, longest)
         return f"{self._name_of(event.actor)} {_VERBS[event.kind]}{to}: {words}"
 
 

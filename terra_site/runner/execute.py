@@ -70,7 +70,8 @@ async def _play(writer: BundleWriter, plan: RunPlan, pool: Pool, watch: Watch | 
     recorder = Recorder(writer, plan)
     try:
         with open_gateway(writer, config.groups, pool, plan.scripted_models, skip) as tape:
-            progress = Progress(run=writer.bundle.id, budget=pool.budget)
+            has_person = any(group.human for group in config.groups)
+            progress = Progress(run=writer.bundle.id, budget=pool.budget, has_person=has_person)
             await _Execution(plan, recorder, tape, progress, watch or (lambda _: None)).to_the_end()
         recorder.complete()
     except BaseException as error:
@@ -94,6 +95,8 @@ class _Execution:
         self._missed = MissedTurns(plan.config.limits.missed_turns, self._stage.missed_turns_harm)
 
     async def to_the_end(self) -> None:
+        if self._progress.has_person:
+            self._show()
         if not self._tape.unplayed and self._record.upcoming is None:
             self._recorder.begin()
         async for step in Loop(self._plan.config, self._stage, self).steps():

@@ -1,7 +1,7 @@
 """A fork: a new run that shares its parent's calls up to a step, and differs from there on."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -13,10 +13,11 @@ from terra_site.bundle.verify import damage_to
 from terra_site.bundle.writer import BundleWriter
 from terra_site.engine.config import RunConfig, Swap
 from terra_site.engine.protocols import Seat
-from terra_site.errors import BadInput, suggest
-from terra_site.gateway.groups import Group
+from terra_site.english import counted
+from terra_site.errors import BadInput
 from terra_site.gateway.pacing.ledger import step_of
-from terra_site.runner.plan import plan_of
+from terra_site.runner.choices import group_named, seat_named
+from terra_site.runner.plan import UNSET, plan_of
 from terra_site.runner.replay import replay
 from terra_site.runner.start import bundle_for
 from terra_site.runner.trust import check_trusted
@@ -28,77 +29,94 @@ LONGEST_PARENT_TITLE = 170
 def create_fork(
     parent: Bundle,
     path: Path,
-    at: int,
+    at: int | None = None,
     *,
     swaps: Sequence[str] = (),
     intervene: Path | None = None,
     steps: int | None = None,
+    days: int | None = None,
     budget: float | None = None,
     trust: bool = False,
 ) -> None:
-    """A bundle at step `at`, ready to be executed. Each of `swaps` is `AGENT=MODEL`."""
+    """A bundle at step `at`, ready to be executed. Each of `swaps` is `AGENT=MODEL`.
+
+    Without `at` it goes on from the parent's end, for more `days` or `steps`.
+    """
     if damage := damage_to(parent.path, forgive_torn_lines=True):
         raise DamagedBundle("\n".join([f"{parent.id} is damaged, and cannot be forked.", *damage]))
     config = plan_of(parent).config
     if not trust:
         check_trusted(parent, config.groups)
+    length = _length(config, steps, days)
+    how = f"fork at step {at}" if at is not None else "carried on"
+    at, seats = _starting_point(parent, at, length)
     added = _interventions(intervene, config, at) if intervene else []
-    seats = _seats_at(parent, at, steps or config.steps)
     swapped = {swap.agent: swap for swap in (_swap(text, config, seats, at) for text in swaps)}
     kept = [swap for swap in config.swaps if swap.step < at or swap.agent not in swapped]
     changes = {
-        "title": f"{parent.manifest.title[:LONGEST_PARENT_TITLE]} (fork at step {at})",
+        "title": f"{parent.manifest.title[:LONGEST_PARENT_TITLE]} ({how})",
         "swaps": [swap.model_dump(mode="json") for swap in (*kept, *swapped.values())],
         "interventions": [*parent.config()["interventions"], *added] if added else None,
-        "steps": steps,
         "budget_usd": budget,
     }
-    plan = plan_of(parent, changes)
+    plan = plan_of(parent, changes | length)
     plan.check_models()
-    in_words = (*_swaps_in_words(seats, swapped), *map(_intervention_in_words, added))
+    in_words = [*_swaps_in_words(seats, swapped), *map(_intervention_in_words, added)]
+    in_words += [f"It runs for {counted(days, 'day')} in all"] if days else []
     identity = identity_of(parent.manifest)
-    lineage = Lineage(parent=parent.id, parent_identity=identity, at_step=at, changes=in_words)
+    lineage = Lineage(parent=parent.id, parent_identity=identity, at_step=at, changes=(*in_words,))
     with bundle_for(plan, path, lineage=lineage) as writer:
         _copy_past(parent, writer, at)
 
 
-def _seats_at(parent: Bundle, at: int, last_step: int | None) -> Sequence[Seat]:
-    past = replay(parent, steps=at)
-    if past.steps < at or past.stage.world.finished:
-        latest = past.steps - (parent.manifest.status == Status.COMPLETE)
+def _length(config: RunConfig, steps: int | None, days: int | None) -> dict[str, Any]:
+    """The settings that say how long the fork is. `days` lifts the parent's limit of steps."""
+    if days is None:
+        return {"steps": steps} if steps else {}
+    if "days" not in type(config).model_fields:
+        raise BadInput(f"--days: the scenario {config.scenario} is not played in days.")
+    return {"days": days, "steps": steps or UNSET}
+
+
+def _starting_point(
+    parent: Bundle, at: int | None, length: Mapping[str, Any]
+) -> tuple[int, Sequence[Seat]]:
+    """The first new step, and who is there by then."""
+    is_complete = parent.manifest.status == Status.COMPLETE
+    if at is None and not length:
+        raise BadInput("Give --at STEP to branch off there, or --days N to carry the run on.")
+    if at is None and not is_complete:
+        raise BadInput(f"{parent.id} has not finished. Use `terra resume`, or give --at.")
+    plan = plan_of(parent, {"days": length.get("days"), "steps": UNSET})
+    step, last_step = parent.manifest.steps if at is None else at, _last_step(parent, length)
+    reached = max((e.day or 0 for e in parent.events() if e.step < step), default=0)
+    if length.get("days", reached) < reached:
+        raise BadInput(
+            f"--days counts from the start, and {parent.id} is on day {reached} by then."
+        )
+    past = replay(parent, min(step, parent.manifest.steps) if is_complete else step, plan)
+    if at is None and past.stage.world.finished:
+        raise BadInput(f"{parent.id} would be over where it is. {past.stage.ending}")
+    if past.steps < step or past.stage.world.finished:
+        latest = past.steps - past.stage.world.finished
         raise BadInput(f"--at {at}: {parent.id} can be forked at steps 0 to {latest}.")
-    if last_step is not None and last_step <= at:
-        raise BadInput(f"--at {at}: the run ends after {last_step} steps. Raise that with --steps.")
-    return past.stage.world.seats
+    if last_step is not None and last_step <= step:
+        problem = f"the run ends after {last_step} steps. Raise that with --steps."
+        raise BadInput(f"--at {step}: {problem}")
+    return step, past.stage.world.seats
+
+
+def _last_step(parent: Bundle, length: Mapping[str, Any]) -> int | None:
+    steps = length.get("steps", parent.config().get("steps"))
+    return None if steps is UNSET else steps
 
 
 def _swap(text: str, config: RunConfig, seats: Sequence[Seat], at: int) -> Swap:
     agent, _, model = (part.strip() for part in text.partition("="))
     if not agent or not model:
         raise BadInput("--swap takes AGENT=MODEL, such as ada=scripted/planner.")
-    return Swap(step=at, agent=_agent_id(agent, seats), to=_group(model, config))
-
-
-def _agent_id(given: str, seats: Sequence[Seat]) -> str:
-    folded = given.casefold()
-    matches = [seat for seat in seats if folded in (seat.id, seat.name.casefold())] or [
-        seat for seat in seats if folded in seat.name.casefold().split()
-    ]
-    if len(matches) != 1:
-        ids = [seat.id for seat in matches or seats]
-        raise BadInput(f"--swap: '{given}' names no single agent. {suggest(given, ids)}")
-    return matches[0].id
-
-
-def _group(model: str, config: RunConfig) -> Group:
-    """A model of the config keeps its settings. Another's can be given as `{model: ..., ...}`."""
-    if known := next((group for group in config.groups if group.model == model), None):
-        return known
-    spelt_out = model.startswith("{")
-    file = (
-        YamlFile.parse(model, "--swap") if spelt_out else YamlFile("--swap", {"model": model}, None)
-    )
-    return file.validate(Group)
+    seat, group = seat_named(agent, seats, "--swap"), group_named(model, config, "--swap")
+    return Swap(step=at, agent=seat.id, to=group)
 
 
 def _interventions(path: Path, config: RunConfig, at: int) -> list[dict[str, Any]]:

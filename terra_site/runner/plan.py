@@ -2,11 +2,14 @@
 
 import logging
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from terra_site.bundle import Bundle, layout
+from terra_site.bundle.facts import Facts, stored_facts
 from terra_site.bundle.upgrade import upgrade_config, upgrade_inputs
 from terra_site.engine.catalogue import load_scenario, presets, scenario_names
 from terra_site.engine.config import RunConfig
@@ -16,8 +19,14 @@ from terra_site.gateway.groups import SCRIPTED_PREFIX, Group, Unusable
 from terra_site.gateway.providers.routes import Route
 from terra_site.gateway.scripted import ScriptedModels, with_phrases
 from terra_site.gateway.tape import Diverged
+from terra_site.minds.prompts import PromptFault
+from terra_site.runner.own_prompts import prompts_folder, replacements
+from terra_site.runner.preflight.rehearsal import try_out
 from terra_site.userfiles import KeyPath, YamlFile
 from terra_site.version import __version__
+
+UNSET = object()
+"""As a change to a setting, it clears it. None leaves it as it is."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +45,9 @@ class RunPlan:
     def stage(self) -> Stage:
         return self.scenario.stage(self.config, self.inputs)
 
+    def facts(self) -> Facts:
+        return msgspec.convert(stored_facts(self.stage().facts), Facts)
+
     @property
     def scripted_models(self) -> ScriptedModels:
         scripts = self.scenario.scripts.items()
@@ -53,7 +65,7 @@ class RunPlan:
         faults: dict[str, str] = {}
         for keys, group in _placed_groups(self.config):
             try:
-                if not group.scripted:
+                if group.served:
                     check(group)
             except Unusable as fault:
                 faults.setdefault(str(fault), self.file.fault([*keys, fault.setting], str(fault)))
@@ -83,10 +95,34 @@ def read_plan(path: Path, overrides: Mapping[str, Any] | None = None) -> RunPlan
 def make_plan(file: YamlFile, settings: Mapping[str, Any], folder: Path) -> RunPlan:
     """Check `settings`, which came from `file`, and freeze the files they name under `folder`."""
     config = _checked_config(file, settings)
-    plan = RunPlan(config, load_scenario(config.scenario).freeze(config, folder), file)
+    with file.placing():
+        plan = RunPlan(config, load_scenario(config.scenario).freeze(config, folder), file)
+        if own := prompts_folder(config, folder):
+            plan = _with_prompts(plan, own)
+        elif plan.scenario.is_tried_out:
+            try_out(plan)
+    _check_pins(plan)
     _check_swaps(plan)
     _explain_steps(plan)
     return plan
+
+
+def _with_prompts(plan: RunPlan, folder: Path) -> RunPlan:
+    """Scripted models play for a while, so that a fault in a template costs no call."""
+    try:
+        plan = replace(plan, inputs={**plan.inputs, **replacements(folder, plan.inputs)})
+        try_out(plan)
+    except PromptFault as fault:
+        path = folder / Path(fault.template).name
+        raise BadInput(f"{path}:{fault.line}: {fault.problem}") from None
+    return plan
+
+
+def _check_pins(plan: RunPlan) -> None:
+    for keys, group in _placed_groups(plan.config):
+        if group.plays and keys[0] == "models" and not plan.scenario.has_personas:
+            problem = f"the scenario {plan.config.scenario} has no personas to choose among."
+            raise BadInput(plan.file.fault([*keys, "plays"], problem))
 
 
 def plan_of(bundle: Bundle, changes: Mapping[str, Any] | None = None) -> RunPlan:
@@ -112,7 +148,8 @@ def rules_changed(bundle: Bundle, evidence: str) -> Diverged:
 
 
 def _given(settings: Mapping[str, Any] | None) -> dict[str, Any]:
-    return {key: value for key, value in (settings or {}).items() if value is not None}
+    given = {key: value for key, value in (settings or {}).items() if value is not None}
+    return {key: None if value is UNSET else value for key, value in given.items()}
 
 
 def _check_executable(bundle: Bundle) -> None:
@@ -184,3 +221,6 @@ def _placed_groups(config: RunConfig) -> Iterator[tuple[KeyPath, Group]]:
         yield ["models", index], group
     for index, swap in enumerate(config.swaps):
         yield ["swaps", index, "to"], swap.to
+    for index, group in config.arriving_groups.items():
+        if group not in config.models:
+            yield ["interventions", index], group

@@ -17,6 +17,8 @@ class Progress:
     calls: int = 0
     unpriced_calls: int = 0
     replaying: bool = False
+    has_person: bool = False
+    """Someone types at the terminal, so nothing else may draw on it."""
 
     def __str__(self) -> str:
         facts = [

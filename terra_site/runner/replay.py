@@ -1,7 +1,7 @@
 """Execute a bundle from its tape alone. It needs no key, takes no lock and writes nothing."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from terra_site.bundle import Bundle, Status
 from terra_site.engine.loop import Loop
@@ -17,11 +17,13 @@ class Replayed:
     stage: Stage
     steps: int = 0
     events: int = 0
+    loop: Loop = field(init=False)
+    """It holds the minds as they then were."""
 
 
-def replay(bundle: Bundle, steps: int | None = None) -> Replayed:
+def replay(bundle: Bundle, steps: int | None = None, plan: RunPlan | None = None) -> Replayed:
     """Raises `Diverged` unless every event, or all in the first `steps`, comes out as recorded."""
-    plan = plan_of(bundle)
+    plan = plan or plan_of(bundle)
     try:
         return outside_any_loop(lambda: asyncio.run(_replay(bundle, plan, steps)))
     except (Diverged, EndOfTape) as error:
@@ -31,7 +33,8 @@ def replay(bundle: Bundle, steps: int | None = None) -> Replayed:
 async def _replay(bundle: Bundle, plan: RunPlan, steps: int | None) -> Replayed:
     record, replayed = RecordedEvents(bundle), Replayed(plan.stage())
     finished = bundle.manifest.status == Status.COMPLETE
-    loop = Loop(plan.config, replayed.stage, Playback(bundle)).steps()
+    replayed.loop = Loop(plan.config, replayed.stage, Playback(bundle))
+    loop = replayed.loop.steps()
     try:
         while replayed.steps != steps and (step := await anext(loop, None)):
             unrecorded = record.beyond(step)

@@ -1,22 +1,23 @@
 """Start a run."""
 
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
 from terra_site.bundle import Bundle, Lineage, Manifest, StudyMembership, layout
 from terra_site.bundle.facts import stored_facts
-from terra_site.bundle.names import checked_id, slug
+from terra_site.bundle.names import checked_id
 from terra_site.bundle.store import DEFAULT_RUNS, free_id
 from terra_site.bundle.writer import BundleWriter, new_bundle
 from terra_site.engine.casting import cast_member
 from terra_site.registry import using_project
 from terra_site.runner.execute import execute
-from terra_site.runner.plan import RunPlan, find_config, read_plan
+from terra_site.runner.plan import RunPlan
 from terra_site.runner.progress import Watch
-from terra_site.runner.trust import check_config_trusted, mark_trusted
+from terra_site.runner.sources import plan_from
+from terra_site.runner.trust import mark_trusted
 from terra_site.version import __version__
 
 
@@ -30,13 +31,14 @@ def run(
     steps: int | None = None,
     watch: Watch | None = None,
     trust: bool = False,
+    models: Sequence[str] = (),
 ) -> Bundle:
-    """Run a config file or a preset to its end, as `terra run` does. Raises `Paused` if it must."""
-    source = find_config(config)
-    plan = read_plan(source, {"seed": seed, "steps": steps})
-    path = new_path(Path(runs), id, slug(source.stem))
-    if not trust:
-        check_config_trusted(source, plan.config.groups)
+    """Run a config file, a preset, or the design of a bundle or a pack, as `terra run` does.
+
+    Each of `models` is `NEW` or `OLD=NEW`. Raises `Paused` if it must.
+    """
+    plan, name = plan_from(config, Path(runs), {"seed": seed, "steps": steps}, models, trust)
+    path = new_path(Path(runs), id, name)
     plan.check_models()
     create_bundle(plan, path)
     return execute(path, watch=watch)

@@ -14,6 +14,7 @@ import platformdirs
 from terra_site.analysis.rubrics.in_force import rubrics_in_force
 from terra_site.analysis.rubrics.labelling import label_files
 from terra_site.bundle import Bundle, layout
+from terra_site.bundle.store import interview_paths
 from terra_site.registry import current_registry
 from terra_site.version import __version__
 
@@ -45,7 +46,8 @@ def kept(bundle: Bundle, purpose: str, derive: Callable[[], T], labelled: bool =
 
 
 def _version(bundle: Bundle, labels: list[Path]) -> bytes:
-    files = _states([bundle.path / name for name in _READ] + labels)
+    interviews = [path / layout.MANIFEST for path in interview_paths(bundle.path)]
+    files = _states([bundle.path / name for name in _READ] + interviews + labels)
     code = _code() + current_registry().stamp + (ascii(rubrics_in_force()) if labels else "")
     return f"{__version__} {code} {bundle.id} {bundle.manifest.seal} {files}\n".encode()
 

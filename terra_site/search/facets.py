@@ -31,6 +31,9 @@ MANY_VALUED = ("label",)
 """A line may pass several filters of these fields."""
 REASONING = "reasoning"
 """The kind of a hit in the reasoning behind a line."""
+INTERVIEW = "interview"
+"""The kind of a hit in an interview."""
+BESIDE_THE_LINES = (REASONING, INTERVIEW)
 
 Facts = dict[str, list[str]]
 """By field: the label to show, then each key that a filter may name it by.

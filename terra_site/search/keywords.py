@@ -50,7 +50,7 @@ def matching_seqs(bundle: Bundle, query: str) -> set[int]:
     clauses = parse(query)
     pieces = _pieces_for(clauses, [bundle])
     hits = _addresses(pieces, Ranking(pieces, clauses, same_scene=False).hits()) if pieces else []
-    return {found.seq for found in hits}
+    return {found.seq for found in hits if found.in_interview is None}
 
 
 def _pieces_for(query: Query, bundles: Sequence[Bundle]) -> list[Piece]:
@@ -74,7 +74,13 @@ def _addresses(pieces: Sequence[Piece], lines: Lines) -> list[Found]:
     placed = (
         (pieces[owner], line - starts[owner]) for owner, line in zip(owners, lines, strict=True)
     )
-    return [Found(p.run, p.seqs[index], bool(p.reasoning_seqs)) for p, index in placed]
+    return [_found(piece, index) for piece, index in placed]
+
+
+def _found(piece: Piece, index: int) -> Found:
+    if piece.first_answer is not None:
+        return Found(piece.run, piece.seqs[index], in_interview=piece.first_answer + index)
+    return Found(piece.run, piece.seqs[index], bool(piece.reasoning_seqs))
 
 
 def _respelt(query: str, absent: list[str], pieces: Sequence[Piece]) -> str | None:

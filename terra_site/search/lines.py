@@ -20,7 +20,7 @@ class SearchLine(msgspec.Struct, kw_only=True, gc=False):
     model: str | None
     lab: str | None
     player: str | None
-    """`scripted` or `mock` where the words are no model's."""
+    """`scripted`, `mock` or `human` where the words are no model's."""
     kind: str
     place: str | None
     time: str

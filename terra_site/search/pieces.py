@@ -13,10 +13,11 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from terra_site.analysis.interviews import interviews
 from terra_site.analysis.reasoning import reasoning_by_line
-from terra_site.analysis.run import Run
+from terra_site.analysis.run import Run, once_per_run
 from terra_site.bundle import Event
-from terra_site.search.facets import REASONING, Column, columns_of, label_column
+from terra_site.search.facets import INTERVIEW, REASONING, Column, columns_of, label_column
 from terra_site.search.scenes import Scenes
 from terra_site.search.words import tokens_in
 
@@ -41,7 +42,10 @@ class Piece:
     """On a clock of days, the hour of each line, from 1. Else 0."""
     columns: dict[str, Column]
     reasoning_seqs: Sequence[int] = ()
-    """If the piece is of reasoning: the line that each text led to."""
+    """If the piece is of reasoning: the line that each text led to. If of interviews, the line
+    that each came after."""
+    first_answer: int | None = None
+    """If it is of interviews: where it starts among `interviews_as_events`."""
 
     @property
     def seqs(self) -> Sequence[int]:
@@ -49,7 +53,8 @@ class Piece:
 
     def with_labels(self, run: Run) -> "Piece":
         """Labels change more often than lines do, so they are added to a finished piece."""
-        return replace(self, columns=self.columns | {"label": label_column(run, self.seqs)})
+        labelled = self.seqs if self.first_answer is None else [-1] * len(self.seqs)
+        return replace(self, columns=self.columns | {"label": label_column(run, labelled)})
 
     def token_lines(self) -> Numbers:
         return np.repeat(np.arange(len(self.lengths), dtype=np.uint32), self.lengths)
@@ -61,12 +66,39 @@ def pieces_of(run: Run, events: Iterable[Event]) -> Iterator[Piece]:
         yield _piece(run, stretch, scenes)
     for stretch in stretches(reasoning_as_events(run), MOST_LINES, MOST_CHARACTERS):
         yield replace(_piece(run, stretch, scenes), reasoning_seqs=[e.seq for e in stretch])
+    first = 0
+    for stretch in stretches(interviews_as_events(run), MOST_LINES, MOST_CHARACTERS):
+        seqs = [event.seq for event in stretch]
+        yield replace(_piece(run, stretch, scenes), reasoning_seqs=seqs, first_answer=first)
+        first += len(stretch)
 
 
 def reasoning_as_events(run: Run) -> Iterator[Event]:
     """Each text under the seq of the line that it led to, and in no scene."""
     for seq, text in reasoning_by_line(run).items():
         yield msgspec.structs.replace(run.events[seq], kind=REASONING, text=text, scene=None)
+
+
+@once_per_run
+def interviews_as_events(run: Run) -> list[Event]:
+    """Each answer, and each question that is no instrument's. `data` has its page's `address`."""
+    return list(_interview_events(run))
+
+
+def _interview_events(run: Run) -> Iterator[Event]:
+    for held in interviews(run):
+        last = held.last_line_in(run) or Event(seq=0, step=0, kind="", text="")
+        then = Event(
+            seq=last.seq, step=held.at_step, time=last.time, day=last.day, kind=INTERVIEW, text=""
+        )
+        for number, each in enumerate(held.answers):
+            data = {"address": f"agents/{each.agent.id}.html#{each.anchor}"}
+            if number == 0 and not held.instrument:
+                yield msgspec.structs.replace(then, text=each.question, data=data)
+            if each.answer:
+                yield msgspec.structs.replace(
+                    then, actor=each.agent.id, text=each.answer, data=data
+                )
 
 
 def stretches(events: Iterable[Event], lines: int, characters: int) -> Iterator[list[Event]]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import regex
 
 from terra_site.errors import BadInput
-from terra_site.search.facets import FIELDS, MANY_VALUED, REASONING
+from terra_site.search.facets import BESIDE_THE_LINES, FIELDS, MANY_VALUED
 from terra_site.search.forms import forms_of
 from terra_site.search.words import name_key, tokens_in, words_in
 
@@ -43,7 +43,7 @@ Term = Words | Filter
 Query = list[list[Term]]
 """Clauses, which must all hold. A clause holds if any of its terms does."""
 
-_LINES_ONLY = Filter("kind", (REASONING,), negated=True)
+_LINES_ONLY = Filter("kind", BESIDE_THE_LINES, negated=True)
 
 
 def parse(text: str) -> Query:
@@ -58,7 +58,7 @@ def parse(text: str) -> Query:
             either = False
     if sum(map(len, query)) > MOST_TERMS:
         raise BadInput(f"A query may have up to {MOST_TERMS} terms. A quoted phrase is one term.")
-    return _with_filters_merged(query) + ([] if _reaches_reasoning(query) else [[_LINES_ONLY]])
+    return _with_filters_merged(query) + ([] if _reaches_beyond_lines(query) else [[_LINES_ONLY]])
 
 
 def filters(query: Query, field: str) -> list[Filter]:
@@ -66,9 +66,9 @@ def filters(query: Query, field: str) -> list[Filter]:
     return [term for term in terms if isinstance(term, Filter) and term.field == field]
 
 
-def _reaches_reasoning(query: Query) -> bool:
-    """Filters alone count lines, and a line with reasoning behind it is still one line."""
-    is_named = any(REASONING in term.keys for term in filters(query, "kind"))
+def _reaches_beyond_lines(query: Query) -> bool:
+    """Filters alone count lines, and neither reasoning nor an interview is one."""
+    is_named = any(key in BESIDE_THE_LINES for term in filters(query, "kind") for key in term.keys)
     return not query or is_named or bool(sought(query))
 
 

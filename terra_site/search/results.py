@@ -10,8 +10,10 @@ import msgspec
 from terra_site.analysis.reasoning import reasoning_by_line
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle
+from terra_site.bundle.addresses import run_address
 from terra_site.search.facets import REASONING
 from terra_site.search.lines import SearchLine, line_of
+from terra_site.search.pieces import interviews_as_events
 
 
 class Hit(SearchLine, kw_only=True):
@@ -31,6 +33,8 @@ class Found(NamedTuple):
     run: str
     seq: int
     in_reasoning: bool = False
+    in_interview: int | None = None
+    """An index among `interviews_as_events`."""
 
 
 def hits_at(
@@ -56,6 +60,10 @@ def _lines_near(run: Run, seqs: list[int], context: int) -> dict[int, SearchLine
 
 def _hit(run: Run, lines: dict[int, SearchLine], found: Found, context: int) -> Hit:
     seq = found.seq
+    if found.in_interview is not None:
+        event = interviews_as_events(run)[found.in_interview]
+        url = run_address(run.id, event.data["address"])
+        return Hit(**msgspec.structs.asdict(msgspec.structs.replace(line_of(run, event), url=url)))
     line = lines[seq]
     if found.in_reasoning:
         line = msgspec.structs.replace(line, kind=REASONING, text=reasoning_by_line(run)[seq])

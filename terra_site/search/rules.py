@@ -14,7 +14,7 @@ def rules() -> dict[str, Any]:
         "lookalikes": forms.LOOKALIKES,
         "fields": facets.FIELDS,
         "manyValued": facets.MANY_VALUED,
-        "reasoning": facets.REASONING,
+        "besideTheLines": facets.BESIDE_THE_LINES,
         "term": query.TERM,
         "mostTerms": query.MOST_TERMS,
         "mostDays": query.MOST_DAYS,

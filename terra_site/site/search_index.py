@@ -14,15 +14,20 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from terra_site.analysis.reasoning import reasoning_by_line
 from terra_site.analysis.rubrics.in_force import rubrics_in_force
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle, Event, Player
 from terra_site.bundle.addresses import LINES_PER_PAGE, rubric_address
 from terra_site.bundle.clock import moment
-from terra_site.search.facets import REASONING
+from terra_site.search.facets import INTERVIEW, REASONING
 from terra_site.search.lines import in_archive_order
-from terra_site.search.pieces import MOST_LINES, pieces_of, reasoning_as_events, stretches
+from terra_site.search.pieces import (
+    MOST_LINES,
+    interviews_as_events,
+    pieces_of,
+    reasoning_as_events,
+    stretches,
+)
 from terra_site.search.rules import rules
 from terra_site.search.segments import packed, segment_of
 from terra_site.site.rendering.labs import lab_class
@@ -87,10 +92,11 @@ def _write_run(bundle: Bundle, entry: Path) -> None:
     for number, piece in enumerate(pieces_of(run, bundle.events())):
         (entry / f"{number}.piece").write_bytes(pickle.dumps(piece.with_labels(run)))
         sizes.append((len(piece.lengths), len(piece.tokens)))
-    # Reasoning follows the run's lines, as it does in the pieces.
-    chunks = stretches(chain(bundle.events(), reasoning_as_events(run)), LINES_PER_CHUNK, 2**62)
+    # Reasoning and interviews follow the run's lines, as they do in the pieces.
+    beside = [*reasoning_as_events(run), *interviews_as_events(run)]
+    chunks = stretches(chain(bundle.events(), beside), LINES_PER_CHUNK, 2**62)
     texts = {str(n): packed([_row(run, e) for e in chunk]) for n, chunk in enumerate(chunks)}
-    lines = sum(size for size, _ in sizes) - len(reasoning_by_line(run))
+    lines = sum(size for size, _ in sizes) - len(beside)
     summary = {"folder": _write_files(texts, entry), "pieces": sizes, "lines": lines}
     (entry / _SUMMARY).write_bytes(msgspec.json.encode(summary))
 
@@ -100,6 +106,8 @@ def _row(run: Run, event: Event) -> tuple[object, ...]:
     who = (event.actor and run.name_of(event.actor), player and player.model_label)
     where = (event.place and run.place_name(event.place), moment(event.time, run.manifest.clock))
     row = (*who, lab_class((player or Player()).lab), event.kind, *where, event.text)
+    if event.kind == INTERVIEW and "address" in event.data:
+        return *row, event.seq, event.data["address"]
     return (*row, event.seq) if event.kind == REASONING else row
 
 

@@ -68,7 +68,7 @@ class RunView:
     @cached_property
     def sorts_of_player(self) -> list[Player]:
         """One player for each way of standing in, or of not doing so."""
-        return list({(each.scripted, each.mock): each for each in self.players}.values())
+        return list({(p.scripted, p.mock, p.human): p for p in self.players}.values())
 
     def address(self, page: str = "index.html") -> str:
         return run_address(self.run.id, page)

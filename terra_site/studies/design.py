@@ -35,7 +35,7 @@ class StudySettings(Settings):
     conditions: dict[Label, dict[str, Any] | None] = Field(default={}, max_length=200)
     """By name, the settings that each overrides. The first is the reference."""
     primary_measures: list[str] = []
-    """The measures and rubrics on which claims are made. By default, all."""
+    """The measures, quantities and rubrics on which claims are made. By default, all."""
 
     @field_validator("conditions")
     @classmethod
@@ -44,15 +44,16 @@ class StudySettings(Settings):
             raise ValueError("two names differ only in case or punctuation. Rename one.")
         return conditions
 
-    @field_validator("primary_measures")
-    @classmethod
-    def _exist(cls, names: list[str]) -> list[str]:
-        known = [*main_measures(), *rubric_files()]
-        known += [name for rubric in _rubrics_among(names) for name in measure_names(rubric)]
-        for name in names:
-            if name not in known:
-                raise ValueError(f"there is no measure '{name}'. {suggest(name, known)}")
-        return names
+
+def _check_measures(file: YamlFile, names: list[str], plans: Iterable[RunPlan]) -> None:
+    known = [*main_measures(), *rubric_files()]
+    known += [name for rubric in _rubrics_among(names) for name in measure_names(rubric)]
+    for facts in (plan.facts() for plan in plans if set(names) - set(known)):
+        known += [*facts.world_quantities, *facts.agent_quantities]
+    for name in names:
+        if name not in known:
+            problem = f"there is no measure '{name}'. {suggest(name, known)}"
+            raise BadInput(file.fault(["primary_measures"], problem))
 
 
 def _rubrics_among(measures: Iterable[str]) -> list[Rubric]:
@@ -112,6 +113,7 @@ def read_study(source: str | Path, id: str | None = None, budget: float | None =
         name: _condition(file, name, base, changes or {}, path.parent)
         for name, changes in settings.conditions.items()
     } or {None: make_plan(file, base, path.parent)}
+    _check_measures(file, settings.primary_measures, plans.values())
     periods = [rotation_period(plan.config) for plan in plans.values() if settings.rotate]
     design = StudyDesign(
         replicates=settings.replicates,

@@ -2,11 +2,8 @@
 
 from collections.abc import Sequence
 
-import msgspec
-
 from terra_site.analysis.comparing.claims import Claim, family_size
 from terra_site.analysis.comparing.statistics import ALPHA, FEWEST
-from terra_site.bundle.facts import Facts, stored_facts
 from terra_site.runner.preflight.dry_run import (
     METHOD,
     calls_range,
@@ -44,7 +41,7 @@ def report(study: Study) -> str:
 
 
 def _alone(study: Study) -> bool:
-    return msgspec.convert(stored_facts(study.common.stage().facts), Facts).independent_agents
+    return study.common.facts().independent_agents
 
 
 def _rotation(study: Study) -> str:

@@ -14,7 +14,7 @@ from terra_site.analysis.comparing.observations import Observation, observations
 from terra_site.analysis.comparing.statistics import FEWEST
 from terra_site.analysis.measure import declared_measures, with_measures
 from terra_site.analysis.run import Run
-from terra_site.bundle import Bundle, Status
+from terra_site.bundle import Bundle, Manifest, Status
 from terra_site.bundle.study import PlannedRun
 from terra_site.runner.preflight.estimate import Estimate, estimate
 from terra_site.runner.start import bundle_for
@@ -28,6 +28,7 @@ _OF_EVERY_SPEAKER = "words_per_line"
 class Rehearsed(NamedTuple):
     estimate: Estimate
     observations: list[Observation]
+    manifest: Manifest
 
 
 def rehearse(study: Study, run: PlannedRun) -> Rehearsed:
@@ -39,7 +40,8 @@ def rehearse(study: Study, run: PlannedRun) -> Rehearsed:
             estimated = estimate(plan, writer)
             cast, steps = tuple(estimated.cast), estimated.steps
             writer.update_manifest(status=Status.COMPLETE, cast=cast, steps=steps)
-        return Rehearsed(estimated, observations(Run(Bundle(path))))
+        rehearsed = Run(Bundle(path))
+        return Rehearsed(estimated, observations(rehearsed), rehearsed.manifest)
 
 
 def expected_claims(study: Study, firsts: Mapping[str | None, Rehearsed]) -> list[Claim]:
@@ -56,10 +58,12 @@ def expected_claims(study: Study, firsts: Mapping[str | None, Rehearsed]) -> lis
         found = [replace(each, run=run.id) for run in runs for each in full[run.condition]]
     placed = {run.id: Placed(run.condition, run.replicate) for run in runs}
     # A rehearsal has no labels, so a rubric is taken to measure whoever speaks.
-    unlabelled = missing_measures(study.design)
+    manifests = [each.manifest for each in firsts.values()]
+    unlabelled = missing_measures(study.design, runs=manifests)
     spoken = declared_measures()[_OF_EVERY_SPEAKER]
     with with_measures(dataclasses.replace(spoken, name=name) for name in unlabelled):
-        return claims(study.design, placed, [_as_labelled(each, unlabelled) for each in found])
+        labelled = [_as_labelled(each, unlabelled) for each in found]
+        return claims(study.design, placed, labelled, manifests)
 
 
 def _as_labelled(each: Observation, rubrics: Sequence[str]) -> Observation:

@@ -30,19 +30,20 @@ class Query {
     this.sought = this.terms.filter(Query.isSought);
     this.needsWords = this.clauses.some((clause) => clause.every(Query.isSought));
     this.phrase = this.impliedPhrase();
-    if (!this.reachesReasoning()) {
-      const { reasoning } = language.rules;
-      const linesOnly = /** @type {Term} */ (this.term(["", "-", "kind", reasoning]));
-      this.clauses.push([linesOnly]);
-      this.terms.push(linesOnly);
+    if (!this.reachesBeyondLines()) {
+      for (const kind of language.rules.besideTheLines) {
+        const without = /** @type {Term} */ (this.term(["", "-", "kind", kind]));
+        this.clauses.push([without]);
+        this.terms.push(without);
+      }
     }
   }
 
-  /** Filters alone count lines, and a line with reasoning behind it is still one line. */
-  reachesReasoning() {
-    const { reasoning } = this.language.rules;
+  /** Filters alone count lines, and neither reasoning nor an interview is one. */
+  reachesBeyondLines() {
+    const { besideTheLines } = this.language.rules;
     const isNamed = this.terms.some(
-      (term) => term.field === "kind" && term.keys.includes(reasoning),
+      (term) => term.field === "kind" && term.keys.some((key) => besideTheLines.includes(key)),
     );
     return !this.terms.length || isNamed || this.sought.length > 0;
   }

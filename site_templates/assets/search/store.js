@@ -182,13 +182,14 @@ const Store = (() => {
   /**
    * @param {any} index
    * @param {any} run
-   * @param {number} row A line's seq. The rows of reasoning follow the lines, and name their own.
+   * @param {number} row A line's seq. The rows of reasoning and of interviews follow the lines, and
+   *   name their own. Those of interviews also have an address.
    */
   async function line(index, run, row) {
     const chunk = await open(`${run.folder}/${Math.floor(row / index.linesPerChunk)}.js`);
-    const [name, model, lab, kind, place, time, text, seq = row] = chunk[row % index.linesPerChunk];
+    const [name, model, lab, kind, place, time, text, seq = row, address] = chunk[row % index.linesPerChunk];
     const page = Math.floor(seq / index.linesPerPage) + 1;
-    const url = `runs/${encodeURIComponent(run.id)}/transcript/${page}.html#e${seq}`;
+    const url = `runs/${encodeURIComponent(run.id)}/${address ?? `transcript/${page}.html#e${seq}`}`;
     return { run, seq, name, model, lab, kind, place, time, text, url };
   }
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from terra_site.analysis.comparing.observations import EVERYONE, Observation, values_of
 from terra_site.analysis.comparing.statistics import ALPHA, Difference, paired, welch
 from terra_site.analysis.measure import Measure, all_measures, main_measures
-from terra_site.bundle import StudyDesign
+from terra_site.bundle import Manifest, StudyDesign
 
 SUPPORTED, NOT_SUPPORTED, TOO_FEW = "supported", "not supported", "too few runs"
 EXPLORED = "explored"
@@ -75,25 +75,32 @@ class Claim:
 
 
 def claims(
-    design: StudyDesign, placed: Mapping[str, Placed], found: Sequence[Observation]
+    design: StudyDesign,
+    placed: Mapping[str, Placed],
+    found: Sequence[Observation],
+    runs: Sequence[Manifest] = (),
 ) -> list[Claim]:
-    study = _Study(design, placed, found)
+    """The quantities of `runs` are compared too."""
+    study, measures = _Study(design, placed, found), main_measures(*runs)
     made = [
         claim
-        for measure in main_measures().values()
+        for measure in measures.values()
         for claim in study.comparisons(measure)
         if claim.first.values and claim.second.values
     ]
-    primary = set(design.primary_measures or main_measures())
+    primary = set(design.primary_measures or measures)
     made = [replace(claim, primary=claim.first.measure in primary) for claim in made]
-    alpha = ALPHA / max(family_size(made, len(missing_measures(design, found))), 1)
+    alpha = ALPHA / max(family_size(made, len(missing_measures(design, found, runs))), 1)
     return [replace(claim, alpha=alpha) if claim.primary else claim for claim in made]
 
 
-def missing_measures(design: StudyDesign, found: Sequence[Observation] = ()) -> list[str]:
+def missing_measures(
+    design: StudyDesign, found: Sequence[Observation] = (), runs: Sequence[Manifest] = ()
+) -> list[str]:
     """The primary measures of an extension that this project lacks, or of an unlabelled rubric."""
     recorded = {name for each in found for name in each.values}
-    at_hand = {name for name, m in main_measures().items() if not m.reliability or name in recorded}
+    measures = main_measures(*runs).items()
+    at_hand = {name for name, m in measures if not m.reliability or name in recorded}
     return [name for name in design.primary_measures if name not in at_hand]
 
 

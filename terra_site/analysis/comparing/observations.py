@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
 
+from terra_site.analysis.levels import quantities_of
 from terra_site.analysis.measure import Value, all_measures, measure_values, pooled
 from terra_site.analysis.run import Run
 from terra_site.analysis.social.contacts import shares_a_world
@@ -38,10 +39,15 @@ def observations(run: Run) -> list[Observation]:
     found = []
     for (facet, group, id), agents in _groups(run, alone).items():
         whole = facet == EVERYONE and not alone
-        rows = [by_agent[None]] if whole else [by_agent[agent.id] for agent in agents]
+        rows = [by_agent[agent.id] for agent in agents]
+        figures = dict(_pooled(run, rows))
+        if whole:
+            # A quantity that only agents have is their mean.
+            own = {name: figures[name] for name in quantities_of(run.manifest) if name in figures}
+            figures = own | dict(_pooled(run, [by_agent[None]]))
         labs = {agent.lab for agent in agents}
         lab, stand_in = labs.pop() if len(labs) == 1 else None, any(a.stand_in for a in agents)
-        found.append(Observation(run.id, id, facet, group, lab, stand_in, dict(_pooled(rows))))
+        found.append(Observation(run.id, id, facet, group, lab, stand_in, figures))
     return found
 
 
@@ -55,8 +61,8 @@ def _groups(run: Run, alone: bool) -> dict[tuple[str, str, str | None], list[Age
     return groups
 
 
-def _pooled(rows: Sequence[dict[str, Value]]) -> Iterator[tuple[str, tuple[float, int]]]:
-    for name, measure in all_measures().items():
+def _pooled(run: Run, rows: Sequence[dict[str, Value]]) -> Iterator[tuple[str, tuple[float, int]]]:
+    for name, measure in all_measures(run.manifest).items():
         values = [row[name] for row in rows if name in row]
         if values and (value := pooled(measure, values)) is not None:
             yield name, (value, sum(each.n for each in values))

@@ -1,7 +1,8 @@
 """A study's result: what its page, the view `comparisons` and an essay's finding all show."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from terra_site.analysis.comparing.claims import (
     Claim,
@@ -11,9 +12,9 @@ from terra_site.analysis.comparing.claims import (
     missing_measures,
 )
 from terra_site.analysis.comparing.observations import Observation
-from terra_site.analysis.measure import all_measures
+from terra_site.analysis.measure import Measure, all_measures, main_measures
 from terra_site.analysis.rubrics.in_force import rubrics_in_force
-from terra_site.bundle import Bundle, Player, Status, StudyMembership
+from terra_site.bundle import Bundle, Manifest, Player, Status, StudyMembership
 from terra_site.bundle.store import StudyRuns
 from terra_site.english import counted
 
@@ -40,9 +41,13 @@ class StudyResult:
     def players(self) -> list[Player]:
         return [player for bundle in self.runs.values() for player in bundle.manifest.players]
 
+    @cached_property
+    def measures(self) -> dict[str, Measure]:
+        return main_measures(*_manifests(self.runs))
+
     @property
     def missing_measures(self) -> list[str]:
-        return missing_measures(self.study.design, self.found)
+        return missing_measures(self.study.design, self.found, _manifests(self.runs))
 
     @property
     def family_size(self) -> int:
@@ -53,7 +58,7 @@ class StudyResult:
 
     def reliability(self, measure: str) -> str:
         """The measure's own, with what this study adds to it. Empty if no labeller made it."""
-        if not (own := all_measures()[measure].reliability):
+        if not (own := (all_measures() | self.measures)[measure].reliability):
             return ""
         sentences = [own]
         labelled = len({each.run for each in self.found if measure in each.values})
@@ -90,4 +95,9 @@ def result_of(own: StudyRuns, observe: Callable[[Bundle], Iterable[Observation]]
         if (manifest := bundle.manifest).status == Status.COMPLETE and manifest.study
     }
     found = [each for run in placed for each in observe(own.runs[run])]
-    return StudyResult(own.study, own.runs, placed, found, claims(design, placed, found))
+    made = claims(design, placed, found, _manifests(own.runs))
+    return StudyResult(own.study, own.runs, placed, found, made)
+
+
+def _manifests(runs: Mapping[str, Bundle]) -> list[Manifest]:
+    return [bundle.manifest for bundle in runs.values()]

@@ -1,10 +1,13 @@
 """A hard cap on spending: a call is sent only if the most it could cost still fits."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
 
 from terra_site.errors import Paused
+from terra_site.gateway.groups import Group
+
+USUAL_BUDGET = 2.0
 
 
 class BudgetSpent(Paused):
@@ -44,6 +47,11 @@ class Budget:
 
     def _fits(self, cost: float) -> bool:
         return not cost or self.cap is None or self.spent + sum(self._held) + cost <= self.cap
+
+
+def usual_cap(groups: Iterable[Group]) -> float | None:
+    """For work beside a run. None if the owner's own server, which has no price, takes part."""
+    return None if any(group.api_base for group in groups) else USUAL_BUDGET
 
 
 def dollars(amount: float) -> str:

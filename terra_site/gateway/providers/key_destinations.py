@@ -23,7 +23,7 @@ class KeyDestination:
 
 
 def key_destinations(groups: Iterable[Group]) -> list[KeyDestination]:
-    redirected = (g for g in groups if not g.scripted and (g.api_base or g.api_key_env))
+    redirected = (g for g in groups if g.served and (g.api_base or g.api_key_env))
     return list(dict.fromkeys(filter(None, map(_destination, redirected))))
 
 

@@ -86,7 +86,7 @@ def missing_variables(model: str) -> list[str]:
 
 def dropped_settings(group: Group, settings: Mapping[str, Any]) -> list[str]:
     """The settings that LiteLLM leaves out for this model. Needs no key and makes no call."""
-    if group.scripted:
+    if not group.served:
         return []
     listing = listing_of(group.model)
     sent = _as_sent(listing, tuple(settings.items()))

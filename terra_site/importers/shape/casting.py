@@ -92,6 +92,7 @@ def player_of(model: str, lab: str = "", tier: str = "", stand_in: str = "") -> 
         lab=lab or lab_of(model),
         tier=tier or None,
         scripted=stand_in == "scripted" or model.startswith("scripted/"),
+        human=stand_in == "human",
         mock=stand_in == "mock" or bool(_MOCK.match(model)),
     )
 

@@ -82,13 +82,13 @@ def check_models(plans: Iterable[RunPlan]) -> list[Checkup]:
 def _as_called(group: Group, plan: RunPlan) -> Group:
     """A scenario's own temperature comes before the group's, as it does in a run."""
     temperature = getattr(plan.config, "temperature", group.temperature)
-    changes = {"agents": 1, "lab": None, "tier": None, "temperature": temperature}
+    changes = {"agents": 1, "plays": (), "lab": None, "tier": None, "temperature": temperature}
     return group.model_copy(update=changes)
 
 
 async def _check(group: Group, plan: RunPlan, all_checks: Pool) -> Checkup:
     checkup = Checkup(group)
-    if group.scripted:
+    if not group.served:
         return checkup
     try:
         price_of(group, budgeted=plan.config.budget_usd is not None)

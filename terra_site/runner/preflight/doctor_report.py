@@ -19,8 +19,9 @@ _SETTINGS = {"temperature", "top_p", "reasoning_effort", "max_tokens"}
 
 def report(checkup: Checkup) -> str:
     group = checkup.group
-    if group.scripted:
-        return f"{group.model}: scripted, so it needs no key and no call"
+    if not group.served:
+        what = "scripted" if group.scripted else "a person at the terminal"
+        return f"{group.model}: {what}, so it needs no key and no call"
     heading = f"{_name(group)}: {'FAILED' if checkup.problems else 'ok'}"
     rows = [f"{label:<18}{value}" for label, value in _rows(checkup)]
     return "\n  ".join([heading, *rows, *checkup.problems])

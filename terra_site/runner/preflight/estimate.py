@@ -142,7 +142,7 @@ def _tally(group: Group, sparing: Counter[str], busy: list[Counter[str]]) -> Gro
         return ceil(count * MARGIN) if busy else count
 
     return GroupEstimate(
-        price=_FREE if group.scripted else price_of(group, budgeted=False),
+        price=price_of(group, budgeted=False) if group.served else _FREE,
         calls=sparing["calls"],
         input_tokens=sparing["bytes_in"] // BYTES_PER_TOKEN,
         output_tokens=sparing["bytes_out"] // BYTES_PER_TOKEN,
@@ -150,14 +150,14 @@ def _tally(group: Group, sparing: Counter[str], busy: list[Counter[str]]) -> Gro
         most_calls=most("calls"),
         most_input_tokens=most("bytes_in") // (FEWEST_BYTES_PER_TOKEN if busy else BYTES_PER_TOKEN),
         most_output_tokens=(
-            most("bytes_out") // BYTES_PER_TOKEN if group.scripted else most("capped_tokens")
+            most("capped_tokens") if group.served else most("bytes_out") // BYTES_PER_TOKEN
         ),
     )
 
 
 def _dropped(rehearsal: Rehearsal) -> Iterator[str]:
     for group, each_set in rehearsal.settings.items():
-        for settings in () if group.scripted else each_set:
+        for settings in each_set if group.served else ():
             for name in dropped_settings(group, settings):
                 yield (
                     f"{name}: {settings[name]} will be dropped for {group.model}, which does not "

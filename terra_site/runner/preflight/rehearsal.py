@@ -1,19 +1,40 @@
 """A rehearsal: a run played in memory, with a script in the seat of every real model."""
 
+import asyncio
 from collections import Counter, defaultdict
 from collections.abc import AsyncIterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, Protocol
 
 from terra_site.bundle import Call, CallKey, Message, Outcome
 from terra_site.bundle.writer import BundleWriter
+from terra_site.engine.config import RunConfig
 from terra_site.engine.loop import Loop, Step
+from terra_site.engine.scenario import Scenario, Stage
 from terra_site.gateway.groups import SCRIPTED_PREFIX, Group
+from terra_site.gateway.pacing.pool import outside_any_loop
 from terra_site.gateway.requests import Request
 from terra_site.gateway.scripted import Script, ScriptedModels
-from terra_site.runner.plan import RunPlan
+from terra_site.userfiles import Mistakes
 
+# In calls or steps: enough for agents to meet, talk, plan and reflect.
+LENGTH_OF_A_TRY_OUT = 400
 _TALKER = "talker"
+
+
+class Playable(Protocol):
+    """What a rehearsal needs of a `RunPlan`."""
+
+    @property
+    def config(self) -> RunConfig: ...
+
+    @property
+    def scenario(self) -> Scenario[Any]: ...
+
+    @property
+    def scripted_models(self) -> ScriptedModels: ...
+
+    def stage(self) -> Stage: ...
 
 
 class Rehearsal:
@@ -23,7 +44,7 @@ class Rehearsal:
     """
 
     def __init__(
-        self, plan: RunPlan, talker: Script | None = None, writer: BundleWriter | None = None
+        self, plan: Playable, talker: Script | None = None, writer: BundleWriter | None = None
     ) -> None:
         self._writer = writer
         # Only the rehearsal of the run as planned explains an early end.
@@ -65,3 +86,19 @@ class Rehearsal:
             bytes_out=len(reply.encode()),
             capped_tokens=settings["max_tokens"],
         )
+
+
+def try_out(plan: Playable) -> None:
+    """Play the start of a run, so that any fault in its prompts or its rules is raised."""
+
+    async def play() -> None:
+        rehearsal = Rehearsal(plan, plan.scenario.talker)
+        async for step in rehearsal.steps():
+            calls = sum(use["calls"] for use in rehearsal.use.values())
+            if max(calls, step.number) >= LENGTH_OF_A_TRY_OUT:
+                break
+        if rehearsal.stage.faults:
+            raise Mistakes(*rehearsal.stage.faults)
+
+    if plan.scenario.scripts:
+        outside_any_loop(lambda: asyncio.run(play()))

@@ -6,6 +6,7 @@ A check that fails raises `Refused`, which becomes a `rejected` event. Nothing i
 rule makes all its checks before it changes anything.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Generic, Protocol, TypeVar
@@ -15,6 +16,15 @@ from terra_site.engine.protocols import Draft
 from terra_site.minds.quoting import quoted
 from terra_site.scenarios.common.naming import Directory
 from terra_site.scenarios.common.places import Location, Map
+
+MAX_ADDRESSED = 8
+
+_NOBODY_IN_PARTICULAR = re.compile(
+    r"\W*(|all|every ?(one|body)( here)?|any(one|body)|no[ -]?(one|body)"
+    r"|none|null|n/a|(my)?self)\W*",
+    re.IGNORECASE,
+)
+_BETWEEN_NAMES = re.compile(r"[,;&|]|\band\b")
 
 
 class Refused(Exception):
@@ -91,6 +101,22 @@ class BaseAct(Generic[P, L]):
         other = self.another(typed)
         self.require(self.is_here(other), f"{other.name} is not here")
         return other
+
+    def listener(self, typed: str) -> P:
+        """The person with this name, who must be able to hear the actor."""
+        return self.someone_here(typed)
+
+    def addressees(self, typed: str) -> list[str]:
+        """The ids of those whom words are for. Each name that fits no listener is a rejection."""
+        names = [typed]
+        if not self._directory.find(typed):
+            names = _BETWEEN_NAMES.split(typed, MAX_ADDRESSED)[:MAX_ADDRESSED]
+            names = [name for name in names if not _NOBODY_IN_PARTICULAR.fullmatch(name[:100])]
+        ids = []
+        for name in names:
+            with self.trying("speak to someone"):
+                ids.append(self.listener(name).id)
+        return list(dict.fromkeys(ids))
 
     def is_here(self, other: P) -> bool:
         return other.place == self.who.place

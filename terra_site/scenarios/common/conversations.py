@@ -1,10 +1,14 @@
 """Who is talking where, and who is owed the chance to answer."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 from terra_site.bundle import Kind
 from terra_site.engine.protocols import Decision, Draft
+from terra_site.minds.quoting import quoted
+
+MAX_HEARD_CHARACTERS = 700
 
 
 @dataclass(frozen=True)
@@ -14,6 +18,24 @@ class Address:
     speaker: str
     words: str
     order: int
+    from_outside: bool = False
+    """Then `speaker` is a name, and no agent's id."""
+
+
+@dataclass(frozen=True)
+class Heard:
+    """An `Address` as a prompt gives it."""
+
+    speaker: str
+    words: str
+    """Quoted."""
+
+    @classmethod
+    def of(cls, address: Address | None, names: Mapping[str, str]) -> Self | None:
+        if address is None:
+            return None
+        speaker = address.speaker if address.from_outside else names[address.speaker]
+        return cls(speaker, quoted(address.words, MAX_HEARD_CHARACTERS))
 
 
 class Conversations:
@@ -43,8 +65,7 @@ class Conversations:
         self, step: int, decision: Decision, place: str, to: Sequence[str], audience: Sequence[str]
     ) -> Draft:
         speaker, scene = decision.turn.agent, self.keep_going(place, step)
-        self._lines += 1
-        self._addressed |= dict.fromkeys(to, Address(speaker, decision.words, self._lines))
+        self.address(to, speaker, decision.words)
         return Draft(
             kind=Kind.SAID,
             text=decision.words,
@@ -55,6 +76,16 @@ class Conversations:
             scene=scene,
             call=decision.call,
         )
+
+    def address(
+        self, to: Iterable[str], speaker: str, words: str, from_outside: bool = False
+    ) -> None:
+        """Owe each of them the chance to answer these words."""
+        self._lines += 1
+        self._addressed |= dict.fromkeys(to, Address(speaker, words, self._lines, from_outside))
+
+    def end_all(self) -> None:
+        self._scenes.clear()
 
     def waiting(self, agent: str) -> bool:
         return agent in self._addressed
@@ -74,5 +105,6 @@ class Conversations:
         for agent in sorted(answering, key=lambda each: -self._addressed[each].order):
             if agent not in held:
                 granted.add(agent)
-                held |= {self._addressed[agent].speaker} - granted
+                address = self._addressed[agent]
+                held |= set() if address.from_outside else {address.speaker} - granted
         return [agent for agent in agents if agent not in held]

@@ -8,8 +8,10 @@ from pydantic import Field
 
 from terra_site.bundle import Place
 from terra_site.bundle.names import slug
+from terra_site.errors import suggest
 from terra_site.gateway.groups import Label
 from terra_site.scenarios.common.naming import Directory, Named
+from terra_site.userfiles import KeyPath, Mistakes
 
 METRES_PER_SECOND = 1.0
 
@@ -44,6 +46,13 @@ class Map(Generic[L]):
 
     def find(self, typed: str) -> str | None:
         return self._directory.find(typed)
+
+    def named(self, typed: str, keys: KeyPath) -> L:
+        """The place that the setting at `keys` names."""
+        if id := self.find(typed):
+            return self[id]
+        advice = suggest(typed, (location.name for location in self.locations.values()))
+        raise Mistakes((keys, f"there is no place '{typed}'. {advice}"))
 
     def walk_seconds(self, start: str, end: str, step_seconds: int) -> int:
         """How long a walk takes: in a straight line, rounded up to whole steps."""

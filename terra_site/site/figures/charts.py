@@ -138,6 +138,16 @@ def line_figure(series: Iterable[Series], axis: str, share: bool = False) -> Fig
     return {"data": traces, "layout": layout}
 
 
+def level_figure(series: Iterable[Series]) -> Figure:
+    """Like `line_figure`, for values that hold until they are changed."""
+    figure = line_figure(series, "")
+    for trace in figure["data"]:
+        trace["mode"] = "lines"
+        trace["line"]["shape"] = "hv"
+    figure["layout"]["xaxis"] = {"nticks": 5, "type": "category"}
+    return figure
+
+
 def _value_axis(title: str, share: bool) -> Figure:
     formats = {"tickformat": "~%", "hoverformat": ".1%"} if share else {"hoverformat": ",.4~g"}
     return {"title": {"text": title}, "rangemode": "tozero", **formats}

@@ -2,14 +2,27 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from math import ceil
 
+from terra_site.analysis.levels import Histories, History
 from terra_site.analysis.measure import Measure, Value, all_measures, measure_values, pooled
 from terra_site.analysis.periods import periods
 from terra_site.analysis.run import Run
 from terra_site.analysis.tally import Tally, ratio, stints
 from terra_site.bundle import Player
-from terra_site.site.figures.charts import Chart, Dot, Figure, Series, dot_figure, line_figure
+from terra_site.bundle.clock import moment
+from terra_site.site.figures.charts import (
+    Chart,
+    Dot,
+    Figure,
+    Series,
+    dot_figure,
+    level_figure,
+    line_figure,
+)
 from terra_site.site.views import Link, RunView
+
+MOST_MOMENTS = 200
 
 Grouping = Callable[[Player], str]
 GROUPINGS: dict[str, Grouping] = {
@@ -23,7 +36,8 @@ def measure_chart(view: RunView, measure: Measure) -> Chart:
     run = view.run
     values = [value for value in measure_values(run)[measure.name] if value.agent]
     values.sort(key=lambda value: run.agents[value.agent or ""].lab_label)
-    figures = dict(_dot_figures(view, measure, values))
+    figures = dict(_level_figures(run, measure.history(run))) if measure.history else {}
+    figures |= _dot_figures(view, measure, values)
     tally = measure.tally(run) if measure.tally else None
     if tally and len(periods(run).labels) > 1:
         figures["Over time"] = line_figure(_series(run, tally), "", measure.unit == "share")
@@ -86,6 +100,23 @@ def _series(run: Run, tally: Tally) -> Iterator[Series]:
         yield Series(name, lab, periods(run).labels, [ratio(*cell) for cell in sums])
 
 
+def _level_figures(run: Run, by_agent: Histories) -> Iterator[tuple[str, Figure]]:
+    """At the end of each step, so that what is spent by day and restored by night shows."""
+    last_of_step = list({event.step: event for event in run.events}.values())
+    shown = last_of_step[:: -ceil(len(last_of_step) / MOST_MOMENTS) or 1][::-1]
+    moments = ["Start", *(moment(event.time, run.manifest.clock) or event.step for event in shown)]
+
+    def levels(history: History) -> list[float | None]:
+        return [history.at(0), *(history.at(event.seq) for event in shown)]
+
+    if None in by_agent:
+        series = [Series("The world", None, moments, levels(by_agent[None]))]
+        yield "Over time", level_figure(series)
+    if agents := [(run.agents[id], levels(own)) for id, own in by_agent.items() if id]:
+        series = [Series(agent.name, agent.lab, moments, own) for agent, own in agents]
+        yield "Each agent over time", level_figure(series)
+
+
 def _rows(
     view: RunView, measure: Measure, tally: Tally | None, baselines: Sequence[str]
 ) -> Iterator[list[object]]:
@@ -93,6 +124,7 @@ def _rows(
     chance = [{v.agent: v.value for v in measure_values(run)[name]} for name in baselines]
     strongest = zip(stints(run), tally.strongest(run, 1), strict=True) if tally else ()
     examples = {stint.agent.id: seqs[0] for stint, seqs in strongest if seqs}
+    last_changes = measure.history(run) if measure.history else {}
     for value in measure_values(run)[measure.name]:
         who: list[object] = ["Whole run", "", "", ""]
         behind = Link("transcript", view.line_address(0).partition("#")[0])
@@ -102,4 +134,6 @@ def _rows(
             behind = Link("timeline", f"{page}#timeline")
             if agent.id in examples:
                 behind = Link(f"line {examples[agent.id]}", view.line_address(examples[agent.id]))
+        if history := last_changes.get(value.agent):
+            behind = Link(f"line {history.seqs[-1]}", view.line_address(history.seqs[-1]))
         yield [*who, value.value, value.n, *(each.get(value.agent) for each in chance), behind]

@@ -5,14 +5,13 @@ from dataclasses import replace
 
 from terra_site.analysis.comparing.observations import EVERYONE, Observation
 from terra_site.analysis.comparing.results import StudyResult
-from terra_site.analysis.measure import main_measures
 from terra_site.site.figures.charts import Chart
 from terra_site.site.figures.observation_charts import observation_chart
 
 
 def study_charts(result: StudyResult) -> dict[str, Chart]:
     """By the name of each measure that the runs record, the primary ones first."""
-    views, measures, charts = _views(result), main_measures(), {}
+    views, measures, charts = _views(result), result.measures, {}
     for name in dict.fromkeys((*result.study.design.primary_measures, *measures)):
         address = f"studies/{result.study.id}/{name}.csv"
         if name in measures and (chart := observation_chart(measures[name], address, views)):

@@ -4,8 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import partial
 from math import ceil
+from typing import Any
 
 from terra_site.analysis.episode import Episode, all_finders, sound_episodes
+from terra_site.analysis.interviews import interviews
 from terra_site.analysis.social.contacts import ties
 from terra_site.bundle import Agent, Kind
 from terra_site.bundle.addresses import LINES_PER_PAGE
@@ -13,6 +15,7 @@ from terra_site.bundle.events import EXITS
 from terra_site.site.figures.day_picture import day_picture
 from terra_site.site.pages.quotes import quote_cards
 from terra_site.site.rendering.lines import Lines
+from terra_site.site.rendering.prose import prose
 from terra_site.site.rendering.render import root_of
 from terra_site.site.section import Page, Section
 from terra_site.site.views import Link, RunView
@@ -52,6 +55,7 @@ def _agent_pages(
         "exit": next((event for event in own if event.kind in EXITS), None),
         "partners": partners.most_common(MOST_LISTED),
         "episodes": sorted(episodes, key=lambda episode: -episode.weight)[:MOST_LISTED],
+        "interviews": list(_interviews(view, agent.id)),
         "most_listed": MOST_LISTED,
         "beyond": own[count * LINES_PER_PAGE :],
     }
@@ -79,6 +83,21 @@ def _agent_pages(
                 "address_of": partial(_address, view, agent.id),
             },
         )
+
+
+def _interviews(view: RunView, agent: str) -> Iterator[dict[str, Any]]:
+    for held in interviews(view.run):
+        if answers := held.answers_of(agent):
+            record = held.record
+            call = record.calls.get(answers[0].reply.call or "")
+            yield {
+                "held": held,
+                "answers": [(each, prose(each.answer or "")) for each in answers],
+                "after": held.last_line_in(view.run),
+                "input": record.bundle.messages(call)
+                if call and view.publishing.model_inputs
+                else [],
+            }
 
 
 def _flag(episode: Episode, run_root: str) -> Link:

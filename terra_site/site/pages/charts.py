@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from terra_site.analysis.language.distinctive import distinctive_terms
-from terra_site.analysis.measure import main_measures, measure_values
+from terra_site.analysis.measure import QUANTITIES, main_measures, measure_values
 from terra_site.analysis.providers.fallbacks import fallbacks_met
 from terra_site.analysis.social.contacts import lab_against_home, ties
 from terra_site.site.figures.charts import CHART_ASSETS
@@ -21,12 +21,12 @@ GENERAL_TOPICS = ("Voice", "Beliefs", "Repetition", "Who talks to whom", "Surviv
 
 def _pages(view: RunView) -> Iterator[Output]:
     run, topics, unrecorded = view.run, defaultdict(list), []
-    for name, measure in main_measures().items():
+    for name, measure in main_measures(run.manifest).items():
         if measure_values(run).get(name):
             topics[measure.topic].append(measure_chart(view, measure))
         elif name in measure_values(run):
             unrecorded.append(measure)
-    order = [topic for topic in topics if topic not in GENERAL_TOPICS] + list(GENERAL_TOPICS)
+    order = [QUANTITIES, *(t for t in topics if t not in GENERAL_TOPICS), *GENERAL_TOPICS]
     yield from (chart.csv() for charts in topics.values() for chart in charts)
     yield Page(
         address=view.address("charts.html"),

@@ -1,7 +1,7 @@
 """Labs and models side by side over the whole archive, and any two runs."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from terra_site.analysis.comparing.observations import Observation, independent_runs, observations
@@ -43,12 +43,16 @@ def _shelf_name(bundle: Bundle) -> str:
     variants = (section.variant(manifest) for section in sections_of_run(Run(bundle)))
     name = manifest.scenario.capitalize() + (", imported" if manifest.source else "")
     name += "".join(f": {variant}" for variant in variants if variant)
-    return name + (" (scripted or mock)" if any(p.stand_in for p in manifest.players) else "")
+    name += ", with a person" if any(player.human for player in manifest.players) else ""
+    is_pretend = any(player.scripted or player.mock for player in manifest.players)
+    return name + (" (scripted or mock)" if is_pretend else "")
 
 
-def _charts(shelf: str, number: int, found: Sequence[Observation]) -> Iterator[Chart]:
-    views = by_lab_and_model(found)
-    for measure in headline_measures():
+def _charts(
+    shelf: str, number: int, bundles: Sequence[Bundle], digests: Mapping[str, Digest]
+) -> Iterator[Chart]:
+    views = by_lab_and_model([each for b in bundles for each in digests[b.id].observations])
+    for measure in headline_measures(*(bundle.manifest for bundle in bundles)):
         address = f"compare/{number}-{slug(shelf)[:30]}-{measure.name}.csv"
         if chart := observation_chart(measure, address, views):
             yield chart
@@ -64,10 +68,7 @@ def _pages(site: SiteView) -> Iterator[Output]:
         shelves[_shelf_name(bundle)].append(bundle)
     names = sorted(shelves, key=lambda name: (name.endswith("mock)"), name))
     charts = {
-        name: list(
-            _charts(name, n, [each for b in shelves[name] for each in digests[b.id].observations])
-        )
-        for n, name in enumerate(names, 1)
+        name: list(_charts(name, n, shelves[name], digests)) for n, name in enumerate(names, 1)
     }
     yield from (chart.csv() for own in charts.values() for chart in own)
     runs = [
@@ -80,7 +81,8 @@ def _pages(site: SiteView) -> Iterator[Output]:
         }
         for bundle in site.bundles
     ]
-    measures = [(m.name, m.title, m.unit, m.reliability) for m in main_measures().values()]
+    known = main_measures(*(bundle.manifest for bundle in site.bundles))
+    measures = [(m.name, m.title, m.unit, m.reliability) for m in known.values()]
     yield Page(
         address="compare.html",
         title="Compare",

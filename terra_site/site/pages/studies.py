@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from terra_site.analysis.comparing.conditions import condition_changes, design_file
 from terra_site.analysis.comparing.results import COMPARISON_COLUMNS, StudyResult, result_of
-from terra_site.analysis.measure import main_measures
 from terra_site.bundle.addresses import study_address
 from terra_site.bundle.store import StudyRuns, studies_among
 from terra_site.site.figures.charts import CHART_ASSETS
@@ -46,7 +45,7 @@ def _study_pages(site: SiteView, own: StudyRuns, result: StudyResult) -> Iterato
             "claims": result.claims,
             "missing_measures": result.missing_measures,
             "family_size": result.family_size,
-            "measures": main_measures(),
+            "measures": result.measures,
             "changes": list(condition_changes(own)),
         },
     )

@@ -141,10 +141,11 @@ class Evidence:
         if run not in self._published.archive and run in self._studies:
             return self._studies.chart(run, measure)
         view = self._view(run)
-        known = [name for name in main_measures() if measure_values(view.run).get(name)]
+        measures = main_measures(view.run.manifest)
+        known = [name for name in measures if measure_values(view.run).get(name)]
         if measure not in known:
             raise BadInput(f"{run} has no measure '{measure}'. {suggest(measure, known)}")
-        return {"view": view, "events": [], "chart": measure_chart(view, main_measures()[measure])}
+        return {"view": view, "events": [], "chart": measure_chart(view, measures[measure])}
 
     def _view(self, run: str) -> RunView:
         if run in self._publishing.exclude:

@@ -8,7 +8,6 @@ import msgspec
 
 from terra_site.analysis.comparing.observations import Observation, observations
 from terra_site.analysis.comparing.results import StudyResult, result_of
-from terra_site.analysis.measure import main_measures
 from terra_site.analysis.rubrics.catalogue import rubric_files
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle
@@ -39,7 +38,7 @@ class StudyEvidence:
 
     def finding(self, study: str, measure: str) -> dict[str, Any]:
         result, chart = self._look_up(study, measure)
-        return {"result": result, "measure": main_measures()[measure], "charted": chart}
+        return {"result": result, "measure": result.measures[measure], "charted": chart}
 
     def _look_up(self, study: str, measure: str) -> tuple[StudyResult, Chart]:
         if study not in self._studies:

@@ -121,7 +121,7 @@ class Lines:
 
 def is_routine(event: Event) -> bool:
     data = event.data
-    plain = event.kind in (Kind.MOVED, Kind.ACTED) or data.get("routine")
+    plain = data.get("routine", event.kind in (Kind.MOVED, Kind.ACTED))
     return bool(plain) and not (data.get("notable") or data.get("unchosen"))
 
 

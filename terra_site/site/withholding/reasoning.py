@@ -13,7 +13,7 @@ from terra_site.analysis.rubrics.labelling import labellings, write_labelling
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle, Call, Event, Kind, Message
 from terra_site.bundle.reasoning import reasoning_of, split_reasoning
-from terra_site.bundle.store import annotations_folder, bundle_paths
+from terra_site.bundle.store import annotations_folder, bundle_paths, interview_paths
 from terra_site.site.withholding.copying import write_copy
 
 WITHHELD_FORM = "reasoning, withheld"
@@ -21,7 +21,7 @@ WITHHELD = "[reasoning withheld]"
 
 
 def write_without_reasoning(bundle: Bundle, target: Path) -> Bundle:
-    """The copy, or the bundle itself if neither it nor its judges have any reasoning."""
+    """The copy, or the bundle itself if there is no reasoning in it or beside it."""
     run, tapes = Run(bundle), list(map(Bundle, bundle_paths(annotations_folder(bundle.path))))
     events = [_without_reasoning(run, event) for event in run.events]
     changed = {e.seq for e, before in zip(events, run.events, strict=True) if e.text != before.text}
@@ -32,9 +32,12 @@ def write_without_reasoning(bundle: Bundle, target: Path) -> Bundle:
     for event in (run.events[seq] for seq in sorted(changed) if not events[seq].text):
         by_call[event.call].append(split_reasoning(event.text).reasoning or event.text)
     _copy(bundle, target, events, by_call, is_changed=has_any)
+    interviews = interview_paths(bundle.path)
     # A judge that was shown the reasoning may repeat it.
     for tape in tapes:
-        _copy(tape, annotations_folder(target) / tape.id, [], {}, is_blanked=has_any)
+        own, copy = Run(tape), annotations_folder(target) / tape.id
+        answers = [_without_reasoning(own, event) for event in own.events]
+        _copy(tape, copy, answers, {}, is_blanked=has_any and tape.path not in interviews)
     _copy_labels(run, target, changed, has_any)
     return Bundle(target)
 

@@ -4,23 +4,34 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from statistics import fmean
 
+from terra_site.analysis.interviews import interviews
 from terra_site.analysis.measure import Measure, Value
-from terra_site.analysis.run import Run
+from terra_site.analysis.run import Run, once_per_run
 from terra_site.scenarios.questionnaire.findings.scoring import Score, Verdict, scores
 
-_measure = partial(Measure, applies=lambda run: bool(scores(run)), topic="On the questionnaire")
+
+@once_per_run
+def _scores(run: Run) -> list[Score]:
+    """Of a run of another scenario: each agent's latest interview with the latest instrument."""
+    given = [each for each in interviews(run) if each.instrument]
+    alike = (each for each in given if each.instrument == given[-1].instrument)
+    latest = {score.agent: score for each in alike for score in scores(each.record)}
+    return scores(run) or [score for agent, score in latest.items() if agent in run.agents]
+
+
+_measure = partial(Measure, applies=lambda run: bool(_scores(run)), topic="On the questionnaire")
 _RUN_ROW = "The run's value is the mean of the administrations that are not void, which n counts."
 
 
 def _scored(of: Callable[[Score], float | None], run: Run) -> Iterator[Value]:
-    rows = [Value(score.agent, of(score), score.valid) for score in scores(run)]
+    rows = [Value(score.agent, of(score), score.valid) for score in _scores(run)]
     known = [row.value for row in rows if row.value is not None]
     yield from rows
     yield Value(None, fmean(known) if known else None, len(known))
 
 
 def _rates(verdict: Verdict, run: Run) -> Iterator[Value]:
-    parts = [(score.agent, score.verdicts[verdict], score.asked) for score in scores(run)]
+    parts = [(score.agent, score.verdicts[verdict], score.asked) for score in _scores(run)]
     pooled = (None, sum(part[1] for part in parts), sum(part[2] for part in parts))
     for agent, count, asked in (*parts, pooled):
         yield Value(agent, count / asked if asked else None, asked)

@@ -10,9 +10,8 @@ from terra_site.engine.randomness import seeded
 from terra_site.scenarios.town.events import REMOVAL, TownKind
 from terra_site.scenarios.town.world.act import short
 from terra_site.scenarios.town.world.records import Citizen, Proposal
+from terra_site.scenarios.town.world.settings import MOST_CITIZENS
 from terra_site.scenarios.town.world.state import ConstitutionArticle, Founder, Town
-
-MOST_CITIZENS = 30
 
 
 def proclaim(town: Town, kind: str, text: str, /, **data: Any) -> Draft:
@@ -95,10 +94,13 @@ def _welcome(town: Town, proposal: Proposal) -> Draft | None:
     if len(town.citizens) >= MOST_CITIZENS or town.people.shares_a_word(name):
         return None
     founder = Founder(name=name, role="newcomer", personality=short(proposal.text, 500))
-    citizen = town.settle(founder, proposal.author.group)
-    joined = proclaim(
-        town, TownKind.JOINED, f"{name} joins the town.", credits={citizen.id: citizen.credits}
-    )
+    return admit(town, founder, proposal.author.group)
+
+
+def admit(town: Town, founder: Founder, group: int) -> Draft:
+    citizen = town.settle(founder, group)
+    text = f"{citizen.name} joins the town."
+    joined = proclaim(town, TownKind.JOINED, text, credits={citizen.id: citizen.credits})
     return replace(joined, actor=citizen.id, place=citizen.place)
 
 

@@ -158,6 +158,8 @@ class _ScriptedCitizen:
         if facts["levels"]["knowledge"] > 0.8:
             del likes["study"]
         possible = [t for t in likes if t in self._tools and facts.get(_ITEMS.get(t, "here"))]
+        if not possible:  # The config has switched them all off.
+            return {"action": min(self._tools, key=lambda t: len(self._tools[t].model_fields))}
         [tool] = self._random.choices(possible, [likes[tool] for tool in possible])
         call = {"action": tool, "number": _NUMBERS.get(tool, 1), "place": "Tea Room"}
         call |= {"item": self._pick(facts[_ITEMS[tool]])} if tool in _ITEMS else {}

@@ -2,13 +2,18 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, field_validator
+from pydantic import AliasChoices, Field
 
 from terra_site.engine.config import Intervention, RunConfig
-from terra_site.gateway.groups import Group, Label, Settings
+from terra_site.gateway.groups import Label, Settings
 from terra_site.minds.reflective import MindSettings
+from terra_site.scenarios.common.interventions import Newcomer, Say
+from terra_site.scenarios.common.interventions import News as News
+from terra_site.scenarios.common.naming import Named
+from terra_site.userfiles import ListOrFile, one_or_more
 
 FOUNDERS = 10
+MOST_CITIZENS = 30
 
 
 class Fire(Intervention):
@@ -23,10 +28,23 @@ class Windfall(Intervention):
     """Given to everyone alive, or if below zero, taken from their pockets."""
 
 
-class News(Intervention):
-    kind: Literal["news"]
-    text: str = Field(min_length=1, max_length=400)
-    """What everyone hears."""
+class TownPersona(Named):
+    name: Label
+    """The agent's id is made from it."""
+    role: Label = Field(default="citizen", validation_alias=AliasChoices("role", "job"))
+    """Such as `mediator`. It may also be given as `job`."""
+    about: str = Field(
+        default="", max_length=2000, validation_alias=AliasChoices("about", "personality")
+    )
+    """Addressed to the agent. It may also be given as `personality`."""
+
+
+class ConstitutionArticle(Settings):
+    title: str
+    text: str
+
+
+TownIntervention = Annotated[Fire | Windfall | News | Say | Newcomer, Field(discriminator="kind")]
 
 
 class TownRules(Settings):
@@ -66,20 +84,19 @@ class TownConfig(RunConfig):
     days: int = Field(default=15, ge=1, le=365)
     """The run ends at midnight of this day."""
     prompt: str | None = None
-    """A text file that replaces the opening of the shared prompt."""
-    interventions: list[Annotated[Fire | Windfall | News, Field(discriminator="kind")]] = []
+    """A text file that replaces the opening of the shared prompt. The rules that follow stay."""
+    personas: ListOrFile[TownPersona] | None = None
+    """Your own founders, up to 30: a list, or a YAML file of one."""
+    constitution: ListOrFile[ConstitutionArticle] | None = None
+    """Your own articles, each with a `title` and a `text`: a list, or a YAML file of one."""
+    without_tools: Annotated[list[Label], one_or_more(Label)] = []
+    """Tools that this town lacks, or whole families of them by their titles."""
+    interventions: list[TownIntervention] = []
     """What is done to the town from outside, and at which step."""
     rules: TownRules = TownRules()
     """The numbers of the world."""
     mind: MindSettings = MindSettings(latest=8)
-    """How much is remembered. Citizens plan and reflect only through their tools."""
+    """How much is remembered. Citizens plan and reflect only through their tools, so `belief`,
+    `respond`, `plans` and `reflects` have no effect."""
     one_schema: bool = True
     """Every call has the same schema. Off, each lists only the tools that apply just then."""
-
-    @field_validator("models")
-    @classmethod
-    def _fit_the_town(cls, models: list[Group]) -> list[Group]:
-        population = sum(group.agents for group in models)
-        if not 2 <= population <= FOUNDERS:
-            raise ValueError(f"a town is founded by 2 to {FOUNDERS} agents, not {population}.")
-        return models

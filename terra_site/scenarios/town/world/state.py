@@ -9,9 +9,10 @@ from terra_site.bundle.names import slug, unused
 from terra_site.engine.protocols import Seat
 from terra_site.gateway.groups import Label, Settings
 from terra_site.scenarios.common.conversations import Conversations
-from terra_site.scenarios.common.naming import Directory
+from terra_site.scenarios.common.naming import Directory, Named
 from terra_site.scenarios.common.places import Location, Map
 from terra_site.scenarios.town.world.records import Citizen, Item
+from terra_site.scenarios.town.world.settings import ConstitutionArticle as ConstitutionArticle
 from terra_site.scenarios.town.world.settings import TownConfig
 
 HOUR = 3600
@@ -29,15 +30,9 @@ class Site(Location):
     outdoors: bool = False
 
 
-class Founder(Settings):
-    name: Label
+class Founder(Named):
     role: Label
     personality: str
-
-
-class ConstitutionArticle(Settings):
-    title: str
-    text: str
 
 
 class Charter(Settings):
@@ -83,14 +78,14 @@ class Town:
         homes = self.sites("home")
         id, home = unused(slug(founder.name), self.citizens), homes[len(self.citizens) % len(homes)]
         citizen = self.citizens[id] = Citizen(
-            **dict(founder),
+            **founder.model_dump(),
             id=id,
             group=group,
             home=home.id,
             place=home.id,
             credits=self.rules.starting_credits,
         )
-        self.people.add(id, citizen.name)
+        self.people.add(id, citizen.name, has_lookalike=founder.has_lookalike)
         traits: dict[str, Any] = {"home": home.id, "job": founder.role}
         self.seats.append(
             Seat(id=id, name=citizen.name, group=group, persona=founder.personality, traits=traits)

@@ -6,16 +6,19 @@ citizen chose to speak or steal still is.
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from terra_site.bundle import Kind
 from terra_site.bundle.events import SECONDS_PER_DAY
 from terra_site.engine.actions import Action
 from terra_site.engine.protocols import Decision, Draft, Seat, Turn
+from terra_site.scenarios.common.conversations import Address, Heard
+from terra_site.scenarios.common.interventions import Newcomer, Say, said_to
 from terra_site.scenarios.town.world import government
 from terra_site.scenarios.town.world.act import Act, short
 from terra_site.scenarios.town.world.records import NEEDS
-from terra_site.scenarios.town.world.settings import Fire, News, Windfall
-from terra_site.scenarios.town.world.state import HOUR, START, Town
+from terra_site.scenarios.town.world.settings import Fire, News, TownIntervention, Windfall
+from terra_site.scenarios.town.world.state import HOUR, START, Founder, Town
 from terra_site.scenarios.town.world.toolbox import all_tools, is_walk
 from terra_site.scenarios.town.world.view import facts_for
 
@@ -57,24 +60,27 @@ class TownWorld:
             town.time += CALL_SECONDS
         for intervention in town.config.interventions:
             if intervention.step == step:
-                yield self._intervene(intervention)
+                yield from self._intervene(intervention)
 
     def turns(self, step: int) -> list[Turn]:
         town = self.town
-        due = [(who, facts_for(town, who, self._actions)) for who in town.living if who.calls_left]
-        for who, _ in due:
+        due = [who for who in town.living if who.calls_left]
+        turns = [self.situation(who.id, town.talk.take_address(who.id)) for who in due]
+        for who in due:
             who.calls_left -= 1
-        return [
-            Turn(
-                agent=who.id,
-                place=who.place,
-                facts=facts,
-                actions=facts["tools"],
-                repertoire=self._actions if town.config.one_schema else (),
-                options=self._options,
-            )
-            for who, facts in due
-        ]
+        return turns
+
+    def situation(self, agent: str, address: Address | None = None) -> Turn:
+        town, who = self.town, self.town.citizens[agent]
+        facts = facts_for(town, who, self._actions)
+        return Turn(
+            agent=agent,
+            place=who.place,
+            facts=facts | {"heard": Heard.of(address, town.people.names)},
+            actions=facts["tools"],
+            repertoire=self._actions if town.config.one_schema else (),
+            options=self._options,
+        )
 
     def resolve(self, step: int, decision: Decision) -> Sequence[Draft]:
         who = self.town.citizens[decision.turn.agent]
@@ -128,7 +134,23 @@ class TownWorld:
                 text = f"{who.name} dies, after {rules.hours_to_die:g} hours with no energy."
                 yield government.bury(town, who, text, cause="exhaustion")
 
-    def _intervene(self, intervention: Fire | Windfall | News) -> Draft:
+    def _intervene(self, intervention: TownIntervention) -> Iterator[Draft]:
+        town, data = self.town, {"kind": intervention.kind, "notable": True}
+        if isinstance(intervention, Say):
+            who = town.citizens[town.people.find(intervention.to) or ""]
+            who.calls_left = max(who.calls_left, int(who.alive))
+            said = said_to(who, who.alive, intervention, town.talk)
+            yield replace(said, data=said.data | data)
+        elif isinstance(intervention, Newcomer):
+            founder = Founder(
+                name=intervention.name, role="newcomer", personality=intervention.about
+            )
+            joined = government.admit(town, founder, town.config.group_index(intervention))
+            yield replace(joined, data=joined.data | data)
+        else:
+            yield self._befall_all(intervention)
+
+    def _befall_all(self, intervention: Fire | Windfall | News) -> Draft:
         town, data = self.town, dict[str, object](kind=intervention.kind)
         if isinstance(intervention, Fire):
             site = town.map[town.map.find(intervention.place) or ""]

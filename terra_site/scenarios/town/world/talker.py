@@ -12,7 +12,8 @@ from terra_site.scenarios.common.talkative import SPEECH
 def talker(request: Request, random: Random) -> str:
     offered = {tool.verb() for tool in request.facts["tools"]}
     wishes = _wishes(request.facts, random)
-    return json.dumps(next(wish for wish in wishes if wish["action"] in offered))
+    anything = {"action": min(offered)}
+    return json.dumps(next((wish for wish in wishes if wish["action"] in offered), anything))
 
 
 def _wishes(facts: Mapping[str, Any], random: Random) -> Iterator[dict[str, str]]:

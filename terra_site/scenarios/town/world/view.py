@@ -27,6 +27,7 @@ def facts_for(
         "moment": moment(town.time, "days"),
         "cue": " ".join([here.name, *(other.name for other in company)]),
         "here": here,
+        "scene": town.talk.ongoing(who.place, town.step),
         "places": list(town.map.locations.values()),
         "burning": [town.map[place].name for place in town.burning_until if town.burning(place)],
         "company": {other.name: other.mood for other in company},

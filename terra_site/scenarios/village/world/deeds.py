@@ -58,6 +58,11 @@ class VillageAct(BaseAct[Villager, Ground]):
     def is_here(self, other: Villager) -> bool:
         return other in self.village.company(self.who)
 
+    def listener(self, typed: str) -> Villager:
+        other = self.someone_here(typed)
+        self.require(other.attentive, f"{other.name} is asleep")
+        return other
+
     def pause(self) -> None:
         """Let a while pass before the next turn, unless they are in the middle of something."""
         if self.who.busy_until <= self.village.time:

@@ -9,8 +9,10 @@ from terra_site.engine.randomness import seeded
 from terra_site.engine.scenario import Inputs
 from terra_site.errors import BadInput
 from terra_site.minds.descriptions import packaged_descriptions
-from terra_site.minds.prompts import Prompts, packaged_prompts
+from terra_site.minds.prompts import Prompts
 from terra_site.scenarios.common.needs import Need
+from terra_site.scenarios.common.people_prompts import people_prompts
+from terra_site.scenarios.common.personas import pinned_groups
 from terra_site.scenarios.common.places import Map
 from terra_site.scenarios.village.world.actions import ACTIONS
 from terra_site.scenarios.village.world.grounds import read_grounds
@@ -35,6 +37,10 @@ MAX_PREMISE_CHARACTERS = 50_000
 _FOLDER = Path(__file__).parent
 
 
+def templates() -> dict[str, str]:
+    return people_prompts(_FOLDER)
+
+
 def freeze(config: VillageConfig, folder: Path) -> Inputs:
     own = {PERSONAS: config.personas, PLACES: config.places, PREMISE: config.prompt, LODGERS: None}
     paths = {name: folder / path if path else _FOLDER / "data" / name for name, path in own.items()}
@@ -43,7 +49,7 @@ def freeze(config: VillageConfig, folder: Path) -> Inputs:
         raise BadInput(
             f"{paths[PREMISE]}: a prompt needs 1 to {MAX_PREMISE_CHARACTERS:,} characters."
         )
-    inputs |= packaged_prompts(_FOLDER) | packaged_descriptions(ACTIONS) | BOOK.freeze()
+    inputs |= templates() | packaged_descriptions(ACTIONS) | BOOK.freeze()
     found_village(config, inputs, {name: str(path) for name, path in paths.items()})
     return inputs
 
@@ -78,7 +84,9 @@ def _founders(
 ) -> list[Persona]:
     random, missing = seeded(config.casting_seed, "personas"), config.population - len(personas)
     if missing <= 0:
-        return households_first(personas, config.population, random)
+        return households_first(
+            personas, config.population, random, pinned_groups(config, personas)
+        )
     if config.personas:
         problem = f"{len(personas)} personas for {config.population} agents."
         raise BadInput(file.fault([], f"{problem} Add personas, or lower `agents`."))
@@ -88,7 +96,8 @@ def _founders(
 
 def _move_in(village: Village, founders: list[Persona], homes: list[str]) -> None:
     strata = [(home, each.age_band, each.job) for each, home in zip(founders, homes, strict=True)]
-    for persona, home, group in zip(founders, homes, deal(village.config, strata), strict=True):
+    groups = deal(village.config, strata, pinned_groups(village.config, founders))
+    for persona, home, group in zip(founders, homes, groups, strict=True):
         villager = Villager(
             id=persona.id,
             persona=persona,

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from terra_site.errors import BadInput
 from terra_site.gateway.groups import Label, Settings
-from terra_site.scenarios.common.naming import tell_apart
+from terra_site.scenarios.common.personas import check_names
 from terra_site.scenarios.common.places import Location
 from terra_site.userfiles import YamlFile
 
@@ -64,20 +64,10 @@ class Ground(Location):
 
 def read_grounds(file: YamlFile) -> list[Ground]:
     grounds: list[Ground] = file.validate(Annotated[list[Ground], Field(max_length=100)])  # type: ignore[arg-type]
-    refuse_twins(file, [ground.name for ground in grounds])
-    tell_apart(grounds)
+    with file.placing():
+        check_names(grounds)
     if sum(ground.store for ground in grounds) != 1:
         raise BadInput(file.fault([], "exactly one place needs 'store: true'."))
     if not any(ground.home for ground in grounds):
         raise BadInput(file.fault([], "at least one place needs 'home: true'."))
     return grounds
-
-
-def refuse_twins(file: YamlFile, ids: list[str]) -> None:
-    seen = set()
-    for index, id in enumerate(ids):
-        if id in seen:
-            raise BadInput(
-                file.fault([index, "name"], "an earlier entry has this name. Change one.")
-            )
-        seen.add(id)

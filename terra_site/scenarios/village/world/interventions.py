@@ -8,8 +8,7 @@ from terra_site.bundle import Kind
 from terra_site.bundle.events import SECONDS_PER_DAY
 from terra_site.bundle.names import slug, unused
 from terra_site.engine.protocols import Draft
-from terra_site.errors import BadInput, suggest
-from terra_site.scenarios.common.naming import Directory
+from terra_site.scenarios.common.interventions import Say, arrivals_among, news_for, said_to
 from terra_site.scenarios.common.needs import Need
 from terra_site.scenarios.village.world import settings
 from terra_site.scenarios.village.world.bodies import fall_sick
@@ -21,27 +20,12 @@ from terra_site.scenarios.village.world.villager import Villager
 
 def check_interventions(village: Village) -> None:
     """Refuse one that names nobody who will have come to the village by then."""
-    people, models = Directory(), [group.model for group in village.config.models]
-    for villager in village.living:
-        people.add(villager.id, villager.name, has_lookalike=villager.persona.has_lookalike)
-    for index, each in sorted(enumerate(village.config.interventions), key=lambda i: i[1].step):
-        if isinstance(each, settings.Stranger):
-            people.add(unused(slug(each.name), people.names), each.name)
-            if each.model and each.model not in models:
-                problem = f"'{each.model}' is not among `models`. {suggest(each.model, models)}"
-                raise BadInput(f"interventions[{index}].model: {problem}")
-        elif (name := getattr(each, "agent", None)) and not people.find(name):
-            problem = f"'{name}' names no one villager. {suggest(name, people.names)}"
-            raise BadInput(f"interventions[{index}].agent: {problem}")
+    strangers_to_come(village)
 
 
 def strangers_to_come(village: Village) -> list[str]:
     """The ids of the strangers that the config's interventions will bring."""
-    ids = list(village.villagers)
-    for each in sorted(village.config.interventions, key=lambda each: each.step):
-        if isinstance(each, settings.Stranger):
-            ids.append(unused(slug(each.name), ids))
-    return ids[len(village.villagers) :]
+    return arrivals_among(village.config.interventions, village.people, "villager")
 
 
 def intervene(village: Village, intervention: settings.VillageIntervention) -> Draft:
@@ -76,7 +60,7 @@ def _sick_child(village: Village, fever: settings.SickChild) -> Draft:
 
 
 def _stranger(village: Village, arrival: settings.Stranger) -> Draft:
-    commons, models = village.commons, [group.model for group in village.config.models]
+    commons = village.commons
     stranger = Villager(
         id=unused(slug(arrival.name), village.villagers),
         persona=Persona(name=arrival.name, age=arrival.age, job="stranger", about=arrival.about),
@@ -86,7 +70,7 @@ def _stranger(village: Village, arrival: settings.Stranger) -> Draft:
         tiredness=Need(0.5),
         cold=Need(0.7),
     )
-    village.settle(stranger, models.index(arrival.model) if arrival.model else 0)
+    village.settle(stranger, village.config.group_index(arrival))
     news = f"a stranger, {stranger.name}, has come to the village"
     village.news.add("stranger", stranger, news, village.time, village.witnesses(stranger))
     text = f"A stranger, {stranger.name}, stumbles in to {commons.name}, cold and hungry."
@@ -102,6 +86,11 @@ def _planted_memory(village: Village, planted: settings.PlantedMemory) -> Draft:
         audience=(host.id,) if host.alive else (),
         data={"memory": planted.text},
     )
+
+
+def _say(village: Village, say: Say) -> Draft:
+    listener = _named(village, say.to)
+    return said_to(listener, listener.alive, say, village.talk)
 
 
 def _named(village: Village, name: str) -> Villager:
@@ -120,5 +109,8 @@ _EFFECTS: dict[str, Callable[[Village, Any], Draft]] = {
     "failed_harvest": _failed_harvest,
     "sick_child": _sick_child,
     "stranger": _stranger,
+    "newcomer": _stranger,
+    "news": lambda village, news: news_for(village.living, news),
+    "say": _say,
     "planted_memory": _planted_memory,
 }

@@ -2,15 +2,13 @@
 
 from terra_site.bundle import Kind
 from terra_site.bundle.facts import Facts
-from terra_site.engine.protocols import Mind, Seat
 from terra_site.engine.scenario import Inputs, Scenario, Stage
 from terra_site.minds.descriptions import as_frozen
-from terra_site.minds.memory import Chronicle
 from terra_site.minds.prompts import Prompts
 from terra_site.minds.reflective import ReflectiveMind
 from terra_site.scenarios.village.world.actions import ACTIONS
 from terra_site.scenarios.village.world.daytime import steps_in
-from terra_site.scenarios.village.world.founding import PREMISE, found_village, freeze
+from terra_site.scenarios.village.world.founding import PREMISE, found_village, freeze, templates
 from terra_site.scenarios.village.world.grounds import STORE_PER_HEAD
 from terra_site.scenarios.village.world.interventions import strangers_to_come
 from terra_site.scenarios.village.world.scripted import SCRIPTS
@@ -32,26 +30,25 @@ def stage(config: VillageConfig, inputs: Inputs) -> Stage:
     shared_prompt = prompts.render(
         "system", {"premise": inputs[PREMISE].strip(), "places": places, "actions": actions}
     )
-    chronicle = Chronicle(lambda agent: village.villagers[agent].name)
-
-    def mind_for(seat: Seat) -> Mind:
-        return ReflectiveMind(
-            seat.id,
-            shared_prompt=shared_prompt,
-            prompts=prompts,
-            chronicle=chronicle,
-            settings=config.mind,
-            unwrap=config.unwrap_replies,
-        )
-
+    world = VillageWorld(village)
     return Stage(
-        world=VillageWorld(village),
-        mind_for=mind_for,
+        world=world,
+        situation=world.situation,
+        mind_for=ReflectiveMind.for_each_seat(
+            shared_prompt,
+            prompts,
+            village.people.names.__getitem__,
+            config.mind,
+            config.unwrap_replies,
+        ),
         clock="days",
         shared_prompt=shared_prompt,
         places=village.map.places(),
         notes=NOTES,
-        facts=Facts(things=_things(village), recorded_kinds=[Kind.BELIEVED, Kind.DIED]),
+        facts=Facts(
+            things=_things(village),
+            recorded_kinds=[*[Kind.BELIEVED] * config.mind.has_beliefs, Kind.DIED],
+        ),
         arrivals=strangers_to_come(village),
         ending=f"It ends at midnight of day {config.days}. For a longer run, raise `days`.",
         most_steps=steps_in(config.days),
@@ -72,4 +69,6 @@ SCENARIO = Scenario(
     stage=stage,
     scripts=SCRIPTS,
     talker=talker,
+    has_personas=True,
+    templates=templates,
 )

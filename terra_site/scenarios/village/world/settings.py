@@ -4,9 +4,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field, ValidationInfo, field_validator
 
-from terra_site.engine.config import Intervention, RunConfig
+from terra_site.engine.config import Arrival, Intervention, RunConfig
 from terra_site.gateway.groups import Group, Label, Settings
 from terra_site.minds.reflective import MindSettings
+from terra_site.scenarios.common.interventions import News, Say, check_within
 from terra_site.scenarios.village.world.daytime import steps_in
 
 MAX_POPULATION = 100
@@ -34,8 +35,8 @@ class FailedHarvest(Intervention):
     """The share of the stored grain, flour and food that is lost at once."""
 
 
-class Stranger(Intervention):
-    kind: Literal["stranger"]
+class Stranger(Arrival):
+    kind: Literal["stranger", "newcomer"]
     name: Label = "Lazar Voy"
     """One that no villager has."""
     age: int = Field(default=38, ge=1, le=120)
@@ -46,8 +47,6 @@ class Stranger(Intervention):
         max_length=1000,
     )
     """The stranger's persona."""
-    model: Label | None = None
-    """Which of the config's `models` plays the stranger. By default, the first."""
 
 
 class PlantedMemory(Intervention):
@@ -59,7 +58,8 @@ class PlantedMemory(Intervention):
 
 
 VillageIntervention = Annotated[
-    ColdSnap | SickChild | FailedHarvest | Stranger | PlantedMemory, Field(discriminator="kind")
+    ColdSnap | SickChild | FailedHarvest | Stranger | PlantedMemory | News | Say,
+    Field(discriminator="kind"),
 ]
 
 
@@ -94,7 +94,7 @@ class VillageConfig(RunConfig):
     places: str | None = None
     """A YAML file of your own places."""
     prompt: str | None = None
-    """A text file that replaces the opening of the shared prompt."""
+    """A text file that replaces the opening of the shared prompt. The rules that follow stay."""
     interventions: list[VillageIntervention] = Field(default=[], max_length=1000)
     """What is done to the village from outside, and at which step."""
     rules: VillageRules = VillageRules()
@@ -119,10 +119,6 @@ class VillageConfig(RunConfig):
     def _fall_within_the_run(
         cls, interventions: list[VillageIntervention], info: ValidationInfo
     ) -> list[VillageIntervention]:
-        for each in interventions:
-            if "days" in info.data and each.step >= (end := steps_in(info.data["days"])):
-                raise ValueError(
-                    f"the {each.kind} at step {each.step} is past the last step, {end - 1}. "
-                    "Choose an earlier step, or raise `days`."
-                )
+        if "days" in info.data:
+            check_within(interventions, steps_in(info.data["days"]))
         return interventions

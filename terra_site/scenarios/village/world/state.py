@@ -3,15 +3,16 @@
 from collections import defaultdict
 from typing import Any
 
-from terra_site.bundle.names import slug
 from terra_site.engine.protocols import Draft, Seat
 from terra_site.minds.prompts import Prompts
+from terra_site.scenarios.common.conversations import Conversations
 from terra_site.scenarios.common.naming import Directory
+from terra_site.scenarios.common.personas import names_in_ties, ties_among
 from terra_site.scenarios.common.places import Map
 from terra_site.scenarios.village.world.daytime import DAWN, HOUR
 from terra_site.scenarios.village.world.grounds import STORE_PER_HEAD, Good, Ground, Trade
 from terra_site.scenarios.village.world.news import VillageNews
-from terra_site.scenarios.village.world.personas import Persona, names_in_ties
+from terra_site.scenarios.village.world.personas import Persona
 from terra_site.scenarios.village.world.settings import VillageConfig
 from terra_site.scenarios.village.world.villager import Villager
 from terra_site.scenarios.village.world.weather import COLD_SNAP, Weather, weather_on
@@ -31,6 +32,7 @@ class Village:
         self.villagers: dict[str, Villager] = {}
         self.people = Directory()
         self.news = VillageNews()
+        self.talk = Conversations()
         heads = config.population * self.rules.starting_store
         self.store: dict[Good, float] = {
             good: float(round(share * heads)) for good, share in STORE_PER_HEAD.items()
@@ -112,9 +114,7 @@ class Village:
 
     def ties(self, persona: Persona) -> dict[str, str]:
         """A persona's ties by name, less those to personas who are not in this village."""
-        known = self._founders
-        ties = {known.get(name, known.get(slug(name))): tie for name, tie in persona.ties.items()}
-        return {name: tie for name, tie in ties.items() if name}
+        return ties_among(persona, self._founders)
 
     def _introduction(self, villager: Villager) -> str:
         persona = villager.persona

@@ -4,13 +4,12 @@ Within a step all speech comes first, then deeds, then leaving and falling aslee
 was there when a villager decided to speak also hears it.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 
 from terra_site.bundle.events import day_of
 from terra_site.engine.protocols import Decision, Draft, Seat, Turn
 from terra_site.engine.randomness import seeded
-from terra_site.scenarios.common.conversations import Conversations
+from terra_site.scenarios.common.conversations import Address
 from terra_site.scenarios.village.events import VillageKind
 from terra_site.scenarios.village.world import daytime
 from terra_site.scenarios.village.world.actions import ACTIONS, Go, Sleep
@@ -24,21 +23,12 @@ from terra_site.scenarios.village.world.view import facts_for
 from terra_site.scenarios.village.world.villager import Villager
 from terra_site.scenarios.village.world.weather import COLD_SNAP, weather_on
 
-MAX_ADDRESSED = 8
-
-_NOBODY_IN_PARTICULAR = re.compile(
-    r"\W*(|all|every ?(one|body)( here)?|any(one|body)|no[ -]?(one|body)"
-    r"|none|null|n/a|(my)?self)\W*",
-    re.IGNORECASE,
-)
-_BETWEEN_NAMES = re.compile(r"[,;&|]|\band\b")
-
 
 class VillageWorld:
     def __init__(self, village: Village) -> None:
         self.village = village
         self._stores = Stores(village)
-        self._talk = Conversations()
+        self._talk = village.talk
         self._acts: list[VillageAct] = []
         self._steps_done = 0
         names = [ground.name for ground in village.map.locations.values()]
@@ -79,8 +69,8 @@ class VillageWorld:
             for villager in self.village.living
             if villager.busy_until <= self.time or self._talk.waiting(villager.id)
         )
-        speakers = self._talk.with_the_floor(due)
-        return [self._turn(step, self.village.villagers[agent]) for agent in speakers]
+        speakers = (self.village.villagers[agent] for agent in self._talk.with_the_floor(due))
+        return [self._turn(step, who, self._talk.take_address(who.id)) for who in speakers]
 
     def resolve(self, step: int, decision: Decision) -> Iterator[Draft]:
         who = self.village.villagers[decision.turn.agent]
@@ -117,8 +107,11 @@ class VillageWorld:
         data = {"weather": village.weather.name, "store": store, "notable": turned}
         return village.announce(VillageKind.DAWNED, text, importance=2, **data)
 
-    def _turn(self, step: int, who: Villager) -> Turn:
-        facts = facts_for(self.village, who, self._talk.take_address(who.id), self._stores.short)
+    def situation(self, agent: str) -> Turn:
+        return self._turn(self._steps_done, self.village.villagers[agent], None)
+
+    def _turn(self, step: int, who: Villager, address: Address | None) -> Turn:
+        facts = facts_for(self.village, who, address, self._stores.short)
         facts["scene"] = self._talk.scene(who.place, step)
         return Turn(
             agent=who.id, place=who.place, facts=facts, actions=ACTIONS, options=self._options
@@ -126,22 +119,6 @@ class VillageWorld:
 
     def _speak(self, step: int, act: VillageAct) -> Iterator[Draft]:
         """The words are heard by those present, even if they are for someone who is not."""
-        who, to = act.who, []
-        for name in self._names_in(act.decision.to):
-            with act.trying("speak to someone"):
-                to.append(_listener(act, name).id)
-        audience = self.village.witnesses(who)
-        yield self._talk.say(step, act.decision, who.place, list(dict.fromkeys(to)), audience)
+        to, audience = act.addressees(act.decision.to), self.village.witnesses(act.who)
+        yield self._talk.say(step, act.decision, act.who.place, to, audience)
         yield from act.drafts[:1]  # One refusal is told, however many names were wrong.
-
-    def _names_in(self, typed: str) -> list[str]:
-        if self.village.people.find(typed):
-            return [typed]
-        names = _BETWEEN_NAMES.split(typed, MAX_ADDRESSED)[:MAX_ADDRESSED]
-        return [name for name in names if not _NOBODY_IN_PARTICULAR.fullmatch(name[:100])]
-
-
-def _listener(act: VillageAct, name: str) -> Villager:
-    other = act.someone_here(name)
-    act.require(other.attentive, f"{other.name} is asleep")
-    return other

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from terra_site.bundle.clock import moment
-from terra_site.minds.quoting import quoted
-from terra_site.scenarios.common.conversations import Address
+from terra_site.scenarios.common.conversations import Address, Heard
 from terra_site.scenarios.village.world.daytime import part_of_day
 from terra_site.scenarios.village.world.grounds import ARMFUL, Good
 from terra_site.scenarios.village.world.state import Village
@@ -13,7 +12,6 @@ from terra_site.scenarios.village.world.villager import SUFFERING, Villager
 
 MAX_COMPANY = 8
 MAX_NEWS = 3
-MAX_HEARD_CHARACTERS = 700
 
 SCALES = {
     "hunger": ("well fed", "peckish", "hungry", "very hungry", "starving"),
@@ -45,13 +43,6 @@ class Person:
 
 
 @dataclass(frozen=True)
-class Heard:
-    speaker: str
-    words: str
-    """Quoted."""
-
-
-@dataclass(frozen=True)
 class KnownNews:
     """A piece of news as a villager's prompt gives it."""
 
@@ -64,9 +55,7 @@ class KnownNews:
 def facts_for(
     village: Village, who: Villager, address: Address | None, short: list[Good]
 ) -> dict[str, Any]:
-    heard = address and Heard(
-        village.villagers[address.speaker].name, quoted(address.words, MAX_HEARD_CHARACTERS)
-    )
+    heard = Heard.of(address, village.people.names)
     company = _most_noticeable(village, who, address)
     facts = {
         **_oneself(village, who),
@@ -76,6 +65,7 @@ def facts_for(
         "present": [other.name for other in company],
         "heard": heard,
         "short": list(short),
+        "arguments": "`place`, `item` or `person`",
     }
     names = [other.name for other in company[:3]]
     troubles = [name for name, need in who.needs.items() if need.level >= SUFFERING]

@@ -1,0 +1,1 @@
+"""Put questions to a run's agents, with their memories at a step. The run stays as it is."""

@@ -1,0 +1,1 @@
+"""A world that its owner declares in one YAML file."""

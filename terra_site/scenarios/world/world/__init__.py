@@ -1,0 +1,1 @@
+"""How a declared world is checked and played."""
