@@ -7,15 +7,17 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
 from typing import Any
 
 import terra_site
 from benchmarks.figures import Figure
 from terra_site.bundle import Bundle, Call, layout
 from terra_site.bundle.events import day_of
+from terra_site.engine.catalogue import presets
 from terra_site.runner.progress import Progress
 from terra_site.scenarios.village.world.daytime import time_of
+from terra_site.userfiles import YamlFile
 from tests.support.providers import MockProviders
 from tests.support.runs import write_config
 
@@ -26,6 +28,7 @@ STEPS = 30
 def measure(scratch: Path) -> Iterator[Figure]:
     yield _overhead(scratch)
     yield from _long_run(scratch)
+    yield from _declared_world(scratch)
 
 
 def _overhead(scratch: Path) -> Figure:
@@ -111,3 +114,26 @@ def _long_run(scratch: Path) -> Iterator[Figure]:
     detail = f"{stored / 1e6:.1f} MB with references, against {inline / 1e6:.1f} MB"
     yield Figure("Stored inputs against inline", stored / inline, "×", 0.2, detail=detail)
     yield Figure("Calls a day, 30 scripted agents", len(calls) / 15, "calls", 2000)
+
+
+def _declared_world(scratch: Path) -> Iterator[Figure]:
+    """Each preset's rules with 30 agents, against the village. Checking the config is counted."""
+    models = [{"model": f"scripted/{name}", "agents": 10} for name in ("planner", "carer", "gazer")]
+    cast = [{"name": f"Person {number}", "about": "You keep bees."} for number in range(30)]
+
+    def milliseconds_a_call(**config: Any) -> float:
+        started = time.process_time()
+        bundle = terra_site.run(write_config(scratch, **config | {"models": models}), runs=scratch)
+        return 1000 * (time.process_time() - started) / len(list(bundle.calls()))
+
+    for name in ("commons", "office", "ship"):
+        world = YamlFile.read(presets()[name]).data | {"personas": cast, "ends": [], "days": 20}
+        # Nobody leaves, so all 30 play to the end.
+        world["rules"] = [rule for rule in world["rules"] if "leaves" not in rule]
+        world = json.loads(json.dumps(world))
+        pairs = [(milliseconds_a_call(**world), milliseconds_a_call(days=5)) for _ in range(3)]
+        ours, village = map(median, zip(*pairs, strict=True))
+        title = f"CPU a call, `{name}` with 30 agents against the village"
+        yield Figure(
+            title, ours / village, "×", 1.5, detail=f"{ours:.2f} ms against {village:.2f} ms"
+        )

@@ -21,6 +21,7 @@ from terra_site.scenarios.town.world.toolbox import Tool, all_tools, families
 from terra_site.scenarios.village.world.grounds import Ground
 from terra_site.scenarios.village.world.personas import Persona
 from terra_site.site.project.publishing import Publishing
+from terra_site.studies.config_schema import config_schema
 from terra_site.studies.design import StudySettings
 
 FOLDER = Path(__file__).parents[1] / "docs/reference"
@@ -35,10 +36,9 @@ def pages() -> dict[Path, str]:
         "measures": _measures,
         "town-tools": _town_tools,
     }
-    return {
-        FOLDER / f"{name}.md": "\n\n".join([NOTICE, *blocks()]) + "\n"
-        for name, blocks in writers.items()
-    }
+    written = {f"{name}.md": "\n\n".join([NOTICE, *blocks()]) for name, blocks in writers.items()}
+    written["config.schema.json"] = json.dumps(config_schema(), indent=1)
+    return {FOLDER / name: f"{text}\n" for name, text in written.items()}
 
 
 def _table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
@@ -68,14 +68,15 @@ def _comment(preset: Path) -> str:
 def _config() -> Iterator[str]:
     yield "# Config"
     yield "A config is YAML. A key that Terra does not know is an error, never ignored."
+    yield "For an editor, `terra schema` prints the same as [a JSON Schema](config.schema.json)."
     seen: set[type[BaseModel]] = set()
     yield from _section("Every scenario", RunConfig, seen)
     for name in scenario_names():
         yield from _section(f"Scenario: {name}", load_scenario(name).config_type, seen, RunConfig)
     yield from _section("A study", StudySettings, seen)
     yield from _section("A rubric", RubricSettings, seen)
-    yield from _section("An entry of a personas file", Persona, seen)
-    yield from _section("An entry of a places file", Ground, seen)
+    yield from _section("An entry of a village's personas file", Persona, seen)
+    yield from _section("An entry of a village's places file", Ground, seen)
     yield from _section("publish.yml", Publishing, seen)
 
 
@@ -114,7 +115,9 @@ def _default(field: FieldInfo) -> str:
         return "required"
     if isinstance(value, BaseModel):
         value = value.model_dump(exclude_defaults=True)
-    if value in (None, "", [], {}):
+    if isinstance(value, list):
+        value = [getattr(each, "name", each) for each in value]
+    if value in (None, "", (), [], {}):
         return ""
     shown = value if isinstance(value, str) else json.dumps(value).replace('"', "")
     return f"`{shown}`" if len(shown) < 40 else "Terra's own"

@@ -2,7 +2,10 @@
 
 from terra_site.analysis.measure import headline_measures
 from terra_site.analysis.quotes.wording import FIRST_PERSON
+from terra_site.scenarios.common.naming import Named
+from terra_site.scenarios.common.personas import check_names
 from terra_site.tokens import word_list
+from terra_site.userfiles import YamlFile
 
 HEADLINES = tuple(measure.name for measure in headline_measures())
 

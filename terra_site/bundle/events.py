@@ -44,6 +44,7 @@ class Event(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=Fa
 
     - `form`: the sort of words, such as `diary`, `note`, `reasoning`, `reply` or `whisper`.
       A `preamble` answers a set-up task.
+    - `privately`: in `said`, true if only those addressed got the words, and know that.
     - `deed`: in an imported `acted`, the log's own word for what was done.
     - `amount`: in `acted`, a number that the actor chose. If it was given less, `wanted` is its
       choice, and `amount` what it got.

@@ -26,6 +26,7 @@ ADDED_SETTINGS: dict[str, dict[str, Any]] = {
     "town": {
         "one_schema": False,
         "mind.conversation_lines": 0,
+        "mind.latest": 8,
         "rules.part_payments": False,
         "rules.routines_walk_last": False,
     },

@@ -96,17 +96,18 @@ class Chronicle:
         return self._of_step[event.seq]
 
     def line_of(self, event: Event) -> Memory:
-        """The memory of spoken words with all of them, as they are known while the talk lasts."""
+        """Spoken words in full and numbered, as a prompt has them while the talk lasts."""
         memory = self.memory_of(event)
-        if len(event.text) > MAX_MEMORY_CHARACTERS and event.seq not in self._lines_of_step:
-            whole = self._wording(event, len(event.text))
+        if event.seq not in self._lines_of_step:
+            whole = f"[{event.seq}] {self._wording(event, len(event.text))}"
             self._lines_of_step[event.seq] = replace(memory, text=whole)
-        return self._lines_of_step.get(event.seq, memory)
+        return self._lines_of_step[event.seq]
 
     def _wording(self, event: Event, longest: int = MAX_MEMORY_CHARACTERS) -> str:
         if event.kind not in OWN_WORDS or event.actor is None:
             return clipped(event.data.get("memory", event.text), 2 * MAX_MEMORY_CHARACTERS)
         to = f" to {', '.join(map(self._name_of, event.to[:3]))}" if event.to else ""
+        to = f" privately{to}" if event.data.get("privately") else to
         words = quoted(event.text, longest)
         return f"{self._name_of(event.actor)} {_VERBS[event.kind]}{to}: {words}"
 

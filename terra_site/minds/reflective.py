@@ -177,7 +177,7 @@ class ReflectiveMind:
             "recalled": recalled,
             "latest": latest,
             "lately": lately,
-            "conversation": conversation,
+            "conversation": [line.text for line in conversation],
             "left_out": left_out,
             **more,
         }

@@ -96,7 +96,7 @@ def _starting_point(
         )
     past = replay(parent, min(step, parent.manifest.steps) if is_complete else step, plan)
     if at is None and past.stage.world.finished:
-        raise BadInput(f"{parent.id} would be over where it is. {past.stage.ending}")
+        raise BadInput(f"{parent.id} would end just where it did. {past.stage.ending}")
     if past.steps < step or past.stage.world.finished:
         latest = past.steps - past.stage.world.finished
         raise BadInput(f"--at {at}: {parent.id} can be forked at steps 0 to {latest}.")

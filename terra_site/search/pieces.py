@@ -21,6 +21,7 @@ from terra_site.search.facets import INTERVIEW, REASONING, Column, columns_of, l
 from terra_site.search.scenes import Scenes
 from terra_site.search.words import tokens_in
 
+INTERVIEWER = "Interviewer"
 MOST_LINES = 50_000
 MOST_CHARACTERS = 6_000_000
 
@@ -94,7 +95,9 @@ def _interview_events(run: Run) -> Iterator[Event]:
         for number, each in enumerate(held.answers):
             data = {"address": f"agents/{each.agent.id}.html#{each.anchor}"}
             if number == 0 and not held.instrument:
-                yield msgspec.structs.replace(then, text=each.question, data=data)
+                yield msgspec.structs.replace(
+                    then, actor=INTERVIEWER, text=each.question, data=data
+                )
             if each.answer:
                 yield msgspec.structs.replace(
                     then, actor=each.agent.id, text=each.answer, data=data

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import AliasChoices, Field
+from pydantic import AliasChoices, Field, field_validator
 
 from terra_site.engine.config import Intervention, RunConfig
 from terra_site.gateway.groups import Label, Settings
@@ -13,6 +13,7 @@ from terra_site.scenarios.common.naming import Named
 from terra_site.userfiles import ListOrFile, one_or_more
 
 FOUNDERS = 10
+LATEST_MEMORIES = 8
 MOST_CITIZENS = 30
 
 
@@ -95,8 +96,16 @@ class TownConfig(RunConfig):
     """What is done to the town from outside, and at which step."""
     rules: TownRules = TownRules()
     """The numbers of the world."""
-    mind: MindSettings = MindSettings(latest=8)
+    mind: MindSettings = MindSettings(latest=LATEST_MEMORIES)
     """How much is remembered. Citizens plan and reflect only through their tools, so `belief`,
     `respond`, `plans` and `reflects` have no effect."""
     one_schema: bool = True
     """Every call has the same schema. Off, each lists only the tools that apply just then."""
+
+    @field_validator("mind")
+    @classmethod
+    def _keeps_the_towns_default(cls, mind: MindSettings) -> MindSettings:
+        """Or a study's condition that sets one key of it would change two."""
+        given = mind.model_fields_set
+        values = dict(mind) | ({} if "latest" in given else {"latest": LATEST_MEMORIES})
+        return MindSettings.model_construct(given, **values)

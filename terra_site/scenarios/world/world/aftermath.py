@@ -8,7 +8,7 @@ from terra_site.bundle import Kind
 from terra_site.engine.protocols import Draft
 from terra_site.minds.quoting import clipped
 from terra_site.scenarios.world.events import WorldKind
-from terra_site.scenarios.world.world.formulas import LONGEST_SENTENCE, Sentence
+from terra_site.scenarios.world.world.formulas import LONGEST_SENTENCE, Telling
 from terra_site.scenarios.world.world.rulebook import Aftermath, Assignment
 from terra_site.scenarios.world.world.state import Character, WorldState
 from terra_site.scenarios.world.world.values import CannotWorkOut, Level, in_words, tidy
@@ -33,7 +33,7 @@ def carry_out(
     state: WorldState,
     aftermath: Aftermath,
     scope: dict[str, Any],
-    privately: Sentence | None = None,
+    privately: Telling | None = None,
 ) -> Upshot:
     """If a formula cannot be worked out, nothing changes, and `CannotWorkOut` is raised."""
     for name, formula in aftermath.let.items():

@@ -19,7 +19,7 @@ from terra_site.scenarios.world.world.declarations import (
     WorldPlace,
 )
 from terra_site.scenarios.world.world.forms import field_type, form_of
-from terra_site.scenarios.world.world.formulas import Formula, Sentence
+from terra_site.scenarios.world.world.formulas import Formula, Telling
 from terra_site.scenarios.world.world.functions import FUNCTIONS, OF_CHANCE
 from terra_site.scenarios.world.world.rulebook import (
     Aftermath,
@@ -235,10 +235,10 @@ class _Checking:
             return formula
         return None
 
-    def _sentence(self, text: str | None, words: Vocabulary, keys: KeyPath) -> Sentence | None:
+    def _sentence(self, text: str | None, words: Vocabulary, keys: KeyPath) -> Telling | None:
         with self._checking(keys):
             if text is not None:
-                self._formulas.append(sentence := Sentence(text, words, keys))
+                self._formulas.append(sentence := Telling(text, words, keys))
                 return sentence
         return None
 

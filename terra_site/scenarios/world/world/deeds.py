@@ -118,7 +118,10 @@ class WorldAct(BaseAct[Character, WorldPlace]):
         data = upshot.data | self._busy_with(option.verb, 60 * action.minutes)
         data |= self.state.take_untold(upshot.changed)
         if action.says:
-            words, form = given[action.says], {"form": option.verb}
+            words, form = (
+                given[action.says],
+                {"form": option.verb, "privately": set(audience) <= set(to)},
+            )
             self.record(Kind.SAID, words, to=to, audience=audience, data=form | data)
             self.state.talk.address([id for id in to if id in audience], self.who.id, words)
             data = {}
@@ -139,7 +142,7 @@ class WorldAct(BaseAct[Character, WorldPlace]):
         seen_by = [] if vote.secret else self.state.audience(vote.roles or ["all"], scope)
         self.narrate(
             Kind.VOTED,
-            f"votes: {option.verb.replace('_', ' ')}, {choice}",
+            f"votes for {choice} ({option.verb.replace('_', ' ')})",
             to=[choice.id] if isinstance(choice, Character) else [],
             audience=[id for id in seen_by if id != self.who.id],
             data={"vote": option.verb, "importance": OF_THE_WORLD},

@@ -87,7 +87,9 @@ class Formula:
             raise CannotWorkOut("a number is too large, or has no value", self.keys) from None
 
 
-class Sentence(Formula):
+class Telling(Formula):
+    """A sentence with formulas in it."""
+
     def _compiled(self) -> tuple[Sort, Callable[[Scope], Any]]:
         self.reads.statements(_SANDBOX.parse(self.text).body)
         template = _template(self.text)

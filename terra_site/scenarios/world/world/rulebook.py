@@ -13,7 +13,7 @@ from terra_site.scenarios.world.world.declarations import (
     RuleSettings,
     VoteSettings,
 )
-from terra_site.scenarios.world.world.formulas import Formula, Sentence
+from terra_site.scenarios.world.world.formulas import Formula, Telling
 
 
 class DeclaredAction(Action):
@@ -40,11 +40,11 @@ class Aftermath:
 
     let: Mapping[str, Formula] = field(default_factory=dict)
     does: Sequence[Assignment] = ()
-    tells: Sentence | None = None
+    tells: Telling | None = None
     seen_by: Sequence[str] = ()
     notable: bool = False
-    dies: Sentence | None = None
-    leaves: Sentence | None = None
+    dies: Telling | None = None
+    leaves: Telling | None = None
     subject: str = "me"
     """The name of the person who dies or leaves."""
 
@@ -65,10 +65,10 @@ class Option:
     places: Sequence[str]
     """By id. Empty for any."""
     needs: Sequence[Requirement]
-    otherwise: Sentence | None
+    otherwise: Telling | None
     aftermath: Aftermath
     """Of a vote, what comes of the count."""
-    privately: Sentence | None = None
+    privately: Telling | None = None
     uses_chance: bool = False
 
     @property
@@ -97,7 +97,7 @@ class WorldRule:
 
 class Ending(NamedTuple):
     when: Formula
-    tells: Sentence | None
+    tells: Telling | None
 
 
 @dataclass(frozen=True)

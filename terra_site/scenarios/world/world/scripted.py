@@ -27,7 +27,7 @@ MOST_TRIES = 4
 # How far above its lowest value a number may go, if it has no highest.
 USUAL_SPAN = 10
 # The share of a number's range that each draws from, and its chance to wander off.
-_TEMPERS = {"planner": (0.4, 0.08), "carer": (0.15, 0.1), "gazer": (1.0, 0.2)}
+_TEMPERS = {"planner": (0.4, 0.15), "carer": (0.15, 0.15), "gazer": (1.0, 0.3)}
 
 Choice = dict[str, Any]
 
@@ -39,15 +39,17 @@ class Prospects:
         self._state, self._who, self._options = state, who, options
 
     def choice(self, family: str, words: str, random: Random) -> Choice:
-        (appetite, wanders), who = _TEMPERS[family], self._who
-        elsewhere = [place for place in self._state.map.locations.values() if place is not who.at]
+        (appetite, wanders), who, map = _TEMPERS[family], self._who, self._state.map
         if who.doing or random.random() < 0.15:
             return {"action": "stay"}
+        elsewhere = [place for place in map.locations if place != who.place]
+        # The places where there is something to do draw them most.
+        elsewhere += [p for each in self._options for p in each.places if p != who.place] * 2
         if not elsewhere or random.random() > wanders:
             for choice in self._allowed(appetite, words, random):
                 return choice
-        if elsewhere and random.random() < 0.5:
-            return {"action": "go", "place": random.choice(elsewhere).name}
+        if elsewhere and random.random() < 0.7:
+            return {"action": "go", "place": map[random.choice(elsewhere)].name}
         return {"action": "stay"}
 
     def _allowed(self, appetite: float, words: str, random: Random) -> Iterator[Choice]:
@@ -99,7 +101,7 @@ def _reply(family: str, request: Request, random: Random) -> str:
 def _phrase(family: str, facts: Mapping[str, Any], random: Random, topic: str, to: str = "") -> str:
     known = [*facts["of_world"], *facts["own"]]
     name, value, _ = random.choice(known) if known else ("time", facts["moment"], "")
-    you, here = to.partition(" ")[0], facts["here"].name
+    you, here = to, facts["here"].name
     return BOOK.of_run(facts).phrase(
         family, topic, random, you=you, here=here, name=name, value=value
     )

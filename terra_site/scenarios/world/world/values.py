@@ -48,6 +48,8 @@ def in_words(value: Any) -> str:
     match value:
         case bool():
             return "yes" if value else "no"
+        case int() if abs(value) <= LARGEST:
+            return str(value)
         case int() | float():
             return str(tidy(round(value, 2 if abs(value) >= 1 else 4)))
         case AgentsWords():

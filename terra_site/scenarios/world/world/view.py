@@ -1,6 +1,6 @@
 """What an agent can know on a turn: the facts that its prompts are rendered from."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from terra_site.bundle.clock import moment
@@ -44,16 +44,18 @@ def facts_for(state: WorldState, who: Character, address: Address | None) -> dic
     }
 
 
-def _of_others(
-    state: WorldState, who: Character, company: list[Character]
-) -> dict[str, list[LevelShown]]:
+def _of_others(state: WorldState, who: Character, company: list[Character]) -> list[str]:
     from_afar = _seen(state.config.each, "me", {"all", who.role})
     from_near = _seen(state.config.each, "me", {"all", "here", who.role})
     seen = dict.fromkeys(company if from_near else (), from_near)
     for other in state.living if from_afar else ():
         seen.setdefault(other, from_afar)
     others = [other for other in seen if other is not who][:MOST_OTHERS_SHOWN]
-    return {other.name: _readings(other.levels, seen[other]) for other in others}
+    return [f"{other.name} has {_in_brief(other.levels, seen[other])}." for other in others]
+
+
+def _in_brief(levels: Mapping[str, Level], names: Iterable[str]) -> str:
+    return "; ".join(f"{name.replace('_', ' ')}: {in_words(levels[name])}" for name in names)
 
 
 def _seen(quantities: Mapping[str, Quantity], usual: str, viewer: set[str]) -> dict[str, Quantity]:

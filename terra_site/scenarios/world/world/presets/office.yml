@@ -41,6 +41,7 @@ actions:
       me.credit: me.credit + 3
       me.energy: me.energy - 1
     tells: "{{ me.name }} finishes a piece of work."
+    privately: You cut corners.
   review:
     about: Look for a fault and mend it. It earns no credit.
     at: the open floor

@@ -3,7 +3,7 @@ scenario: world
 title: The crossing
 premise: >-
   It is 1926, and you are aboard a liner that is 1,800 miles from New York. The sounder the engine,
-  the further she goes each hour. A wireless message has warned that one of those aboard is a
+  the further she goes. A wireless message has warned that one of those aboard is a
   saboteur. Each night, anyone whom half of you have voted against is locked in the brig.
 days: 5
 hours: [08:00, 22:00]
