@@ -5,6 +5,8 @@ nav:
   - Essay: essay.md
   - Running:
       - first-village.md
+      - scenarios/world.md
+      - experiments.md
       - running.md
       - providers.md
       - study-design.md

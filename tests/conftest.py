@@ -4,7 +4,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
+
+from terra_site.cli import main
 
 settings.register_profile(
     "seeded",
@@ -50,6 +53,24 @@ def terra(tmp_path):
             text=True,
             timeout=600,
         )
+
+    return run
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def command(project):
+    """The command in this process, which has LiteLLM loaded. It must exit with `code`."""
+
+    def run(*arguments, code=0, keys=None):
+        result = CliRunner().invoke(main, list(map(str, arguments)), keys, catch_exceptions=False)
+        assert result.exit_code == code, result.output
+        return result
 
     return run
 

@@ -113,6 +113,9 @@ def read_study(source: str | Path, id: str | None = None, budget: float | None =
         name: _condition(file, name, base, changes or {}, path.parent)
         for name, changes in settings.conditions.items()
     } or {None: make_plan(file, base, path.parent)}
+    if own and any(group.human for plan in plans.values() for group in plan.config.groups):
+        problem = "a study's runs go on side by side, so a person cannot play in them."
+        raise BadInput(file.fault(["models"], f"{problem} Use `terra run --seed`."))
     _check_measures(file, settings.primary_measures, plans.values())
     periods = [rotation_period(plan.config) for plan in plans.values() if settings.rotate]
     design = StudyDesign(

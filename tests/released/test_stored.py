@@ -11,6 +11,8 @@ from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle, Status
 from terra_site.bundle.verify import faults_of
 from terra_site.gateway.groups import Group
+from terra_site.interviews.holding import hold_interview
+from terra_site.interviews.questions import OneQuestion
 from terra_site.judge.annotate import annotate
 from terra_site.runner.execute import execute
 from terra_site.runner.fork import create_fork
@@ -104,3 +106,17 @@ def test_judging_again_repeats_no_recorded_call(release, provider):
     judge = Group(model=MODELS["openai"], mock=True)
     assert len(list(annotate(Bundle(Path("runs/village")), judge, limit=2))) == 3
     assert provider.received == []
+
+
+@pytest.mark.parametrize("scenario", ["village", "town"])
+def test_an_old_run_can_be_interviewed_repeated_and_carried_on(release, scenario):
+    old = Bundle(Path("runs", scenario))
+    [answered] = hold_interview(old, old.manifest.cast[0].id, OneQuestion("And you?")).answers
+    assert "The last that I remember" in answered.answer
+    assert events_bytes(terra_site.run(old.path).path) == events_bytes(old.path)
+    create_fork(
+        old, Path("runs/longer"), days=old.config()["days"] + 1, steps=old.manifest.steps + 2
+    )
+    longer = events_bytes(execute(Path("runs/longer")).path)
+    assert longer.startswith(events_bytes(old.path))
+    assert longer != events_bytes(old.path)

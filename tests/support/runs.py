@@ -11,12 +11,14 @@ import yaml
 from tests.support.providers import MODELS
 
 SCRIPTED = [{"model": f"scripted/{name}", "agents": 2} for name in ("planner", "carer", "gazer")]
+CITIZENS = [*SCRIPTED[:2], {"model": "scripted/rogue", "agents": 2}]
 KEYS = {f"{name.upper()}_API_KEY": f"test-key-of-{name}-0123456789" for name in MODELS}
 
 
 def write_config(folder, name="mine", **settings):
     path = folder / f"{name}.yml"
-    config = {"scenario": "village", "models": SCRIPTED} | settings
+    models = CITIZENS if settings.get("scenario") == "town" else SCRIPTED
+    config = {"scenario": "village", "models": models} | settings
     path.write_text(yaml.safe_dump(config, sort_keys=False))
     return path
 

@@ -140,7 +140,9 @@ class WorldState:
         for owner, name in list(among):
             if (owner, name) in self.untold:
                 del self.untold[owner, name]
-                (of_agents[owner.id] if owner else of_world)[name] = self.levels_of(owner)[name]
+                level = self.levels_of(owner)[name]
+                plain = str(level) if isinstance(level, str) else level
+                (of_agents[owner.id] if owner else of_world)[name] = plain
         changes = {"levels": of_world, "levels_of": dict(of_agents)}
         return {key: values for key, values in changes.items() if values}
 
