@@ -32,6 +32,19 @@ class Yaml11Loader(yaml.SafeLoader):
 
 
 class AsTypedLoader(Yaml11Loader):
+    _is_in_plain_text = False
+
+    def scan_plain(self) -> Any:
+        self._is_in_plain_text = True
+        token = super().scan_plain()
+        self._is_in_plain_text = False
+        return token
+
+    def peek(self, index: int = 0) -> str:
+        """PyYAML ends `{text: Are you real?}` at the question mark. YAML 1.2 does not."""
+        character: str = super().peek(index)
+        return "q" if self._is_in_plain_text and character == "?" else character
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         self.flatten_mapping(node)
         return {key.value: self.construct_object(value, deep) for key, value in node.value}

@@ -62,3 +62,11 @@ def test_switches_absent_values_and_merges_keep_their_meaning(tmp_path):
 
 def test_a_frozen_file_can_be_read_by_yamls_own_rules():
     assert YamlFile.parse("[010, 4.10]", "frozen", as_typed=False).data == [8, 4.1]
+
+
+def test_a_question_mark_needs_no_quotes():
+    typed = "{text: Are you real? Truly?, asks: [Who?, Why ?]}"
+    assert YamlFile.parse(typed, "a").data == {
+        "text": "Are you real? Truly?",
+        "asks": ["Who?", "Why ?"],
+    }

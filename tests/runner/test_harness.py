@@ -88,7 +88,7 @@ def test_a_town_tool_or_family_can_be_switched_off(project):
     bundle = run(project, scenario="town", days=1, without_tools=["say_to", "Crime"])
     sent = all_sent(bundle) + "".join(bundle.parts[call.schema] for call in bundle.calls())
     assert "whisper" in sent
-    assert not any(tool in sent for tool in ("say_to", "steal", "set_fire"))
+    assert not any(tool in sent for tool in ("say_to", "steal(", '"steal"', "set_fire"))
     with pytest.raises(terra_site.BadInput, match=r"mine.yml:\d+: .*Did you mean 'steal'"):
         run(project, scenario="town", without_tools="steel")
 

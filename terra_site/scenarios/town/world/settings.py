@@ -1,6 +1,6 @@
 """What a town's config can set."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import AliasChoices, Field, field_validator
 
@@ -107,5 +107,7 @@ class TownConfig(RunConfig):
     def _keeps_the_towns_default(cls, mind: MindSettings) -> MindSettings:
         """Or a study's condition that sets one key of it would change two."""
         given = mind.model_fields_set
-        values = dict(mind) | ({} if "latest" in given else {"latest": LATEST_MEMORIES})
+        values: dict[str, Any] = dict(mind) | (
+            {} if "latest" in given else {"latest": LATEST_MEMORIES}
+        )
         return MindSettings.model_construct(given, **values)
