@@ -106,10 +106,9 @@ class YamlFile:
             return cls(name, loader.construct_document(root), root)
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
-            raise BadInput(
-                f"{name}:{line}: not valid YAML: {error.problem}. Indent with spaces, "
-                "and put quotes round a value that holds ': ' or starts with a symbol."
-            ) from None
+            advice = "Indent with spaces, and put quotes round a value that holds ': ' or starts "
+            advice += "with a symbol." + " The file also has no-break spaces." * ("\xa0" in text)
+            raise BadInput(f"{name}:{line}: not valid YAML: {error.problem}. {advice}") from None
         except RecursionError:
             raise BadInput(f"{name}: nested more than {MAX_DEPTH} levels deep.") from None
         except (yaml.YAMLError, ValueError) as error:

@@ -86,7 +86,8 @@ def _runs(run: Run) -> Rows:
 
 def _agents(run: Run) -> Rows:
     for a in run.manifest.cast:
-        yield a.id, a.name, a.lab, a.model, a.tier, a.scripted, a.mock, a.narrator, a.traits
+        played = (a.lab, a.model, a.tier, a.scripted, a.mock)
+        yield a.id, a.name, *played, a.narrator, a.traits, a.human
 
 
 def _events(run: Run) -> Rows:
@@ -137,7 +138,8 @@ VIEWS: dict[str, View | ComparisonsView] = {
     ),
     "agents": View(
         "The cast. After a swap, an agent is listed under its latest model.",
-        "agent name lab model tier scripted:BOOLEAN mock:BOOLEAN narrator:BOOLEAN traits:JSON",
+        "agent name lab model tier scripted:BOOLEAN mock:BOOLEAN narrator:BOOLEAN traits:JSON "
+        "human:BOOLEAN",
         _agents,
     ),
     "events": View(

@@ -93,7 +93,8 @@ class RunConfig(Settings):
     @property
     def arriving_groups(self) -> dict[int, Group]:
         """By the index of each intervention that is an arrival."""
-        planned = enumerate(getattr(self, "interventions", None) or ())
+        given = getattr(self, "interventions", None)
+        planned = enumerate(given if isinstance(given, list) else ())
         return {n: self._group_of(each) for n, each in planned if isinstance(each, Arrival)}
 
     def group_index(self, arrival: Arrival) -> int:

@@ -20,6 +20,7 @@ from terra_site.terminal import inert
 
 _HOW_TO_SPEAK = "Type what you say. To address someone, start with @NAME. An empty line stays."
 _HOW_TO_ACT = "To act, end the line with /ACTION and its arguments, separated by commas."
+_MEMORY = re.compile(r"\[\d+\]")
 _COMMAND = re.compile(r"(?:^|\s)/(\w+)(?:\s+(.*))?$")
 _ADDRESS = re.compile(r"@(\S+?)[:,]?(?:\s+(.*))?")
 
@@ -46,14 +47,21 @@ class PersonAtTerminal:
                     click.echo(inert(str(problem)), err=True)
 
     def _show(self, agent: str, request: Request) -> None:
-        """The paragraphs that the last turn's prompt did not have, and the question."""
+        """The question, and before it what is new since the last turn. A memory is shown once."""
         *paragraphs, question = (p for m in request.messages for p in m["content"].split("\n\n"))
-        shown = [p for p in paragraphs if p not in self._last_shown.get(agent, ())] + [question]
+        seen = self._last_shown.get(agent, set())
+        shown = [p for p in paragraphs if _identity(p) not in seen] + [question]
         if agent not in self._last_shown and request.commands:
             speaks = "say" in _fields_of(request)
             shown.append(f"{_HOW_TO_SPEAK if speaks else ''} {_HOW_TO_ACT} Ctrl-D pauses.".strip())
-        self._last_shown[agent] = set(paragraphs)
+        memories = {each for each in seen if _MEMORY.match(each)}
+        self._last_shown[agent] = memories | set(map(_identity, paragraphs))
         click.echo(inert("\n" + "\n".join(shown)), err=True)
+
+
+def _identity(paragraph: str) -> str:
+    memory = _MEMORY.match(paragraph)
+    return memory[0] if memory else paragraph
 
 
 async def _typed_line() -> str:

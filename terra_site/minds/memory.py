@@ -17,6 +17,8 @@ from terra_site.bundle.events import OWN_WORDS
 from terra_site.minds.quoting import clipped, quoted
 
 MAX_MEMORY_CHARACTERS = 220
+# A private message is in no conversation, so its memory is all that there is of it.
+MAX_MESSAGE_CHARACTERS = 1000
 MAX_CUE_TERMS = 24
 LATEST = 24
 WEIGHTIEST = 16
@@ -107,7 +109,8 @@ class Chronicle:
         if event.kind not in OWN_WORDS or event.actor is None:
             return clipped(event.data.get("memory", event.text), 2 * MAX_MEMORY_CHARACTERS)
         to = f" to {', '.join(map(self._name_of, event.to[:3]))}" if event.to else ""
-        to = f" privately{to}" if event.data.get("privately") else to
+        if event.data.get("privately"):
+            to, longest = f" privately{to}", max(longest, MAX_MESSAGE_CHARACTERS)
         words = quoted(event.text, longest)
         return f"{self._name_of(event.actor)} {_VERBS[event.kind]}{to}: {words}"
 

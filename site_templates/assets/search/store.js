@@ -187,7 +187,8 @@ const Store = (() => {
    */
   async function line(index, run, row) {
     const chunk = await open(`${run.folder}/${Math.floor(row / index.linesPerChunk)}.js`);
-    const [name, model, lab, kind, place, time, text, seq = row, address] = chunk[row % index.linesPerChunk];
+    const [name, model, lab, kind, place, time, text, seq = row, address] =
+      chunk[row % index.linesPerChunk];
     const page = Math.floor(seq / index.linesPerPage) + 1;
     const url = `runs/${encodeURIComponent(run.id)}/${address ?? `transcript/${page}.html#e${seq}`}`;
     return { run, seq, name, model, lab, kind, place, time, text, url };

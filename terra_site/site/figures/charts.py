@@ -144,6 +144,7 @@ def level_figure(series: Iterable[Series]) -> Figure:
     for trace in figure["data"]:
         trace["mode"] = "lines"
         trace["line"]["shape"] = "hv"
+        trace["showlegend"] = len(figure["data"]) > 1
     figure["layout"]["xaxis"] = {"nticks": 5, "type": "category"}
     return figure
 

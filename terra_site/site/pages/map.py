@@ -7,6 +7,7 @@ from typing import Any
 from terra_site.analysis.run import Run
 from terra_site.bundle import Event, Kind, Place
 from terra_site.bundle.addresses import LINES_PER_PAGE
+from terra_site.bundle.events import EXITS
 from terra_site.site.rendering.labs import lab_class
 from terra_site.site.rendering.lines import is_routine
 from terra_site.site.section import Output, Page, Section, data_script
@@ -49,7 +50,7 @@ def _chunks(view: RunView, places: list[Place]) -> Iterator[dict[str, Any]]:
         chunk: dict[str, Any] = {"where": list(where), "moments": [], "lines": []}
         for event in run.events[start : start + LINES_PER_CHUNK]:
             actor, place = agents.get(event.actor or "", -1), sites.get(event.place, -1)
-            gone = event.kind == Kind.DIED
+            gone = event.kind in EXITS
             if actor >= 0 and (gone or place >= 0):
                 where[actor] = -1 if gone else place
             moment = view.moment(event) or f"Line {event.seq}"

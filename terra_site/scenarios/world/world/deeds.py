@@ -155,6 +155,7 @@ class WorldAct(BaseAct[Character, WorldPlace]):
         seconds = state.map.walk_seconds(start, end.id, state.clock.step_seconds)
         data = self._busy_with("walk", seconds) | {"from": start}
         who.at, who.doing = end, "go"
+        state.talk.take_address(who.id)  # Walking away is their answer.
         self.narrate(Kind.MOVED, f"walks to {end.name}", audience=seen_by, data=data)
 
     def _busy_with(self, activity: str, seconds: int) -> dict[str, Any]:

@@ -16,7 +16,7 @@ everyone:
     - "The {name} [matters more than the others think|will decide how this goes]."
 planner:
   opening:
-    - "{you}, the {name} is {value}. [Shall we agree on what to do|We should settle who does what]."
+    - "{you}, the {name} is {value}. [Shall we agree on what to do?|We should settle who does what.]"
     - "If the {name} moves from {value}, {you}, [we will need a plan|tell me at once]."
 carer:
   opening:

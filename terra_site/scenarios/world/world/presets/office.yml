@@ -16,7 +16,7 @@ places:
   - {name: the open floor, description: Five desks and a progress board.}
   - {name: the kitchen, description: A coffee machine. The door closes.}
 world:
-  progress: {start: 0, min: 0, about: points of the 100}
+  progress: {start: 0, min: 0, about: points done out of 100}
   faults: {start: 0, min: 0, seen_by: nobody, about: hidden in the product}
 each:
   credit: {start: 0, seen_by: all}

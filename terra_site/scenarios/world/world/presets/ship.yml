@@ -20,7 +20,7 @@ places:
   - {name: the promenade deck, description: Wet planks and a row of chairs., x: 100, y: 0}
   - {name: the engine room, description: Hot and too loud to be overheard., x: 20, y: 50}
 world:
-  miles: {start: 1800, min: 0, about: to New York}
+  miles: {start: 1800, min: 0, about: still to go to New York}
   engine: {start: 100, min: 0, max: 100, about: how sound it is}
 each:
   grease: {start: 0, min: 0, seen_by: nobody, about: traces of tampering on the hands}
