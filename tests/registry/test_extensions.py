@@ -142,7 +142,7 @@ def test_code_in_a_bundle_is_never_loaded(exclaim, tmp_path, monkeypatch):
 
 def test_a_scenarios_own_setting_called_prompts_keeps_its_meaning(auction, command):
     assert "act.md" in command("prompts", "auction").stdout
-    source = auction / "scenario.py"
+    source = auction / "world.py"
     own = 'class AuctionConfig(RunConfig):\n    prompts: str = "terse"\n'
     source.write_text(source.read_text().replace("class AuctionConfig(RunConfig):\n", own))
     assert terra_site.run("auction", steps=2).config()["prompts"] == "terse"
