@@ -14,6 +14,8 @@ import pytest
 
 import terra_site
 from terra_site.bundle.addresses import line_address
+from terra_site.interviews.holding import hold_interview
+from terra_site.interviews.questions import InstrumentItems, OneQuestion
 from terra_site.runner.execute import execute
 from terra_site.runner.fork import create_fork
 from terra_site.site.building.output import write_zip
@@ -37,6 +39,7 @@ PAGES = [
     *(f"runs/mine/{name}.html" for name in OF_A_RUN.split()),
     *(f"runs/town/{name}.html" for name in ("town", "laws", "society", "agents/odile")),
     *("runs/rooms/walk.html", "runs/rooms/letters.html", "runs/questionnaire/answers.html"),
+    *("runs/ship/world.html", "runs/ship/agents/renzo.html"),
 ]
 
 
@@ -56,6 +59,9 @@ def site(tmp_path_factory):
     execute(runs / "fork")
     for preset, steps in (("town", 90), ("rooms", 110), ("questionnaire", None)):
         terra_site.run(preset, runs=runs, steps=steps)
+    ship = terra_site.run("ship", runs=runs, steps=8)
+    for questions in (OneQuestion("Whom do you suspect?"), InstrumentItems("ryff")):
+        hold_interview(ship, "renzo", questions)
     terra_site.run_study(write_config(project, "s", replicates=3, rotate=True, steps=20), runs=runs)
     write_bundle(runs / "empty", [], status="failed")
     line = next(event for event in village.events() if event.kind == "said")

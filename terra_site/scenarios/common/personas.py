@@ -28,7 +28,7 @@ class BasePersona(Named):
     ties: dict[Label, Label] = Field(default={}, max_length=12)
     """What other personas, by name, are to this one: `your sister`."""
     things: list[Label] = []
-    """The objects that `about` names. Analysis takes any others spoken of as invented."""
+    """The objects that `about` names. In a village, any others spoken of count as invented."""
 
 
 def check_names(entries: Sequence[Named], keys: KeyPath = ()) -> None:

@@ -182,7 +182,7 @@ class Consequences(Settings):
 
 class Offer(Consequences):
     about: str = Field(default="", max_length=1000)
-    """What agents are told of it. They are shown none of its formulas."""
+    """What agents are told of it, beside its arguments, places, duration and `per_day`."""
     at: Labels = []
     """The places where it can be done. By default, any."""
     roles: Labels = []
