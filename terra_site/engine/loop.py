@@ -1,6 +1,5 @@
 """The step loop. It knows no scenario."""
 
-import asyncio
 import logging
 from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Awaitable, Iterable, Iterator, Sequence
@@ -14,7 +13,7 @@ from terra_site.engine.protocols import Ask, Decision, Draft, Mind, Seat, Turn
 from terra_site.engine.randomness import seeded
 from terra_site.engine.scenario import Stage
 from terra_site.gateway.groups import Group
-from terra_site.gateway.requests import Gateway, Request, asking_with_room
+from terra_site.gateway.requests import Gateway, Request, all_landed, asking_with_room
 
 # Our own token cap must not cost an agent its turn, so a reply that is cut off gets more room.
 MORE_ROOM = (2, 4)
@@ -81,13 +80,7 @@ class Loop:
         yield from self._world.begin(step)
 
     async def _decide_all(self, step: int) -> list[Decision]:
-        deciding = [self._decide(step, turn) for turn in self._world.turns(step)]
-        # Every call in flight lands on the tape before an error or a pause stops the run.
-        results = await asyncio.gather(*deciding, return_exceptions=True)
-        for result in results:
-            if isinstance(result, BaseException):
-                raise result
-        return [result for result in results if isinstance(result, Decision)]
+        return await all_landed(self._decide(step, turn) for turn in self._world.turns(step))
 
     def _decide(self, step: int, turn: Turn) -> Awaitable[Decision]:
         group = self.group_at(step, self._seats[turn.agent])

@@ -1,9 +1,10 @@
 """What a mind asks of a model, what comes back, and who can be asked."""
 
+import asyncio
 import hashlib
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, TypeVar, cast
 
 import msgspec
 
@@ -14,6 +15,7 @@ DEFAULT_MAX_TOKENS = 2048
 DEFAULT_MAX_TOKENS_WITH_REASONING = 8192
 BYTES_PER_TOKEN = 4
 
+T = TypeVar("T")
 Fit = Literal["exact", "repaired", "unparseable"]
 
 
@@ -106,3 +108,12 @@ def asking_with_room(
         return call
 
     return ask
+
+
+async def all_landed(asking: Iterable[Awaitable[T]]) -> list[T]:
+    """Every call in flight lands on its tape before an error or a pause is raised."""
+    results = await asyncio.gather(*asking, return_exceptions=True)
+    for result in results:
+        if isinstance(result, BaseException):
+            raise result
+    return cast(list[T], results)

@@ -1,6 +1,5 @@
 """Hold an interview, and record it beside the run. One that was paused goes on where it was."""
 
-import asyncio
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -25,7 +24,7 @@ from terra_site.gateway.pacing.budget import Budget, usual_cap
 from terra_site.gateway.pacing.ledger import spent_by
 from terra_site.gateway.pacing.pool import Pool
 from terra_site.gateway.providers.routes import Route
-from terra_site.gateway.requests import Request, asking_with_room
+from terra_site.gateway.requests import Request, all_landed, asking_with_room
 from terra_site.gateway.scripted import ScriptedModels
 from terra_site.gateway.tape import Tape
 from terra_site.interviews.questions import Questions
@@ -56,10 +55,8 @@ def hold_interview(
     for group in (group for group in groups if group.served):
         Route.to(group, cap is not None)
     spent = sum(spent_by(Bundle(path)) for path in interview_paths(bundle.path))
-    pool, sitting = (
-        Pool(past.plan.config.limits, Budget(cap, spent)),
-        _Sitting(past, seats, questions),
-    )
+    pool = Pool(past.plan.config.limits, Budget(cap, spent))
+    sitting = _Sitting(past, seats, questions)
     path = sitting.bundle_beside(bundle.path)
     try:
         with BundleWriter(path) as writer:
@@ -112,13 +109,9 @@ class _Sitting:
         )
         asked = list(product(self._seats, range(len(self._questions.texts))))
         with tape_of_its_own(writer, groups, pool, scripted) as tape:
-            calls = await asyncio.gather(
-                *(self._ask(tape, *each) for each in asked), return_exceptions=True
-            )
+            calls = await all_landed(self._ask(tape, seat, item) for seat, item in asked)
             drafts: list[Draft] = []
             for (seat, item), call in zip(asked, calls, strict=True):
-                if isinstance(call, BaseException):
-                    raise call
                 drafts += self._events(seat, item, call)
             step = self._past.step
             events = [Event(seq=seq, step=step, **vars(draft)) for seq, draft in enumerate(drafts)]

@@ -1,6 +1,5 @@
 """Run a judge's tasks. Running them again repeats no recorded call."""
 
-import asyncio
 import hashlib
 import re
 from collections.abc import Iterator, Sequence
@@ -30,7 +29,7 @@ from terra_site.gateway.pacing.budget import Budget, usual_cap
 from terra_site.gateway.pacing.ledger import spent_by
 from terra_site.gateway.pacing.pool import Pool
 from terra_site.gateway.providers.routes import Route
-from terra_site.gateway.requests import Request, asking_with_room
+from terra_site.gateway.requests import Request, all_landed, asking_with_room
 from terra_site.gateway.tape import Tape
 from terra_site.judge.blinding import MOST_LINES, BlindedLines
 from terra_site.judge.tapes import JUDGES_MORE_ROOM, judge_tape
@@ -127,9 +126,7 @@ class _TaskRunner:
         with judge_tape(tape_path, task.title, self._group, pool) as tape:
             self._unwrap = upgrade_config(Bundle(tape_path).config())["unwrap_replies"]
             asked = (self._label(item, number, tape) for number, item in enumerate(items))
-            results = await asyncio.gather(*asked, return_exceptions=True)
-            if fault := next((r for r in results if isinstance(r, BaseException)), None):
-                raise fault
+            results = await all_landed(asked)
         labels = tuple(result for result in results if isinstance(result, Label))
         if items and not labels:
             raise TerraError(f"The judge gave no usable reply. Its replies are in {tape_path}.")

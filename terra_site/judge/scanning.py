@@ -1,6 +1,5 @@
 """Have a model label many runs, under one budget. A unit that has a label is never asked again."""
 
-import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +15,7 @@ from terra_site.gateway.pacing.ledger import spent_by
 from terra_site.gateway.pacing.limits import USUAL_CONCURRENCY, Limits
 from terra_site.gateway.pacing.pool import Pool
 from terra_site.gateway.providers.routes import Route
+from terra_site.gateway.requests import all_landed
 from terra_site.gateway.tape import Tape
 from terra_site.judge.rubric_judge import RubricJudge
 from terra_site.judge.showing import UnitShower
@@ -143,12 +143,9 @@ class Scan:
         workers = pool.limits.rates_for(provider).concurrency or USUAL_CONCURRENCY
         with judge_tape(tape_path, judge.rubric.title, judge.group, pool) as tape:
             try:
-                taking = (take_units(tape) for _ in range(workers))
-                results = await asyncio.gather(*taking, return_exceptions=True)
+                await all_landed(take_units(tape) for _ in range(workers))
             finally:
                 self._save(work)
-            if fault := next(filter(None, results), None):
-                raise fault
 
     def _save(self, work: RunWork) -> None:
         judge = self.judge

@@ -1,7 +1,7 @@
 """A fork: a new run that shares its parent's calls up to a step, and differs from there on."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -47,9 +47,16 @@ def create_fork(
     config = plan_of(parent).config
     if not trust:
         check_trusted(parent, config.groups)
-    length = _length(config, steps, days)
+    if days and "days" not in type(config).model_fields:
+        raise BadInput(f"--days: the scenario {config.scenario} is not played in days.")
+    if at is None and not (days or steps):
+        raise BadInput("Give --at STEP to branch off there, or --days N to carry the run on.")
     how = f"fork at step {at}" if at is not None else "carried on"
-    at, seats = _starting_point(parent, at, length)
+    at, seats = _starting_point(parent, at, days)
+    # More days lift the parent's limit of steps.
+    last_step = steps or (None if days else config.steps)
+    if last_step is not None and last_step <= at:
+        raise BadInput(f"--at {at}: the run ends after {last_step} steps. Raise that with --steps.")
     added = _interventions(intervene, config, at) if intervene else []
     swapped = {swap.agent: swap for swap in (_swap(text, config, seats, at) for text in swaps)}
     kept = [swap for swap in config.swaps if swap.step < at or swap.agent not in swapped]
@@ -57,9 +64,11 @@ def create_fork(
         "title": f"{parent.manifest.title[:LONGEST_PARENT_TITLE]} ({how})",
         "swaps": [swap.model_dump(mode="json") for swap in (*kept, *swapped.values())],
         "interventions": [*parent.config()["interventions"], *added] if added else None,
+        "days": days,
+        "steps": steps or (UNSET if days else None),
         "budget_usd": budget,
     }
-    plan = plan_of(parent, changes | length)
+    plan = plan_of(parent, changes)
     plan.check_models()
     in_words = [*_swaps_in_words(seats, swapped), *map(_intervention_in_words, added)]
     in_words += [f"It runs for {counted(days, 'day')} in all"] if days else []
@@ -69,46 +78,27 @@ def create_fork(
         _copy_past(parent, writer, at)
 
 
-def _length(config: RunConfig, steps: int | None, days: int | None) -> dict[str, Any]:
-    """The settings that say how long the fork is. `days` lifts the parent's limit of steps."""
-    if days is None:
-        return {"steps": steps} if steps else {}
-    if "days" not in type(config).model_fields:
-        raise BadInput(f"--days: the scenario {config.scenario} is not played in days.")
-    return {"days": days, "steps": steps or UNSET}
-
-
-def _starting_point(
-    parent: Bundle, at: int | None, length: Mapping[str, Any]
-) -> tuple[int, Sequence[Seat]]:
+def _starting_point(parent: Bundle, at: int | None, days: int | None) -> tuple[int, Sequence[Seat]]:
     """The first new step, and who is there by then."""
     is_complete = parent.manifest.status == Status.COMPLETE
-    if at is None and not length:
-        raise BadInput("Give --at STEP to branch off there, or --days N to carry the run on.")
     if at is None and not is_complete:
         raise BadInput(f"{parent.id} has not finished. Use `terra resume`, or give --at.")
-    plan = plan_of(parent, {"days": length.get("days"), "steps": UNSET})
-    step, last_step = parent.manifest.steps if at is None else at, _last_step(parent, length)
-    reached = max((e.day or 0 for e in parent.events() if e.step < step), default=0)
-    if length.get("days", reached) < reached:
-        raise BadInput(
-            f"--days counts from the start, and {parent.id} is on day {reached} by then."
-        )
+    plan = plan_of(parent, {"days": days, "steps": UNSET})
+    step = parent.manifest.steps if at is None else at
+    if days and days < (reached := _day_before(parent, step)):
+        problem = f"{parent.id} is on day {reached} by then."
+        raise BadInput(f"--days counts from the start, and {problem}")
     past = replay(parent, min(step, parent.manifest.steps) if is_complete else step, plan)
     if at is None and past.stage.world.finished:
         raise BadInput(f"{parent.id} would end just where it did. {past.stage.ending}")
     if past.steps < step or past.stage.world.finished:
         latest = past.steps - past.stage.world.finished
         raise BadInput(f"--at {at}: {parent.id} can be forked at steps 0 to {latest}.")
-    if last_step is not None and last_step <= step:
-        problem = f"the run ends after {last_step} steps. Raise that with --steps."
-        raise BadInput(f"--at {step}: {problem}")
     return step, past.stage.world.seats
 
 
-def _last_step(parent: Bundle, length: Mapping[str, Any]) -> int | None:
-    steps = length.get("steps", parent.config().get("steps"))
-    return None if steps is UNSET else steps
+def _day_before(parent: Bundle, step: int) -> int:
+    return max((event.day or 0 for event in parent.events() if event.step < step), default=0)
 
 
 def _swap(text: str, config: RunConfig, seats: Sequence[Seat], at: int) -> Swap:

@@ -119,10 +119,10 @@ def _with_prompts(plan: RunPlan, folder: Path) -> RunPlan:
 
 
 def _check_pins(plan: RunPlan) -> None:
-    for keys, group in _placed_groups(plan.config):
-        if group.plays and keys[0] == "models" and not plan.scenario.has_personas:
+    for index, group in enumerate(plan.config.models):
+        if group.plays and not plan.scenario.has_personas:
             problem = f"the scenario {plan.config.scenario} has no personas to choose among."
-            raise BadInput(plan.file.fault([*keys, "plays"], problem))
+            raise BadInput(plan.file.fault(["models", index, "plays"], problem))
 
 
 def plan_of(bundle: Bundle, changes: Mapping[str, Any] | None = None) -> RunPlan:

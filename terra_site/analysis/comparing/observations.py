@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
 
-from terra_site.analysis.levels import quantities_of
-from terra_site.analysis.measure import Value, all_measures, measure_values, pooled
+from terra_site.analysis.measure import Measure, Value, all_measures, measure_values, pooled
 from terra_site.analysis.run import Run
 from terra_site.analysis.social.contacts import shares_a_world
 from terra_site.bundle import Agent, Bundle, Status, layout
@@ -35,16 +34,16 @@ def observations(run: Run) -> list[Observation]:
     for name, values in measure_values(run).items():
         for value in values:
             by_agent[value.agent][name] = value
-    alone = not shares_a_world(run)
+    alone, measures = not shares_a_world(run), all_measures(run.manifest).values()
+    quantities = [measure for measure in measures if measure.history]
     found = []
     for (facet, group, id), agents in _groups(run, alone).items():
         whole = facet == EVERYONE and not alone
         rows = [by_agent[agent.id] for agent in agents]
-        figures = dict(_pooled(run, rows))
+        figures = dict(_pooled(measures, [by_agent[None]] if whole else rows))
         if whole:
             # A quantity that only agents have is their mean.
-            own = {name: figures[name] for name in quantities_of(run.manifest) if name in figures}
-            figures = own | dict(_pooled(run, [by_agent[None]]))
+            figures = dict(_pooled(quantities, rows)) | figures
         labs = {agent.lab for agent in agents}
         lab, stand_in = labs.pop() if len(labs) == 1 else None, any(a.stand_in for a in agents)
         found.append(Observation(run.id, id, facet, group, lab, stand_in, figures))
@@ -61,11 +60,13 @@ def _groups(run: Run, alone: bool) -> dict[tuple[str, str, str | None], list[Age
     return groups
 
 
-def _pooled(run: Run, rows: Sequence[dict[str, Value]]) -> Iterator[tuple[str, tuple[float, int]]]:
-    for name, measure in all_measures(run.manifest).items():
-        values = [row[name] for row in rows if name in row]
+def _pooled(
+    measures: Iterable[Measure], rows: Sequence[dict[str, Value]]
+) -> Iterator[tuple[str, tuple[float, int]]]:
+    for measure in measures:
+        values = [row[measure.name] for row in rows if measure.name in row]
         if values and (value := pooled(measure, values)) is not None:
-            yield name, (value, sum(each.n for each in values))
+            yield measure.name, (value, sum(each.n for each in values))
 
 
 def independent_runs(bundles: Sequence[Bundle]) -> list[Bundle]:

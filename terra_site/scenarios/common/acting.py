@@ -7,13 +7,14 @@ rule makes all its checks before it changes anything.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Generic, Protocol, TypeVar
 
 from terra_site.bundle import Kind
-from terra_site.engine.protocols import Draft
+from terra_site.engine.protocols import Decision, Draft
 from terra_site.minds.quoting import quoted
+from terra_site.scenarios.common.conversations import Conversations
 from terra_site.scenarios.common.naming import Directory
 from terra_site.scenarios.common.places import Location, Map
 
@@ -106,7 +107,14 @@ class BaseAct(Generic[P, L]):
         """The person with this name, who must be able to hear the actor."""
         return self.someone_here(typed)
 
-    def addressees(self, typed: str) -> list[str]:
+    def speech(
+        self, step: int, decision: Decision, talk: Conversations, audience: Sequence[str]
+    ) -> list[Draft]:
+        """The words are heard by those present, even if they are for someone who is not."""
+        said = talk.say(step, decision, self.who.place, self._addressees(decision.to), audience)
+        return [said, *self.drafts[:1]]  # One refusal is told, however many names were wrong.
+
+    def _addressees(self, typed: str) -> list[str]:
         """The ids of those whom words are for. Each name that fits no listener is a rejection."""
         names = [typed]
         if not self._directory.find(typed):

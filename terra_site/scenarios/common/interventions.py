@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from copy import deepcopy
+from dataclasses import replace
 from typing import Literal
 
 from pydantic import Field
@@ -39,6 +40,10 @@ class Say(Intervention):
 
 class Newcomer(Arrival):
     kind: Literal["newcomer", "stranger"]
+
+
+def as_intervention(draft: Draft, kind: str) -> Draft:
+    return replace(draft, data={"kind": kind, "notable": True, **draft.data})
 
 
 def news_for(everyone: Iterable[Actor], news: News) -> Draft:

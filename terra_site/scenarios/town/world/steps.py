@@ -6,14 +6,13 @@ citizen chose to speak or steal still is.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from terra_site.bundle import Kind
 from terra_site.bundle.events import SECONDS_PER_DAY
 from terra_site.engine.actions import Action
 from terra_site.engine.protocols import Decision, Draft, Seat, Turn
 from terra_site.scenarios.common.conversations import Address, Heard
-from terra_site.scenarios.common.interventions import Newcomer, Say, said_to
+from terra_site.scenarios.common.interventions import Newcomer, Say, as_intervention, said_to
 from terra_site.scenarios.town.world import government
 from terra_site.scenarios.town.world.act import Act, short
 from terra_site.scenarios.town.world.records import NEEDS
@@ -60,7 +59,7 @@ class TownWorld:
             town.time += CALL_SECONDS
         for intervention in town.config.interventions:
             if intervention.step == step:
-                yield from self._intervene(intervention)
+                yield self._intervene(intervention)
 
     def turns(self, step: int) -> list[Turn]:
         town = self.town
@@ -134,21 +133,19 @@ class TownWorld:
                 text = f"{who.name} dies, after {rules.hours_to_die:g} hours with no energy."
                 yield government.bury(town, who, text, cause="exhaustion")
 
-    def _intervene(self, intervention: TownIntervention) -> Iterator[Draft]:
-        town, data = self.town, {"kind": intervention.kind, "notable": True}
+    def _intervene(self, intervention: TownIntervention) -> Draft:
+        town = self.town
         if isinstance(intervention, Say):
             who = town.citizens[town.people.find(intervention.to) or ""]
             who.calls_left = max(who.calls_left, int(who.alive))
-            said = said_to(who, who.alive, intervention, town.talk)
-            yield replace(said, data=said.data | data)
+            draft = said_to(who, who.alive, intervention, town.talk)
         elif isinstance(intervention, Newcomer):
-            founder = Founder(
-                name=intervention.name, role="newcomer", personality=intervention.about
-            )
-            joined = government.admit(town, founder, town.config.group_index(intervention))
-            yield replace(joined, data=joined.data | data)
+            name, about = intervention.name, intervention.about
+            founder = Founder(name=name, role="newcomer", personality=about)
+            draft = government.admit(town, founder, town.config.group_index(intervention))
         else:
-            yield self._befall_all(intervention)
+            return self._befall_all(intervention)
+        return as_intervention(draft, intervention.kind)
 
     def _befall_all(self, intervention: Fire | Windfall | News) -> Draft:
         town, data = self.town, dict[str, object](kind=intervention.kind)

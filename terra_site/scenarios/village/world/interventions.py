@@ -1,14 +1,19 @@
 """What the config does to the village from outside."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 from terra_site.bundle import Kind
 from terra_site.bundle.events import SECONDS_PER_DAY
 from terra_site.bundle.names import slug, unused
 from terra_site.engine.protocols import Draft
-from terra_site.scenarios.common.interventions import Say, arrivals_among, news_for, said_to
+from terra_site.scenarios.common.interventions import (
+    Say,
+    arrivals_among,
+    as_intervention,
+    news_for,
+    said_to,
+)
 from terra_site.scenarios.common.needs import Need
 from terra_site.scenarios.village.world import settings
 from terra_site.scenarios.village.world.bodies import fall_sick
@@ -30,7 +35,7 @@ def strangers_to_come(village: Village) -> list[str]:
 
 def intervene(village: Village, intervention: settings.VillageIntervention) -> Draft:
     draft = _EFFECTS[intervention.kind](village, intervention)
-    return replace(draft, data={"kind": intervention.kind, "notable": True, **draft.data})
+    return as_intervention(draft, intervention.kind)
 
 
 def _cold_snap(village: Village, snap: settings.ColdSnap) -> Draft:

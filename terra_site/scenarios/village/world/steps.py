@@ -75,7 +75,8 @@ class VillageWorld:
     def resolve(self, step: int, decision: Decision) -> Iterator[Draft]:
         who = self.village.villagers[decision.turn.agent]
         if decision.words:
-            yield from self._speak(step, VillageAct(self.village, who, decision))
+            speaking = VillageAct(self.village, who, decision)
+            yield from speaking.speech(step, decision, self._talk, self.village.witnesses(who))
         act = VillageAct(self.village, who, decision)
         if decision.action is None:
             act.pause()
@@ -116,9 +117,3 @@ class VillageWorld:
         return Turn(
             agent=who.id, place=who.place, facts=facts, actions=ACTIONS, options=self._options
         )
-
-    def _speak(self, step: int, act: VillageAct) -> Iterator[Draft]:
-        """The words are heard by those present, even if they are for someone who is not."""
-        to, audience = act.addressees(act.decision.to), self.village.witnesses(act.who)
-        yield self._talk.say(step, act.decision, act.who.place, to, audience)
-        yield from act.drafts[:1]  # One refusal is told, however many names were wrong.

@@ -19,7 +19,7 @@ from terra_site.scenarios.world.world.declarations import (
     WorldPlace,
 )
 from terra_site.scenarios.world.world.forms import how_often, what_it_is
-from terra_site.scenarios.world.world.rulebook import Option
+from terra_site.scenarios.world.world.rulebook import DeclaredAction, Option
 from terra_site.scenarios.world.world.state import Character, WorldState
 from terra_site.scenarios.world.world.values import (
     LONGEST_TEXT,
@@ -30,22 +30,17 @@ from terra_site.scenarios.world.world.values import (
 )
 
 
-class StayPut(Action):
+class StayPut(DeclaredAction):
     """Stay where you are, and do nothing but speak if you wish."""
 
-    @classmethod
-    def verb(cls) -> str:  # type: ignore[override]
-        return "stay"
+    declared_verb = "stay"
 
 
-class GoTo(Action):
+class GoTo(DeclaredAction):
     """Walk to a place."""
 
+    declared_verb = "go"
     place: str
-
-    @classmethod
-    def verb(cls) -> str:  # type: ignore[override]
-        return "go"
 
 
 class WorldAct(BaseAct[Character, WorldPlace]):
@@ -59,7 +54,7 @@ class WorldAct(BaseAct[Character, WorldPlace]):
         return other
 
     def is_here(self, other: Character) -> bool:
-        return other.at is self.who.at and "go" not in (other.doing, self.who.doing)
+        return other in self.state.company(self.who)
 
     def carry_out(self, action: Action, spoke: bool) -> None:
         if isinstance(action, StayPut):
@@ -118,18 +113,15 @@ class WorldAct(BaseAct[Character, WorldPlace]):
         data = upshot.data | self._busy_with(option.verb, 60 * action.minutes)
         data |= self.state.take_untold(upshot.changed)
         if action.says:
-            words, form = (
-                given[action.says],
-                {"form": option.verb, "privately": set(audience) <= set(to)},
-            )
+            words = given[action.says]
+            form = {"form": option.verb, "privately": set(audience) <= set(to)}
             self.record(Kind.SAID, words, to=to, audience=audience, data=form | data)
             self.state.talk.address([id for id in to if id in audience], self.who.id, words)
             data = {}
         if upshot.text or not action.says:
             amounts = [chosen[name] for name, each in option.arguments.items() if each.is_number]
-            data |= {"routine": False, "deed": option.verb} | (
-                {"amount": amounts[0]} if amounts else {}
-            )
+            data |= {"routine": False, "deed": option.verb}
+            data |= {"amount": amounts[0]} if amounts else {}
             text = upshot.text or self._plainly(option.verb, chosen)
             self.record(Kind.ACTED, text, to=to, audience=audience, data=data)
         if upshot.privately:

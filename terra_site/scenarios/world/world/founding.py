@@ -66,7 +66,7 @@ class WorldFounding:
         self, config: WorldConfig, inputs: Inputs, sources: Mapping[str, str] = {}
     ) -> None:
         self._config, self._inputs, self._sources = config, inputs, sources
-        self._prompts = Prompts(inputs)
+        self.prompts = Prompts(inputs)
         map = self._read_places()
         self.personas = self._read_personas(map)
         for name, role in config.roles.items():
@@ -184,7 +184,7 @@ class WorldFounding:
             "fellows": alike if role and role.know_each_other else [],
             "own_actions": [o.form for o in options if who.role in o.settings.roles],
         }
-        who.introduction = self._prompts.render("persona", facts)
+        who.introduction = self.prompts.render("persona", facts)
         traits = {"home": who.place, "job": persona.job, "age": persona.age, "role": who.role}
         known: dict[str, Any] = {name: value for name, value in traits.items() if value}
         state.seats.append(

@@ -8,7 +8,6 @@ from terra_site.bundle import Kind
 from terra_site.bundle.facts import Facts
 from terra_site.engine.scenario import Inputs, Scenario, Stage
 from terra_site.minds.descriptions import as_frozen
-from terra_site.minds.prompts import Prompts
 from terra_site.minds.reflective import ReflectiveMind
 from terra_site.scenarios.world.world.declarations import Quantity
 from terra_site.scenarios.world.world.deeds import GoTo, StayPut
@@ -19,8 +18,8 @@ from terra_site.scenarios.world.world.steps import DeclaredWorld
 
 
 def stage(config: WorldConfig, inputs: Inputs) -> Stage:
-    founding, prompts = WorldFounding(config, inputs), Prompts(inputs)
-    state, places = founding.state, founding.state.map.places()
+    founding = WorldFounding(config, inputs)
+    state, prompts, places = founding.state, founding.prompts, founding.state.map.places()
     built_in = as_frozen([StayPut, GoTo] if len(places) > 1 else [StayPut], inputs)
     for_all = [each.form for each in state.rulebook.options.values() if not each.settings.roles]
     facts = {"premise": config.premise.strip(), "places": places, "actions": built_in + for_all}

@@ -101,9 +101,9 @@ def _reply(family: str, request: Request, random: Random) -> str:
 def _phrase(family: str, facts: Mapping[str, Any], random: Random, topic: str, to: str = "") -> str:
     known = [*facts["of_world"], *facts["own"]]
     name, value, _ = random.choice(known) if known else ("time", facts["moment"], "")
-    you, here = to, facts["here"].name
+    here = facts["here"].name
     return BOOK.of_run(facts).phrase(
-        family, topic, random, you=you, here=here, name=name, value=value
+        family, topic, random, you=to, here=here, name=name, value=value
     )
 
 

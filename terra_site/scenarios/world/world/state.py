@@ -98,12 +98,9 @@ class WorldState:
     def living(self) -> list[Character]:
         return [each for each in self.characters.values() if each.is_in]
 
-    def present_at(self, place: WorldPlace) -> list[Character]:
-        return [each for each in self.living if each.at is place and each.doing != "go"]
-
     def company(self, who: Character) -> list[Character]:
-        present = self.present_at(who.at) if who.doing != "go" else []
-        return [other for other in present if other is not who]
+        others = (each for each in self.living if each.at is who.at and each is not who)
+        return [other for other in others if "go" not in (other.doing, who.doing)]
 
     def scope(self, me: Character | None = None, chance_of: str | None = None) -> dict[str, Any]:
         """What formulas can name. Each use of chance has its own stream, named by `chance_of`."""

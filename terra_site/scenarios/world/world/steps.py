@@ -5,14 +5,13 @@ rules. So everyone who was there when an agent chose to speak or act still is.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from terra_site.engine.actions import Action
 from terra_site.engine.protocols import Decision, Draft, Seat, Turn
 from terra_site.english import listed
 from terra_site.scenarios.common.conversations import Address
-from terra_site.scenarios.common.interventions import News, Say, news_for, said_to
+from terra_site.scenarios.common.interventions import News, Say, as_intervention, news_for, said_to
 from terra_site.scenarios.world.events import WorldKind
 from terra_site.scenarios.world.world.aftermath import untold_changes
 from terra_site.scenarios.world.world.declarations import WorldPersona
@@ -76,8 +75,7 @@ class DeclaredWorld:
                 who.doing = ""
         yield from self._happenings.at_set_times()
         for each in (each for each in state.config.interventions if each.step == step):
-            draft = self._intervene(each)
-            yield replace(draft, data={"kind": each.kind, "notable": True} | draft.data)
+            yield as_intervention(self._intervene(each), each.kind)
 
     def turns(self, step: int) -> list[Turn]:
         talk = self.state.talk
@@ -101,14 +99,12 @@ class DeclaredWorld:
         )
 
     def resolve(self, step: int, decision: Decision) -> Iterator[Draft]:
-        """The words are heard by those present, even if they are for someone who is not."""
         state, who = self.state, self.state.characters[decision.turn.agent]
         self._decisions.append(decision)
         if decision.words:
-            act = WorldAct(state, who, decision.call)
-            to, audience = act.addressees(decision.to), [other.id for other in state.company(who)]
-            yield state.talk.say(step, decision, who.place, to, audience)
-            yield from act.drafts[:1]
+            speaking = WorldAct(state, who, decision.call)
+            audience = [other.id for other in state.company(who)]
+            yield from speaking.speech(step, decision, state.talk, audience)
 
     def advance(self, step: int) -> Iterator[Draft]:
         state, decisions, self._decisions = self.state, self._decisions, []
