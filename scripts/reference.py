@@ -55,8 +55,9 @@ messages to standard error. Exit codes: 0 done, 1 failed, 2 bad input, 3 paused 
     for name in terra.list_commands(root):
         command = terra.get_command(root, name)
         assert command
+        context = click.Context(command, root, name, **command.context_settings)
         yield f"## terra {name}"
-        yield f"```text\n{command.get_help(click.Context(command, root, name))}\n```"
+        yield f"```text\n{command.get_help(context)}\n```"
     yield "## Presets"
     yield _table(["Preset", "What it is"], ([f"`{n}`", _comment(p)] for n, p in presets().items()))
 

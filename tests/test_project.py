@@ -8,14 +8,22 @@ import terra_site
 from scripts.reference import pages
 from terra_site.bundle import Bundle
 from terra_site.bundle.verify import faults_of
+from terra_site.cli import main as terra
 from terra_site.runner.replay import replay
 
 CHECKOUT = Path(__file__).parent.parent
 
 
 def test_the_reference_pages_are_current():
-    stale = [path.name for path, text in pages().items() if path.read_text("utf-8") != text]
-    assert stale == [], "Run `make reference`."
+    for path, text in pages().items():
+        assert path.read_text("utf-8") == text, f"{path.name} is stale. Run `make reference`."
+
+
+def test_the_reference_holds_the_help_that_each_command_prints(command):
+    # Wrapping follows the terminal, so only the words are compared.
+    reference = "".join((CHECKOUT / "docs/reference/commands.md").read_text("utf-8").split())
+    for name in terra.commands:
+        assert "".join(command(name, "--help").output.split()) in reference, name
 
 
 @pytest.mark.parametrize(
