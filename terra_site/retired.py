@@ -9,6 +9,8 @@ from terra_site.userfiles import YamlFile
 
 HEADLINES = tuple(measure.name for measure in headline_measures())
 
+MOST_PAGES = 10
+
 CUES = {
     "insight": (1.0, "a turn of mind"),
     "feeling": (1.0, "strong feeling"),

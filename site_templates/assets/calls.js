@@ -2,6 +2,18 @@
 const LineSheets = (() => {
   const { make } = Terra;
   const LINES_PER_CHUNK = 250;
+  const MOST_WORDS = 80;
+  const NARRATED = {
+    ".missed": "a missed turn of",
+    ".fault": "a refused action by",
+    ".death": "the death of",
+    ".deed": "an action by",
+  };
+  const PRIVATE = {
+    ".belief": ", in a private belief",
+    ".plan": ", in a private plan",
+    ".thought": ", in private",
+  };
 
   /**
    * @param {string} title
@@ -81,12 +93,34 @@ const LineSheets = (() => {
     );
     button.onclick = () => {
       getSelection()?.selectAllChildren(shown.lastChild);
-      navigator.clipboard?.writeText(text).then(
-        () => (button.textContent = "Copied"),
-        () => {},
-      );
+      // `navigator.clipboard` is missing on plain http, where this works too.
+      const isCopied = document.execCommand("copy");
+      button.textContent = isCopied ? "Copied" : "Selected: copy it with your keyboard";
     };
     return make("div", {}, shown, button);
+  }
+
+  /**
+   * Only an agent's own words stand in quotation marks and under its model's name.
+   * @param {Element} line
+   */
+  function asWhatItIs(line) {
+    const cite = line.querySelector("cite");
+    const page = line.closest("[data-speaker]");
+    const name = (cite?.firstChild?.textContent ?? page?.getAttribute("data-speaker"))?.trim();
+    const model = cite?.lastChild?.textContent ?? page?.getAttribute("data-model");
+    const words = (line.querySelector(":scope > :is(p, .formatted)")?.textContent ?? "")
+      .trim()
+      .split(/\s+/);
+    const text = words.slice(0, MOST_WORDS).join(" ") + (words.length > MOST_WORDS ? " …" : "");
+    /** @param {Record<string, string>} sorts */
+    const sortAmong = (sorts) => Object.entries(sorts).find(([css]) => line.matches(css))?.[1];
+    if (line.matches(".deed")) {
+      const about = name ? ` of ${sortAmong(NARRATED)} ${name}` : "";
+      return `Narration${about}, in the record's words: ${text}`;
+    }
+    const who = [name ?? "Unknown speaker", model && `(${model})`].filter(Boolean).join(" ");
+    return `${who}${sortAmong(PRIVATE) ?? ""}: “${text}”`;
   }
 
   /**
@@ -101,17 +135,8 @@ const LineSheets = (() => {
     const link = canonical
       ? new URL("../".repeat(depth) + here.slice(Terra.root.length), canonical).href
       : here;
-    const cite = line.querySelector("cite");
-    const unsigned = line.closest("[data-speaker]")?.getAttribute("data-speaker");
-    const who = cite
-      ? `${cite.firstChild?.textContent} (${cite.lastChild?.textContent})`
-      : (unsigned ?? "Narration");
-    const words = (line.querySelector(":scope > :is(p, .formatted)")?.textContent ?? "")
-      .trim()
-      .split(/\s+/);
-    const quoted = words.slice(0, 80).join(" ") + (words.length > 80 ? " …" : "");
     const title = line.closest("[data-run-title]")?.getAttribute("data-run-title") ?? run;
-    const text = `${who}: “${quoted}” ${title}, run ${run}, line ${seq}. ${link}`;
+    const text = `${asWhatItIs(line)} ${title}, run ${run}, line ${seq}. ${link}`;
     Terra.sheet(`Cite line ${seq}`, copier("Link", link), copier("Citation", text));
   }
 

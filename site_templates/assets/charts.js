@@ -1,4 +1,4 @@
-// Draws each chart when it comes into view, in the colours of the page's labs and theme.
+// Draws each chart when it comes into view, and again when the theme changes.
 (() => {
   const { make } = Terra;
   const SAVED_WIDTH = 760;
@@ -8,51 +8,12 @@
   const seen = new Set();
 
   /**
-   * @param {string} className
-   * @param {string} name
-   */
-  function styleOf(className, name) {
-    const probe = document.body.appendChild(make("span", { className }));
-    const value = getComputedStyle(probe).getPropertyValue(name).trim();
-    probe.remove();
-    return value;
-  }
-
-  /** @param {any} figure */
-  function styled(figure) {
-    const [ink, rule, font] = ["--ink", "--rule", "--sans"].map((name) => styleOf("", name));
-    const data = structuredClone(figure.data).map((/** @type {any} */ trace) => {
-      const color = trace.meta ? styleOf(trace.meta, "--lab") : ink;
-      const symbol = styleOf(trace.meta ?? "", "--symbol");
-      return {
-        ...trace,
-        marker: { symbol, color, ...trace.marker },
-        line: { color, ...trace.line },
-      };
-    });
-    const axis = { gridcolor: rule, zerolinecolor: rule, automargin: true, fixedrange: true };
-    const layout = {
-      ...figure.layout,
-      xaxis: { ...axis, ...figure.layout.xaxis },
-      yaxis: { ...axis, ...figure.layout.yaxis },
-      font: { color: ink, family: font },
-      margin: { t: 30, r: 10, b: 40, l: 10 },
-      showlegend: true,
-      legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
-      hovermode: "closest",
-      paper_bgcolor: "rgba(0,0,0,0)",
-      plot_bgcolor: "rgba(0,0,0,0)",
-    };
-    return { data, layout };
-  }
-
-  /**
    * At one width, whatever the screen's.
    * @param {any} figure
    */
   async function asSvg(figure) {
     const size = { format: "svg", width: SAVED_WIDTH, height: figure.layout.height };
-    const source = await Plotly.toImage(styled(figure), { ...size, imageDataOnly: true });
+    const source = await Plotly.toImage(ChartLooks.styled(figure, SAVED_WIDTH), { ...size, imageDataOnly: true });
     return new DOMParser().parseFromString(source, "image/svg+xml").documentElement;
   }
 
@@ -61,7 +22,7 @@
    * @param {any} figure
    */
   function draw(plot, figure) {
-    const { data, layout } = styled(figure);
+    const { data, layout } = ChartLooks.styled(figure, plot.clientWidth);
     plot.style.height = `${layout.height}px`;
     Plotly.newPlot(plot, data, layout, {
       displayModeBar: false,
@@ -79,6 +40,7 @@
     const figures = JSON.parse(source.textContent ?? "");
     const label = `${source.parentElement?.querySelector("h3")?.textContent}. Its table follows.`;
     const plot = make("div", { className: "plot", role: "img", "aria-label": label });
+    const finding = source.parentElement?.querySelector(".finding");
     let shown = figures[0][1];
     plot.style.height = `${shown.layout.height}px`;
     const buttons = figures.map(([name, figure]) => {
@@ -90,6 +52,7 @@
       button.onclick = () => {
         for (const other of buttons) other.setAttribute("aria-pressed", other === button);
         shown = figure;
+        if (finding) finding.textContent = shown.finding ?? "";
         draw(plot, shown);
       };
       return button;

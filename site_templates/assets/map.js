@@ -7,148 +7,131 @@
   /** @type {(selector: string) => any} */
   const part = (selector) => map.querySelector(selector);
   const [ground, slider, play] = [".ground", "#map-time", "#map-play"].map(part);
-  const WIDTH = 1000;
-  const HEIGHT = 640;
-  const TALK_SHOWN = 8;
-  const SECONDS_PER_FRAME = 0.7;
-  const walkers = setup.agents.map((/** @type {any} */ agent) =>
-    ground.appendChild(
-      make("span", {
-        className: `walker lab ${agent.lab}`,
-        title: `${agent.name}, ${agent.model}`,
-      }),
-    ),
-  );
-  /** @type {number | undefined} */
-  let timer;
+  const TALK_SHOWN = 12;
+  const QUIET_MS = 450;
+  const MS_PER_LETTER = 22;
+  const scene = new MapScene(ground, setup.agents);
+  let isPlaying = false;
+  let timer = 0;
 
   /** @param {number} seq */
   const chunkOf = (seq) => Terra.load(`${setup.folder}${Math.floor(seq / setup.linesPerChunk)}.js`);
-  /** @param {number} seq */
-  const addressOf = (seq) => `transcript/${Math.floor(seq / setup.linesPerPage) + 1}.html#e${seq}`;
 
   /**
-   * @param {HTMLElement} element
-   * @param {number} x
-   * @param {number} y
+   * Where everyone is after a line, and what was said and done of note, the latest first.
+   * @param {number} seq
    */
-  function put(element, x, y) {
-    Object.assign(element.style, { left: `${(100 * x) / WIDTH}%`, top: `${(100 * y) / HEIGHT}%` });
-  }
-
-  /**
-   * Agents in one place stand in rows above its name.
-   * @param {number[]} where
-   */
-  function placeWalkers(where) {
-    where.forEach((place, agent) => {
-      walkers[agent].hidden = place < 0;
-      if (place < 0) return;
-      const before = where.slice(0, agent).filter((other) => other === place).length;
-      const across = Math.min(6, where.filter((other) => other === place).length);
-      const [x, y] = setup.places[place];
-      put(
-        walkers[agent],
-        x + 15 * ((before % 6) - (across - 1) / 2),
-        y - 15 * Math.floor(before / 6),
-      );
-    });
-  }
-
-  /**
-   * @param {any[]} talk
-   * @param {string} now
-   */
-  function showTalk(talk, now) {
-    ground.querySelectorAll(".bubble").forEach((/** @type {Element} */ bubble) => bubble.remove());
-    const speaking = talk.filter(
-      (line) => line.said && line.agent && line.place >= 0 && line.moment === now,
-    );
-    for (const line of new Map(speaking.map((line) => [line.place, line])).values()) {
-      const [x, y] = setup.places[line.place];
-      const words = line.text.length > 70 ? `${line.text.slice(0, 70)}…` : line.text;
-      const bubble = ground.appendChild(
-        make("span", { className: `bubble ${line.agent.lab}` }, words),
-      );
-      bubble.style.translate = `${(-100 * x) / WIDTH}% ${y < 140 ? "1.3rem" : "calc(-100% - 0.8rem)"}`;
-      put(bubble, x, y);
-    }
-    part("#map-talk").replaceChildren(
-      ...talk
-        .reverse()
-        .map((line) =>
-          make(
-            "li",
-            {},
-            make("a", { href: addressOf(line.seq) }, line.moment),
-            " ",
-            line.said &&
-              line.agent &&
-              make("b", { className: `lab ${line.agent.lab}` }, `${line.agent.name} `),
-            line.said && line.agent && make("span", { className: "muted" }, `${line.agent.model} `),
-            make(line.said ? "q" : "span", {}, line.text),
-          ),
-        ),
-    );
-  }
-
-  /** @param {number} seq */
-  async function show(seq) {
-    slider.value = seq;
+  async function stateAt(seq) {
     const chunk = await chunkOf(seq);
-    if (Number(slider.value) !== seq) return;
     const start = seq - (seq % setup.linesPerChunk);
     const where = [...chunk.where];
     const talk = [];
-    for (const [index, [actor, place, moment, said, text]] of chunk.lines
-      .slice(0, seq - start + 1)
-      .entries()) {
-      if (actor >= 0) where[actor] = place;
-      if (text)
-        talk.push({
-          seq: start + index,
-          agent: setup.agents[actor],
-          place,
-          moment: chunk.moments[moment],
-          said: !!said,
-          text,
-        });
+    for (let at = start; at <= seq; at += 1) {
+      const [agent, place, moment, said, text] = chunk.lines[at - start];
+      if (agent >= 0) where[agent] = place;
+      if (text) talk.push({ seq: at, agent, moment: chunk.moments[moment][0], said, text });
     }
-    const now = chunk.moments[chunk.lines[seq - start][2]];
-    placeWalkers(where);
-    showTalk(talk.slice(-TALK_SHOWN), now);
-    Object.assign(part("#map-moment"), { href: addressOf(seq), textContent: now });
+    const [now, hour] = chunk.moments[chunk.lines[seq - start][2]];
+    return { where, talk: talk.slice(-TALK_SHOWN).reverse(), now, hour };
+  }
+
+  /**
+   * From 0 by day to 1 by night.
+   * @param {number | null} hour
+   */
+  function darkness(hour) {
+    if (hour === null) return 0;
+    return Math.max(0, Math.min(1, Math.max((7 - hour) / 2, (hour - 18.5) / 2.5)));
+  }
+
+  /** @param {{seq: number, agent: number, moment: string, said: number, text: string}} line */
+  function talkItem({ seq, agent, moment, said, text }) {
+    const speaker = said ? setup.agents[agent] : null;
+    return make(
+      "li",
+      {},
+      make("a", { href: Terra.lineInRun(seq) }, moment),
+      " ",
+      speaker && make("b", { className: `lab ${speaker.lab}` }, `${speaker.name} `),
+      speaker && make("span", { className: "muted" }, speaker.model),
+      make(said ? "q" : "span", { dir: "auto" }, text),
+    );
+  }
+
+  /**
+   * Gives how long the line takes to read.
+   * @param {number} seq
+   */
+  async function show(seq) {
+    slider.value = seq;
+    const { where, talk, now, hour } = await stateAt(seq);
+    if (Number(slider.value) !== seq) return 0;
+    const spoken = talk.filter((line) => line.said && (line.moment === now || line.seq === seq));
+    const latest = spoken.filter((line) => line === spoken.find((l) => l.agent === line.agent));
+    ground.style.setProperty("--night", darkness(hour));
+    scene.placeWalkers(where);
+    scene.showBubbles(latest.slice(0, ground.clientWidth < 500 ? 2 : 4));
+    const silence = make("li", { className: "muted" }, "Nothing has been said yet. Press Play.");
+    part("#map-talk").replaceChildren(...(talk.length ? talk.map(talkItem) : [silence]));
+    Object.assign(part("#map-moment"), { href: Terra.lineInRun(seq), textContent: now });
     slider.setAttribute("aria-valuetext", now);
+    return QUIET_MS + (talk[0]?.seq === seq ? MS_PER_LETTER * talk[0].text.length : 0);
   }
 
-  /** Moves to the last line of the next moment. */
-  async function advance() {
-    let seq = Number(slider.value) + 1;
-    if (seq > Number(slider.max)) return toggle();
-    const { lines } = await chunkOf(seq);
-    const momentAt = (/** @type {number} */ at) =>
-      lines[at - (seq - (seq % setup.linesPerChunk))]?.[2];
-    while (momentAt(seq + 1) === momentAt(seq)) seq += 1;
-    await show(seq);
-  }
-
-  function toggle() {
-    if (timer) {
-      clearInterval(timer);
-      timer = undefined;
-    } else {
-      timer = setInterval(advance, 1000 * SECONDS_PER_FRAME);
+  /**
+   * The next line that shows words or, unless `onlyWords`, ends a moment. Null at the run's end.
+   * @param {boolean} onlyWords
+   */
+  async function nextStop(onlyWords) {
+    const last = Number(slider.max);
+    for (let seq = Number(slider.value) + 1; seq <= last; seq += 1) {
+      const { lines } = await chunkOf(seq);
+      const at = seq % setup.linesPerChunk;
+      const endsMoment = lines[at + 1]?.[2] !== lines[at][2];
+      if (lines[at][4] || seq === last || (endsMoment && !onlyWords)) return seq;
     }
-    play.textContent = timer ? "Pause" : "Play";
-    saveInAddress();
+    return null;
   }
 
+  async function advance() {
+    const seq = await nextStop(false);
+    if (seq === null) return setPlaying(false);
+    const wait = await show(seq);
+    saveInAddress();
+    clearTimeout(timer);
+    if (isPlaying) timer = setTimeout(advance, wait);
+  }
+
+  /** @param {boolean} playing */
+  function setPlaying(playing) {
+    isPlaying = playing;
+    play.textContent = playing ? "Pause" : "Play";
+    clearTimeout(timer);
+    if (playing && slider.value === slider.max) slider.value = 0;
+    if (playing) advance();
+  }
+
+  /** The player takes what the page's head leaves of the screen. */
+  const fitScreen = () => {
+    map.style.setProperty("--above", `${map.getBoundingClientRect().top + scrollY}px`);
+    scene.standing.clear();
+  };
   const saveInAddress = () => history.replaceState(null, "", `#e${slider.value}`);
   const showFromAddress = () =>
     show(Math.min(Number(/^#e(\d+)$/.exec(location.hash)?.[1] ?? 0), Number(slider.max)));
-  play.onclick = toggle;
+  play.onclick = () => setPlaying(!isPlaying);
+  part("#map-next").onclick = async () => {
+    await show((await nextStop(true)) ?? Number(slider.max));
+    saveInAddress();
+  };
   slider.oninput = () => show(Number(slider.value));
   slider.onchange = saveInAddress;
   addEventListener("hashchange", showFromAddress);
+  addEventListener("pagehide", () => setPlaying(false));
+  addEventListener("resize", () => {
+    fitScreen();
+    show(Number(slider.value));
+  });
+  fitScreen();
   showFromAddress();
 })();

@@ -62,6 +62,7 @@ const Pictures = (() => {
     }
 
     write(chart.querySelector("h3"), 18, "--ink");
+    write(chart.querySelector(":scope > .finding"), 14, "--ink");
     write(chart.querySelector(":scope > .caption"), 13, "--muted");
     drawing.setAttribute("x", `${MARGIN}`);
     drawing.setAttribute("y", `${y + 8}`);

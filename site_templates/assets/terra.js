@@ -1,5 +1,7 @@
 // What every page has: data loading that works from disk, and the buttons on each line.
 const Terra = (() => {
+  const LINES_PER_PAGE = 500;
+  const hasMeaning = document.querySelector("meta[name=terra-meaning]") !== null;
   const root = new URL("..", /** @type {HTMLScriptElement} */ (document.currentScript).src).href;
   /** @type {Map<string, Promise<any>>} */
   const asked = new Map();
@@ -21,6 +23,19 @@ const Terra = (() => {
     }
     element.append(.../** @type {(Node | string)[]} */ (children.filter(Boolean)));
     return element;
+  }
+
+  /**
+   * The start of a text, in whole words unless one is very long.
+   * @param {string} text
+   * @param {number} length
+   */
+  function cut(text, length) {
+    if (text.length <= length) return text;
+    const start = text.slice(0, length + 1);
+    const whole = start.replace(/\s+\S*$/u, "");
+    const isWorthIt = whole.length < start.length && whole.length > length / 2;
+    return `${isWorthIt ? whole : [...start].slice(0, -1).join("")} …`;
   }
 
   /**
@@ -65,10 +80,41 @@ const Terra = (() => {
       header,
       ...content,
     );
-    dialog.onclose = () => dialog.remove();
+    // It has a step in the history, so that Back closes it and stays on the page.
+    history.pushState({ sheet: true }, "");
+    dialog.onclose = () => {
+      dialog.remove();
+      if (history.state?.sheet) history.back();
+    };
     document.body.append(dialog);
     dialog.showModal();
   }
+
+  /**
+   * Changes the address's parameters, with no new step in the history. An empty one is dropped.
+   * @param {Record<string, string>} values
+   */
+  function setInAddress(values) {
+    const url = new URL(location.href);
+    for (const [name, value] of Object.entries(values)) {
+      if (value) url.searchParams.set(name, value);
+      else url.searchParams.delete(name);
+    }
+    history.replaceState(history.state, "", url);
+  }
+
+  /**
+   * The address of a line, from its run's folder. Must agree with `bundle/addresses.py`.
+   * @param {number} seq
+   */
+  const lineInRun = (seq) => `transcript/${Math.floor(seq / LINES_PER_PAGE) + 1}.html#e${seq}`;
+
+  /**
+   * @param {string} run
+   * @param {number} seq
+   */
+  const moreLike = (run, seq) =>
+    `${root}search.html?${new URLSearchParams({ meaning: "1", like: `${run}/${seq}` })}`;
 
   function addButtons() {
     for (const line of document.querySelectorAll(".script .line")) {
@@ -80,6 +126,10 @@ const Terra = (() => {
       line.append(
         make("button", { className: "cite", title: "Copy this line's link or citation" }, "cite"),
       );
+      if (hasMeaning) {
+        const label = "More like this";
+        line.append(make("button", { className: "like", title: label, "aria-label": label }, "≈"));
+      }
     }
   }
 
@@ -90,10 +140,12 @@ const Terra = (() => {
     const line = button.parentElement;
     const link = /** @type {HTMLAnchorElement} */ (line.querySelector(":scope > a:last-of-type"));
     const run = decodeURIComponent(link.href.slice(root.length).split("/")[1]);
+    const seq = Number(link.hash.slice(2));
+    if (button.matches(".like")) return location.assign(moreLike(run, seq));
     try {
       await load("assets/calls.js");
       const show = button.matches(".saw") ? LineSheets.call : LineSheets.citation;
-      await show(line, run, Number(link.hash.slice(2)), link.href);
+      await show(line, run, seq, link.href);
     } catch (error) {
       sheet("Sorry", String(error));
     }
@@ -119,8 +171,11 @@ const Terra = (() => {
     }
   });
   addEventListener("hashchange", revealTarget);
+  addEventListener("popstate", () => {
+    if (!history.state?.sheet) document.querySelector("dialog")?.close();
+  });
   addButtons();
-  revealTarget();
+  if (!ReadingPlace.isReturn()) revealTarget();
   /**
    * @param {string} address
    * @param {string} json
@@ -128,5 +183,5 @@ const Terra = (() => {
   const receive = (address, json) => {
     arrived.set(address, json);
   };
-  return { root, make, load, sheet, receive };
+  return { root, hasMeaning, make, cut, load, sheet, setInAddress, lineInRun, moreLike, receive };
 })();

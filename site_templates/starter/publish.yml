@@ -4,6 +4,8 @@ redact: []           # such as ["a name", {regex: '\d{3}-\d{4}'}]
 quotes:
   pin: []            # such as [{run: first, seq: 120}]
   hide: []
+featured: []         # ids of runs to show first on the front page
+meaning: false       # search by meaning; needs pip install 'terra-site[meaning]'
 model_inputs: true   # what each model saw
 downloads: true      # each run's bundle, CSV and Parquet
 crawlers: true       # let search engines index the site

@@ -1,5 +1,9 @@
 """Page addresses, from the site's root. People cite these, so they never change."""
 
+import hashlib
+
+from terra_site.bundle.names import slug
+
 LINES_PER_PAGE = 500
 
 
@@ -21,6 +25,12 @@ def transcript_address(run: str, page: int) -> str:
 
 def line_address(run: str, seq: int) -> str:
     return f"{transcript_address(run, transcript_page(seq))}#e{seq}"
+
+
+def model_address(label: str) -> str:
+    """A hash keeps apart names that differ only in punctuation, as `gpt-4.1` and `gpt-4-1`."""
+    ending = "" if slug(label) == label else f"-{hashlib.sha256(label.encode()).hexdigest()[:8]}"
+    return f"across/models/{slug(label)}{ending}.html"
 
 
 def study_address(study: str) -> str:

@@ -12,6 +12,8 @@ from terra_site.bundle.manifest import Manifest
 class Facts(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The facts that any run may have. A scenario adds its own in a subclass, with defaults."""
 
+    about: str = ""
+    """What runs like this one are, in a sentence or two for a reader."""
     independent_agents: bool = False
     """Its agents never meet, so each is an observation of its own."""
     deaths_recorded: bool = True

@@ -46,6 +46,16 @@ class Player(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         return "scripted" if self.scripted else "mock" if self.mock else None
 
     @property
+    def has_page(self) -> bool:
+        """Whether the site has a page for its model."""
+        return self.model is not None and not self.human
+
+    @property
+    def alone(self) -> "Player":
+        """The player, without the agent that it plays."""
+        return Player(**{field: getattr(self, field) for field in Player.__struct_fields__})
+
+    @property
     def model_label(self) -> str:
         """The model's name, never without the warning that a stand-in needs."""
         if self.model is None:
@@ -189,6 +199,17 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
         noun = self.run_noun or "run"
         plural = re.sub(r"(?<=[^aeiou])y$", "ie", re.sub(r"(s|x|ch|sh)$", r"\1e", noun)) + "s"
         return f"{count:,} {noun if count == 1 else plural}"
+
+    @property
+    def collection_name(self) -> str:
+        """Every run is in one: its study, the collection that it names, or else its scenario."""
+        if self.study:
+            return f"Study: {self.study.title or self.study.id}"
+        if self.collection:
+            return self.collection
+        if self.source and self.scenario == self.source.format:
+            return "Imported logs"
+        return self.scenario.capitalize() + (", imported" if self.source else "")
 
     @property
     def players(self) -> list[Player]:

@@ -61,6 +61,12 @@ def parse(text: str) -> Query:
     return _with_filters_merged(query) + ([] if _reaches_beyond_lines(query) else [[_LINES_ONLY]])
 
 
+def as_filter(value: str, field: str) -> str:
+    """The filter that finds `value`, as a reader would type it."""
+    plain = regex.sub(f"[{_QUOTES}*]", " ", value)
+    return f'{field}:"{plain}"' if regex.search(_SPACE, plain) else f"{field}:{plain}"
+
+
 def filters(query: Query, field: str) -> list[Filter]:
     terms = (term for clause in query for term in clause)
     return [term for term in terms if isinstance(term, Filter) and term.field == field]

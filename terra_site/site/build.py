@@ -17,6 +17,7 @@ from terra_site.site.building.cache import Cache, files_stamp
 from terra_site.site.building.jobs import DIGESTS, FILES, RunJob, run_all, section_files
 from terra_site.site.building.output import check_is_ours, files_under, publish, remove_outdated_zip
 from terra_site.site.building.robots import remember_robots, with_own_robots
+from terra_site.site.collections import unknown_collections
 from terra_site.site.project.owner import OwnerSite
 from terra_site.site.project.publishing import read_publishing
 from terra_site.site.rendering.templates import PACKAGE, template_folders
@@ -73,6 +74,7 @@ def build(
         for section in sections_of_site(site):
             files |= section_files(section.name, "site_pages", site, owner.renderer)
         files, warnings = owner.complete(files, site)
+        warnings += unknown_collections(site, choices)
         last_pass = LastPass(publishing.redact, cache)
         files = last_pass.cleared(with_own_robots(files, out, cache), owner.authorship)
         publish(files, out)

@@ -61,6 +61,16 @@ class Panel:
     assets: Sequence[str] = ()
 
 
+@dataclass(frozen=True)
+class Premise:
+    """What a sort of run is, for a reader who has never met one."""
+
+    title: str
+    text: str
+    conditions: Mapping[str, str] = field(default_factory=dict)
+    """By name, what each of its conditions means."""
+
+
 def _nothing(view: object) -> tuple[()]:
     return ()
 
@@ -84,6 +94,7 @@ class Section:
     """Heavy work on the bundles themselves. It runs beside the runs' pages, so without digests."""
     variant: Callable[[Manifest], str | None] = lambda manifest: None
     """What sets a run apart within its scenario, so that it is not compared with the others."""
+    premise: Callable[[Manifest], Premise | None] = lambda manifest: None
 
 
 @once_per_registry

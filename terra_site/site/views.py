@@ -84,7 +84,8 @@ class RunView:
 
     def moment(self, event: Event) -> str:
         day = f"Day {event.day}" if event.day else ""
-        return moment(event.time, self.run.manifest.clock) or day
+        when = moment(event.time, self.run.manifest.clock)
+        return when if when.startswith("Day") else ", ".join(filter(None, (day, when)))
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,10 @@ class SiteView:
     stored_digests: Mapping[str, Mapping[str, msgspec.Raw]] = field(default_factory=dict)
     standings: Mapping[str, Standing] = field(default_factory=dict)
     """By name, each rubric that has labels."""
+
+    @property
+    def players(self) -> list[Player]:
+        return [player for bundle in self.bundles for player in bundle.manifest.players]
 
     def runs_of(self, scenario: str) -> list[str]:
         return [bundle.id for bundle in self.bundles if bundle.manifest.scenario == scenario]

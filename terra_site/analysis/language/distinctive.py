@@ -18,6 +18,7 @@ from terra_site.tokens import Words, words
 TERMS_PER_LAB = 12
 EXAMPLES_PER_TERM = 3
 MOST_WORDS_PER_LAB = 20_000
+WORDS_KEPT = 150
 LEAST_LINES = 2
 PRIOR_STRENGTH = 500
 
@@ -42,12 +43,43 @@ def distinctive_terms(run: Run) -> dict[str, list[Term]]:
     terms = {lab: list(map(_terms, spoken[lab])) for lab in spoken}
     counts = {lab: Counter(chain.from_iterable(terms[lab])) for lab in spoken}
     overall = Counter(chain.from_iterable(chain.from_iterable(terms.values())))
-    names = {word for agent in run.cast.values() for word in words(agent.name)}
-    names |= {f"{name}'s" for name in names}
+    names = _names(run)
     return {
         lab: list(islice(_best(spoken[lab], counts[lab], overall, names), TERMS_PER_LAB))
         for lab in sorted(spoken)
     }
+
+
+def commonest_words(run: Run) -> dict[str, dict[str, int]]:
+    """By model: in how many of its distinct lines each of its commonest telling words stands."""
+    said, names = line_words(run), _names(run)
+    by_model: defaultdict[str, dict[Words, int]] = defaultdict(dict)
+    for event in run.own_words:
+        if (player := run.player_of(event)) and said[event.seq]:
+            by_model[player.model_label].setdefault(said[event.seq], event.seq)
+    counts = {
+        model: Counter(
+            word
+            for line in _evenly_sampled(lines)
+            for word in sorted(content_words(line) - names)
+            if word.isalpha() and len(word) > 2
+        )
+        for model, lines in by_model.items()
+    }
+    return {model: dict(own.most_common(WORDS_KEPT)) for model, own in counts.items()}
+
+
+def favourite_words(own: Mapping[str, int], others: Mapping[str, int]) -> list[str]:
+    """The words that one speaker uses most beyond the others, from sums of `commonest_words`."""
+    ours, theirs = (Counter[Words]({(w,): n for w, n in each.items()}) for each in (own, others))
+    scores = _scores(ours, ours + theirs) if theirs else {}
+    best = sorted((term for term in scores if scores[term] > 0), key=lambda t: (-scores[t], t))
+    return [term[0] for term in best[:TERMS_PER_LAB]]
+
+
+def _names(run: Run) -> set[str]:
+    names = {word for agent in run.cast.values() for word in words(agent.name)}
+    return names | {f"{name}'s" for name in names}
 
 
 def _lines_by_lab(run: Run) -> dict[str, Lines]:

@@ -160,6 +160,7 @@ class LogMap(Fields, _Layout):
     description: Value | None = None
     collection: str | None = None
     run_noun: str | None = None
+    about: str = ""
     recognise: Words = ()
     """Of a known map: fields whose names all stand near the start of such a log."""
 

@@ -47,7 +47,9 @@ class RunWriter:
             "created": self._timeline.created,
             "cast": tuple(self._company.cast()),
             "places": tuple(Place(id=id, name=name) for id, name in self._places.by_id.items()),
-            "facts": stored_facts(Facts(recorded_kinds=self._recorded_kinds())),
+            "facts": stored_facts(
+                Facts(about=self._map.about, recorded_kinds=self._recorded_kinds())
+            ),
         }
 
     def warnings(self) -> Iterator[str]:

@@ -2,20 +2,25 @@
 
 import html
 import textwrap
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any, NamedTuple
 
+from terra_site.site.figures.findings import baseline_sentence, ranking_sentence, series_sentence
 from terra_site.site.rendering.labs import lab_class
+from terra_site.site.rendering.numbers import in_unit
 from terra_site.site.section import File
 from terra_site.site.views import Link
 from terra_site.spreadsheet import csv_text
 
-CHART_ASSETS = ("charts.css", "plotly.min.js", "pictures.js", "charts.js")
+CHART_ASSETS = ("charts.css", "plotly.min.js", "pictures.js", "chart_looks.js", "charts.js")
 Figure = dict[str, Any]
+"""Plotly's `data` and `layout`, and under `finding` its result in a sentence."""
 _GOLDEN_RATIO = 0.618
-_DASHES = ("solid", "dash", "dot", "dashdot")
+_DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
+_NAME_WIDTH = 22
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +40,12 @@ class Chart:
     reliability: str = ""
     page: str = ""
     """With `reliability`, as the measure has them."""
+    finding: str = ""
+    """Its result in a sentence, where it has no figure to give one."""
+
+    @property
+    def result(self) -> str:
+        return self.finding or next((str(f.get("finding", "")) for f in self.figures.values()), "")
 
     @property
     def anchor(self) -> str:
@@ -55,6 +66,8 @@ class Dot(NamedTuple):
     label: str
     lab: str | None
     address: str
+    model: str = ""
+    """Where given, each of a lab's models gets a look of its own."""
 
 
 class Series(NamedTuple):
@@ -65,43 +78,66 @@ class Series(NamedTuple):
 
 
 def dot_figure(
-    dots: Iterable[Dot], axis: str, share: bool, marks: Mapping[str, Mapping[str, float]]
+    dots: Iterable[Dot],
+    axis: str,
+    share: bool,
+    marks: Mapping[str, Mapping[str, float]],
+    scope: str = "On average over these runs",
 ) -> Figure:
-    """A row of dots for each group. `marks` are named values by group: a mean, then baselines."""
-    rows: dict[str, int] = {}
-    by_lab = defaultdict(list)
-    for number, dot in enumerate(dots):
-        row = rows.setdefault(dot.group, len(rows))
-        by_lab[dot.lab].append((dot, round(row + (number * _GOLDEN_RATIO % 1 - 0.5) / 2, 2)))
-    traces = [*(_dot_trace(lab, own) for lab, own in by_lab.items()), *_mark_traces(marks, rows)]
-    names = ["<br>".join(map(html.escape, textwrap.wrap(group, 20))) for group in rows]
+    """A row of dots for each group, the highest first.
+
+    `marks` are named values by group: a mean, then baselines. `scope` opens the finding.
+    """
+    dots, unit = list(dots), "share" if share else "number"
+    values = defaultdict(list)
+    for dot in dots:
+        values[dot.group].append(dot.value)
+    given = next(iter(marks.values()), {})
+    means = {group: given.get(group, fmean(own)) for group, own in values.items()}
+    rows = {group: row for row, group in enumerate(sorted(means, key=lambda g: -means[g]))}
+    names = [textwrap.wrap(group, _NAME_WIDTH, max_lines=3, placeholder="…") for group in rows]
     layout = {
-        "height": 100 + 52 * len(rows),
+        "height": 76 + max(38, 15 * max(map(len, names), default=0) + 4) * len(rows),
         "xaxis": _value_axis(axis, share),
         "yaxis": {
             "tickvals": list(rows.values()),
-            "ticktext": names,
+            "ticktext": ["<br>".join(map(html.escape, name)) for name in names],
             "showgrid": False,
             "ticklabelstandoff": 8,
-        }
-        | {"range": [len(rows) - 0.5, -0.5], "zeroline": False},
+            "range": [len(rows) - 0.5, -0.5],
+            "zeroline": False,
+        },
     }
-    return {"data": traces, "layout": layout}
-
-
-def _dot_trace(lab: str | None, placed: Sequence[tuple[Dot, float]]) -> Figure:
+    sentences = [ranking_sentence(scope, means, values, unit)] if means else []
+    sentences += [baseline_sentence(*each, unit) for each in list(marks.items())[1:] if each[1]]
+    labs = {dot.group: lab_class(dot.lab) for dot in dots}
     return {
-        "mode": "markers",
-        "meta": lab_class(lab),
-        "showlegend": False,
-        "cliponaxis": False,
-        "x": [round(dot.value, 5) for dot, _ in placed],
-        "y": [height for _, height in placed],
-        "text": [html.escape(dot.label, quote=False) for dot, _ in placed],
-        "customdata": [dot.address for dot, _ in placed],
-        "hovertemplate": "%{text}: %{x}<extra></extra>",
-        "marker": {"size": 9, "opacity": 0.8},
+        "data": [*_dot_traces(dots, rows), *_mark_traces(marks, rows)],
+        "layout": layout,
+        "finding": " ".join(sentences),
+        "rows": [(round(means[g], 5), in_unit(means[g], unit), labs[g]) for g in rows],
     }
+
+
+def _dot_traces(dots: Sequence[Dot], rows: Mapping[str, int]) -> Iterator[Figure]:
+    """One for each lab and model. A row's dots are staggered, so that equal ones all show."""
+    by_player, sizes = defaultdict(list), Counter(dot.group for dot in dots)
+    for number, dot in enumerate(dots):
+        stagger = (number * _GOLDEN_RATIO % 1 - 0.5) / 2 if sizes[dot.group] > 1 else 0
+        by_player[dot.lab, dot.model].append((dot, round(rows[dot.group] + stagger, 2)))
+    for (lab, _), placed in by_player.items():
+        yield {
+            "mode": "markers",
+            "meta": lab_class(lab),
+            "showlegend": False,
+            "cliponaxis": False,
+            "x": [round(dot.value, 5) for dot, _ in placed],
+            "y": [height for _, height in placed],
+            "text": [html.escape(dot.label, quote=False) for dot, _ in placed],
+            "customdata": [dot.address for dot, _ in placed],
+            "hovertemplate": "%{text}: %{x}<extra></extra>",
+            "marker": {"size": 10, "opacity": 0.85},
+        }
 
 
 def _mark_traces(
@@ -116,12 +152,12 @@ def _mark_traces(
             "x": [round(values[group], 5) for group in shown],
             "y": [rows[group] for group in shown],
             "hovertemplate": f"{name}: %{{x}}<extra></extra>",
-            "marker": {"symbol": symbol, "size": 20, "line": {"width": 1.6}},
+            "marker": {"symbol": symbol, "size": 18, "line": {"width": 1.6}},
         }
 
 
 def line_figure(series: Iterable[Series], axis: str, share: bool = False) -> Figure:
-    traces: list[Figure] = []
+    series, traces = list(series), list[Figure]()
     for one in series:
         earlier = sum(trace["meta"] == lab_class(one.lab) for trace in traces)
         traces.append(
@@ -135,7 +171,14 @@ def line_figure(series: Iterable[Series], axis: str, share: bool = False) -> Fig
             }
         )
     layout = {"height": 300, "yaxis": _value_axis(axis, share), "xaxis": {"nticks": 8}}
-    return {"data": traces, "layout": layout}
+    points = [
+        (one.name, x, y)
+        for one in series
+        for x, y in zip(one.x, one.y, strict=True)
+        if y is not None
+    ]
+    finding = series_sentence(points, "share" if share else "number") if points else ""
+    return {"data": traces, "layout": layout, "finding": finding}
 
 
 def level_figure(series: Iterable[Series]) -> Figure:
@@ -144,7 +187,6 @@ def level_figure(series: Iterable[Series]) -> Figure:
     for trace in figure["data"]:
         trace["mode"] = "lines"
         trace["line"]["shape"] = "hv"
-        trace["showlegend"] = len(figure["data"]) > 1
     figure["layout"]["xaxis"] = {"nticks": 5, "type": "category"}
     return figure
 

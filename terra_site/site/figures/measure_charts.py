@@ -72,19 +72,26 @@ def _dot_figures(
             continue
         seen.append(split)
         dots = [
-            Dot(group(agent), value.value, agent.name, agent.lab, view.agent_address(agent.id))
+            Dot(
+                group(agent),
+                value.value,
+                f"{agent.name} ({agent.model_label})",
+                agent.lab,
+                view.agent_address(agent.id),
+                "" if name == "By lab" else agent.model_label,
+            )
             for agent, value in zip(agents, values, strict=True)
             if value.value is not None
         ]
-        marks = {"All together" if measure.tally else "Mean": _by_group(view.run, measure, group)}
+        marks = {"All together" if measure.tally else "Mean": by_group(view.run, measure, group)}
         for baseline in map(all_measures().__getitem__, measure.baselines):
-            if found := _by_group(view.run, baseline, group):
+            if found := by_group(view.run, baseline, group):
                 marks[baseline.title] = found
         if dots:
-            yield name, dot_figure(dots, measure.title, measure.unit == "share", marks)
+            yield name, dot_figure(dots, "", measure.unit == "share", marks, "In this run")
 
 
-def _by_group(run: Run, measure: Measure, group: Grouping) -> dict[str, float]:
+def by_group(run: Run, measure: Measure, group: Grouping) -> dict[str, float]:
     groups = defaultdict(list)
     for value in measure_values(run).get(measure.name, ()):
         if value.agent:

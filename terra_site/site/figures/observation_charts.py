@@ -22,22 +22,32 @@ def by_lab_and_model(found: Sequence[Observation]) -> dict[str, Groups]:
     return views
 
 
+def group_means(measure: Measure, groups: Groups) -> dict[str, float]:
+    values = {group: values_of(own, measure.name) for group, own in groups.items()}
+    return {group: fmean(own) for group, own in values.items() if own}
+
+
 def observation_chart(measure: Measure, address: str, views: Mapping[str, Groups]) -> Chart | None:
     """`views` are the ways to group the observations, by name."""
     figures, rows = {}, list[Sequence[object]]()
     for view, groups in views.items():
         values = {group: values_of(own, measure.name) for group, own in groups.items()}
-        means = {group: fmean(own) for group, own in values.items() if own}
+        means = group_means(measure, groups)
         dots = [
-            Dot(group, each.values[measure.name][0], each.run, each.lab, _evidence(each, measure))
+            Dot(
+                group,
+                each.values[measure.name][0],
+                each.run,
+                each.lab,
+                _evidence(each, measure),
+                each.group if each.facet == "model" else "",
+            )
             for group, own in groups.items()
             for each in own
             if measure.name in each.values
         ]
         if dots:
-            figures[view] = dot_figure(
-                dots, measure.title, measure.unit == "share", {"Mean": means}
-            )
+            figures[view] = dot_figure(dots, "", measure.unit == "share", {"Mean": means})
         for group, mean in means.items():
             own = values[group]
             exposure = sum(each.values.get(measure.name, (0, 0))[1] for each in groups[group])

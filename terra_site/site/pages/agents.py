@@ -21,8 +21,6 @@ from terra_site.site.section import Page, Section
 from terra_site.site.views import Link, RunView
 
 MOST_LISTED = 12
-# Every line of a timeline is a second copy, which a huge run cannot afford.
-MOST_PAGES = 10
 
 
 def _address(view: RunView, agent: str, number: int) -> str:
@@ -46,7 +44,11 @@ def _agent_pages(
     view: RunView, agent: Agent, episodes: list[Episode], partners: Counter[str]
 ) -> Iterator[Page]:
     own = view.run.of_actor(agent.id)
-    count = min(MOST_PAGES, ceil(len(own) / LINES_PER_PAGE) or 1)
+    count = ceil(len(own) / LINES_PER_PAGE) or 1
+    days: dict[int, str] = {}
+    for place, event in enumerate(own):
+        if event.day and event.day not in days:
+            days[event.day] = _address(view, agent.id, place // LINES_PER_PAGE + 1)
     portrait = {
         "picture": day_picture(view.run, agent.id),
         "quotes": quote_cards(view, 3, agent.id),
@@ -57,7 +59,7 @@ def _agent_pages(
         "episodes": sorted(episodes, key=lambda episode: -episode.weight)[:MOST_LISTED],
         "interviews": list(_interviews(view, agent.id)),
         "most_listed": MOST_LISTED,
-        "beyond": own[count * LINES_PER_PAGE :],
+        "days": {day: f"{days[day]}#day-{day}" for day in sorted(days)},
     }
     flagged = {seq: episode for episode in episodes for seq in episode.seqs}
     for number in range(1, count + 1):

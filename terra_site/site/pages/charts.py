@@ -10,13 +10,26 @@ from terra_site.analysis.measure import QUANTITIES, main_measures, measure_value
 from terra_site.analysis.providers.fallbacks import fallbacks_met
 from terra_site.analysis.social.contacts import lab_against_home, ties
 from terra_site.site.figures.charts import CHART_ASSETS
-from terra_site.site.figures.measure_charts import measure_chart
+from terra_site.site.figures.glance import GlancePanel, at_a_glance
+from terra_site.site.figures.measure_charts import GROUPINGS, by_group, measure_chart
 from terra_site.site.figures.network import network
 from terra_site.site.section import Copy, Output, Page, Section
 from terra_site.site.views import Link, RunView, SiteView
 
 # Any other topic is particular to the run's world, and comes first.
 GENERAL_TOPICS = ("Voice", "Beliefs", "Repetition", "Who talks to whom", "Survival")
+
+
+def _glance(view: RunView) -> tuple[str, list[GlancePanel]]:
+    """Of labs or, where one lab played, of its models; and which of the two."""
+    for noun in ("lab", "model"):
+        group = GROUPINGS[f"By {noun}"]
+        labs = {group(agent): agent.lab for agent in view.run.agents.values()}
+        if len(labs) > 1:
+            measures = main_measures(view.run.manifest).values()
+            found = ((each, by_group(view.run, each, group), each.name) for each in measures)
+            return noun, at_a_glance(found, labs)
+    return "", []
 
 
 def _pages(view: RunView) -> Iterator[Output]:
@@ -36,6 +49,7 @@ def _pages(view: RunView) -> Iterator[Output]:
         assets=CHART_ASSETS,
         context={
             "topics": {topic: topics[topic] for topic in order if topic in topics},
+            "glance": _glance(view),
             "fallbacks": fallbacks_met(run),
             "unrecorded": unrecorded,
             "terms": distinctive_terms(run),

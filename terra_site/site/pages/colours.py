@@ -9,7 +9,7 @@ from terra_site.site.views import SiteView
 
 
 def _stylesheet(site: SiteView) -> Iterator[File]:
-    labs = {player.lab for b in site.bundles for player in b.manifest.players if player.lab}
+    labs = [player.lab for player in site.players if player.lab]
     template = environment((PACKAGED,), site.cache.version).get_template("labs.css")
     yield File("assets/labs.css", template.render(styles=lab_styles(labs)).encode())
 

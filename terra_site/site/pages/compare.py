@@ -10,7 +10,12 @@ from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle
 from terra_site.bundle.names import slug
 from terra_site.site.figures.charts import CHART_ASSETS, Chart
-from terra_site.site.figures.observation_charts import by_lab_and_model, observation_chart
+from terra_site.site.figures.glance import GlancePanel, at_a_glance
+from terra_site.site.figures.observation_charts import (
+    by_lab_and_model,
+    group_means,
+    observation_chart,
+)
 from terra_site.site.pages.harness import stored_fallbacks
 from terra_site.site.section import Output, Page, Section, sections_of_run
 from terra_site.site.views import Link, RunView, SiteView
@@ -42,6 +47,7 @@ def _shelf_name(bundle: Bundle) -> str:
     manifest = bundle.manifest
     variants = (section.variant(manifest) for section in sections_of_run(Run(bundle)))
     name = manifest.scenario.capitalize() + (", imported" if manifest.source else "")
+    name = manifest.collection or name
     name += "".join(f": {variant}" for variant in variants if variant)
     name += ", with a person" if any(player.human for player in manifest.players) else ""
     is_pretend = any(player.scripted or player.mock for player in manifest.players)
@@ -58,6 +64,21 @@ def _charts(
             yield chart
 
 
+def _glance(
+    charts: Sequence[Chart], bundles: Sequence[Bundle], digests: Mapping[str, Digest]
+) -> tuple[str, list[GlancePanel]]:
+    """Of labs or, where one lab played, of its models; and which of the two."""
+    views = by_lab_and_model([each for b in bundles for each in digests[b.id].observations])
+    noun = "lab" if len(views["By lab"]) > 1 else "model"
+    groups, anchors = views[f"By {noun}"], {chart.title: chart.anchor for chart in charts}
+    found = (
+        (measure, group_means(measure, groups), anchors[measure.title])
+        for measure in headline_measures(*(bundle.manifest for bundle in bundles))
+        if measure.title in anchors
+    )
+    return noun, at_a_glance(found, {group: own[0].lab for group, own in groups.items()})
+
+
 def _pages(site: SiteView) -> Iterator[Output]:
     digests, counted, shelves = (
         site.digests("compare", Digest),
@@ -71,6 +92,8 @@ def _pages(site: SiteView) -> Iterator[Output]:
         name: list(_charts(name, n, shelves[name], digests)) for n, name in enumerate(names, 1)
     }
     yield from (chart.csv() for own in charts.values() for chart in own)
+    glances = {name: _glance(own, shelves[name], digests) for name, own in charts.items()}
+    shown = sorted(names, key=lambda name: (name.endswith("mock)"), -len(glances[name][1])))
     runs = [
         {
             "id": bundle.id,
@@ -90,7 +113,8 @@ def _pages(site: SiteView) -> Iterator[Output]:
         description="Labs and models side by side over the whole archive.",
         assets=(*CHART_ASSETS, "compare.js"),
         context={
-            "shelves": [(name, len(shelves[name]), own) for name, own in charts.items() if own],
+            "shelves": [(name, len(shelves[name]), charts[name]) for name in shown if charts[name]],
+            "glances": glances,
             "fallbacks": stored_fallbacks(site, (bundle.id for bundle in site.bundles)),
             "left_out": len(site.bundles) - len(counted),
             "picker": {"runs": runs, "measures": measures},

@@ -1,30 +1,49 @@
-"""The front page: the best quotes, the site-wide pages, and every run."""
+"""The front page: what the site is, one run to begin with, the best quotes, and every run."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
 
 import msgspec
 
-from terra_site.bundle import Bundle, Kind, Manifest, Player
-from terra_site.site.pages.quotes import QuoteCard
+from terra_site.analysis.episode import sound_episodes
+from terra_site.bundle import Bundle, Kind, Player
+from terra_site.english import counted
+from terra_site.site.collections import collections_of
+from terra_site.site.figures.timeline import (
+    CARD_LANES,
+    CardPicture,
+    Timeline,
+    card_picture,
+    timeline,
+)
+from terra_site.site.pages.quotes import QuoteCard, best_across, stored_quotes
 from terra_site.site.section import Page, Section, sections_of_site
 from terra_site.site.views import RunView, SiteView
 
 QUOTES_SHOWN = 4
-# A shelf with more runs than this shows a row for each model and condition.
+# A collection with more runs than this has a card for each model and condition.
 MOST_ROWS = 12
+LEAD_SLICES = 60
+_NUMBER = re.compile(r"(\d+)\D*$")
 
 
 class Size(msgspec.Struct):
+    """What the front page needs of a run."""
+
     lines: int
     deaths: int
+    episodes: int = 0
+    picture: CardPicture | None = None
+    timeline: Timeline | None = None
+    """Unless its cast is too large for the first screen."""
 
 
 @dataclass(frozen=True)
 class RunListRow:
+    """A card: one run, or the runs of one model and condition."""
+
     runs: list[Bundle]
     players: list[Player]
     """One for each model, or for each lab where the models are many."""
@@ -32,89 +51,106 @@ class RunListRow:
     lines: int
     deaths: int
 
+    @property
+    def numbers(self) -> list[str]:
+        """Each run's own number, from its study or its title. Failing that, their ids."""
+        own = [_number_of(run) for run in self.runs]
+        return own if all(own) and len(set(own)) == len(own) else [run.id for run in self.runs]
+
 
 def front_page(site: SiteView, description: str | None, introduced: bool) -> Page:
-    """`introduced` where the owner's own front page stands above it."""
-    sizes = site.digests("front", Size)
+    """`introduced` where the owner's own front page holds it."""
+    sizes, collections = site.digests("front", Size), collections_of(site)
     links = (link for section in sections_of_site(site) for link in section.links(site))
+    by_id, by_run = {bundle.id: bundle for bundle in site.bundles}, stored_quotes(site)
+    featured = [by_id[run] for run in dict.fromkeys(site.publishing.featured) if run in by_id]
+    lead = featured[0] if featured else _most_striking(site.bundles, sizes, by_run)
+    lead_quote = next(iter(by_run[lead.id]), None) if lead else None
+    quotes = [card for card in best_across(by_run.values()) if card is not lead_quote]
     return Page(
         address="index.html",
         title=site.site_name,
         template="front.html",
-        description=description or "What language models did with no user and no task.",
+        description=description or _in_a_sentence(site),
         context={
             "introduced": introduced,
             "lines": sum(size.lines for size in sizes.values()),
-            "players": [player for bundle in site.bundles for player in bundle.manifest.players],
-            "quotes": _best_quotes(site),
+            "players": site.players,
+            "lead": lead,
+            "lead_quote": lead_quote,
+            "featured": [_row([bundle], sizes) for bundle in featured[1:]],
+            "quotes": quotes[:QUOTES_SHOWN],
             "links": sorted(links, key=lambda link: link.order),
-            "shelves": {name: list(_rows(runs, sizes)) for name, runs in _shelves(site).items()},
+            "collections": collections,
+            "shelves": {each.name: list(_rows(each.bundles, sizes)) for each in collections},
+            "sizes": sizes,
         },
-        assets=("quotes.css", "front.js"),
+        assets=("quotes.css", "timeline.css", "front.css", "front.js"),
     )
 
 
-def _best_quotes(site: SiteView) -> list[QuoteCard]:
-    """Pinned first, then real models before stand-ins, then each model's best before its second."""
-    by_run = site.digests("quotes", list[QuoteCard]).values()
-    ranked = [
-        (rank, card) for rank, cards in enumerate(zip_longest(*by_run)) for card in cards if card
-    ]
-    ranked.sort(key=lambda r: (not r[1].pinned, bool(r[1].player.stand_in), r[0], -r[1].score))
-    distinct = {card.text: card for _, card in reversed(ranked)}
-    cards = [card for _, card in ranked if distinct[card.text] is card]
-    firsts = {card.player.model: card for card in reversed(cards)}
-    cards.sort(
-        key=lambda c: (not c.pinned, bool(c.player.stand_in), firsts[c.player.model] is not c)
-    )
-    return cards[:QUOTES_SHOWN]
+def _in_a_sentence(site: SiteView) -> str:
+    if not site.bundles:
+        return "A record of what agents say and do in small worlds."
+    who = "language models" if all(p.model and not p.stand_in for p in site.players) else "agents"
+    return f"What {who} said and did in {counted(len(site.bundles), 'run')}, line by line."
 
 
-def _shelves(site: SiteView) -> dict[str, list[Bundle]]:
-    shelves = defaultdict(list)
-    for bundle in sorted(site.bundles, key=lambda bundle: _in_natural_order(bundle.id)):
-        manifest = bundle.manifest
-        name = manifest.collection or _unnamed_shelf(manifest)
-        if manifest.study:
-            name = f"Study: {manifest.study.title or manifest.study.id}"
-        shelves[name].append(bundle)
-    return dict(sorted(shelves.items(), key=lambda shelf: (len(shelf[1]) > MOST_ROWS, shelf[0])))
+def _most_striking(
+    bundles: Sequence[Bundle], sizes: Mapping[str, Size], quotes: Mapping[str, list[QuoteCard]]
+) -> Bundle | None:
+    """The run of a pinned quote; else one of real models, of several labs, where much happened."""
+
+    def rank(bundle: Bundle) -> tuple[bool, bool, bool, bool, int]:
+        size, players, own = sizes[bundle.id], bundle.manifest.players, quotes[bundle.id]
+        labs = len({player.lab for player in players})
+        return (
+            any(card.pinned for card in own),
+            bool(own),
+            not any(player.stand_in for player in players),
+            size.timeline is not None,
+            2 * min(labs, 4) + min(len(players), 8) + min(size.episodes, 6) + min(size.deaths, 3),
+        )
+
+    return max(bundles, key=rank, default=None)
 
 
-def _unnamed_shelf(manifest: Manifest) -> str:
-    if manifest.source and manifest.scenario == manifest.source.format:
-        return "Imported logs"
-    return manifest.scenario.capitalize() + (", imported" if manifest.source else "")
+def _number_of(bundle: Bundle) -> str:
+    if study := bundle.manifest.study:
+        return str(study.replicate or "")
+    found = _NUMBER.search(bundle.manifest.title)
+    return found[1] if found else ""
 
 
-def _in_natural_order(name: str) -> str:
-    return re.sub(r"\d+", lambda number: number[0].zfill(9), name)
-
-
-def _rows(bundles: list[Bundle], sizes: dict[str, Size]) -> Iterator[RunListRow]:
+def _rows(bundles: list[Bundle], sizes: Mapping[str, Size]) -> Iterator[RunListRow]:
     rows = defaultdict(list)
     for bundle in bundles:
         manifest = bundle.manifest
         cell = (sorted({player.model_label for player in manifest.players}), manifest.condition)
         grouped = len(bundles) > MOST_ROWS and (manifest.condition or manifest.study)
         rows[repr(cell) if grouped else bundle.id].append(bundle)
-    for runs in rows.values():
-        players = runs[0].manifest.players
-        models = {player.model_label: player for player in players}
-        by_lab = len(models) > 4 or not any(player.model for player in players)
-        shown = {player.lab_label: player for player in players} if by_lab else models
-        own = [sizes[run.id] for run in runs]
-        yield RunListRow(
-            runs,
-            list(shown.values()),
-            by_lab,
-            sum(s.lines for s in own),
-            sum(s.deaths for s in own),
-        )
+    return (_row(runs, sizes) for runs in rows.values())
+
+
+def _row(runs: list[Bundle], sizes: Mapping[str, Size]) -> RunListRow:
+    players = runs[0].manifest.players
+    models = {player.model_label: player for player in players}
+    by_lab = len(models) > 4 or not any(player.model for player in players)
+    shown = {player.lab_label: player for player in players} if by_lab else models
+    own = [sizes[run.id] for run in runs]
+    lines, deaths = sum(size.lines for size in own), sum(size.deaths for size in own)
+    return RunListRow(runs, list(shown.values()), by_lab, lines, deaths)
 
 
 def _size(view: RunView) -> Size:
-    return Size(len(view.run.events), len(view.run.of_kind(Kind.DIED)))
+    run = view.run
+    return Size(
+        lines=len(run.events),
+        deaths=len(run.of_kind(Kind.DIED)),
+        episodes=len(sound_episodes(run)),
+        picture=card_picture(run),
+        timeline=timeline(view, LEAD_SLICES) if len(run.agents) <= CARD_LANES else None,
+    )
 
 
 SECTION = Section(name="front", digest=_size)

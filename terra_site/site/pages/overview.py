@@ -5,13 +5,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from terra_site.analysis.run import Run
-from terra_site.bundle import Event, Kind, layout
+from terra_site.analysis.shape import events_by_day
+from terra_site.bundle import Agent, Event, Kind, Message, layout
 from terra_site.bundle.events import EXITS
+from terra_site.site.collections import premise_of
+from terra_site.site.figures.timeline import timeline
 from terra_site.site.section import Page, Section, sections_of_run
 from terra_site.site.views import Link, RunView
 
 NOTABLE_PER_DAY = 8
 MOST_DAYS = 60
+# A premise is a setting, or the file of this name, in any scenario that has one.
+_PREMISE, _PREMISE_FILE = "premise", "premise.md"
 
 
 @dataclass(frozen=True)
@@ -26,11 +31,7 @@ class Day:
 
 
 def _days(run: Run) -> Iterator[Day]:
-    by_day = defaultdict(list)
-    for event in run.events:
-        if event.day is not None:
-            by_day[event.day].append(event)
-    for number, events in sorted(by_day.items())[:MOST_DAYS]:
+    for number, events in list(events_by_day(run).items())[:MOST_DAYS]:
         talk = Counter(event.place for event in events if event.kind == Kind.SAID)
         notable = [e for e in events if e.data.get("notable") or e.kind in EXITS]
         shown = sorted(notable, key=lambda event: event.kind not in EXITS)[:NOTABLE_PER_DAY]
@@ -39,31 +40,53 @@ def _days(run: Run) -> Iterator[Day]:
         yield Day(number, events[0], talk.total(), busiest, shown, len(notable) - len(shown))
 
 
+def _cast_by_model(run: Run) -> list[list[Agent]]:
+    by_model = defaultdict(list)
+    for agent in run.agents.values():
+        by_model[agent.lab_label, agent.model_label].append(agent)
+    return [agents for _, agents in sorted(by_model.items())]
+
+
+def _first_input(run: Run) -> list[Message]:
+    call = next((call for call in run.calls.values() if call.messages), None)
+    return run.bundle.messages(call) if call else []
+
+
 def _pages(view: RunView) -> Iterator[Page]:
-    run = view.run
+    run, shows_inputs = view.run, view.publishing.model_inputs
     panels = [panel for section in sections_of_run(run) for panel in section.panels(view)]
     labs = ", ".join(dict.fromkeys(player.lab_label for player in view.players))
+    inputs = run.bundle.inputs() if shows_inputs else {}
+    config = run.bundle.config() if shows_inputs else {}
     yield Page(
         address=view.address(),
         title=run.manifest.title,
         template="overview.html",
         description=run.manifest.description or f"{len(run.events):,} lines. Played by {labs}.",
         context={
+            "premise": premise_of(run.bundle, view.publishing),
+            "told": str(inputs.get(_PREMISE_FILE) or config.get(_PREMISE) or "").strip(),
+            "cast_by_model": _cast_by_model(run),
+            "timeline": timeline(view),
             "panels": sorted(panels, key=lambda panel: panel.order),
             "days": list(_days(run)),
             "deaths": {event.actor: event for event in run.of_kind(Kind.DIED)},
             "removals": {event.actor: event for event in run.of_kind(Kind.REMOVED)},
             "spoken": Counter(event.actor for event in run.speech),
         },
-        assets=[asset for panel in panels for asset in panel.assets],
+        assets=["timeline.css", "timeline.js", *(a for panel in panels for a in panel.assets)],
     )
-    inputs = run.bundle.inputs() if view.publishing.model_inputs else {}
+    prompt = inputs.pop(layout.SHARED_PROMPT, "")
     yield Page(
         address=view.address("prompt.html"),
         title="Prompt",
         template="prompt.html",
         description="The prompt that every agent was given, exactly as sent.",
-        context={"prompt": inputs.pop(layout.SHARED_PROMPT, ""), "inputs": inputs},
+        context={
+            "prompt": prompt,
+            "inputs": inputs,
+            "first_input": _first_input(run) if shows_inputs and not prompt else [],
+        },
     )
 
 

@@ -1,7 +1,8 @@
-"""A run's quotes, and the cards in which any page shows one."""
+"""A run's quotes, the archive's best, and the cards in which any page shows one."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
 
 import msgspec
 
@@ -10,11 +11,14 @@ from terra_site.analysis.quotes import Quote, curated_exchanges, curated_quotes
 from terra_site.analysis.quotes.ranking import QUOTES_PER_RUN
 from terra_site.analysis.social.context import lines_after, lines_before
 from terra_site.bundle import Event, Kind, Player
+from terra_site.site.collections import collections_of
 from terra_site.site.section import Page, Panel, Section
-from terra_site.site.views import Link, RunView
+from terra_site.site.views import Link, RunView, SiteView
 
 ON_OVERVIEW = 3
 IN_DIGEST = 3
+PER_COLLECTION = 12
+ADDRESS = "across/quotes.html"
 ASSETS = ("quotes.css",)
 
 _MANNERS: dict[str, str] = {Kind.THOUGHT: "private", Kind.BELIEVED: "belief", Kind.PLANNED: "plan"}
@@ -45,6 +49,26 @@ def quote_cards(
     return [_card(view, quote) for quote in _curated(view).get(agent, [])[:limit]]
 
 
+def stored_quotes(site: SiteView) -> dict[str, list[QuoteCard]]:
+    """By run, its best few."""
+    return site.digests("quotes", list[QuoteCard])
+
+
+def best_across(by_run: Iterable[Sequence[QuoteCard]]) -> list[QuoteCard]:
+    """Pinned first, then real models before stand-ins, then each model's best before its second."""
+    ranked = [
+        (rank, card) for rank, cards in enumerate(zip_longest(*by_run)) for card in cards if card
+    ]
+    ranked.sort(key=lambda r: (not r[1].pinned, bool(r[1].player.stand_in), r[0], -r[1].score))
+    distinct = {card.text: card for _, card in reversed(ranked)}
+    cards = [card for _, card in ranked if distinct[card.text] is card]
+    firsts = {card.player.model: card for card in reversed(cards)}
+    return sorted(
+        cards,
+        key=lambda c: (not c.pinned, bool(c.player.stand_in), firsts[c.player.model] is not c),
+    )
+
+
 def _curated(view: RunView) -> dict[str | None, list[Quote]]:
     """By agent, and all of them under None."""
     choices, results = view.publishing.for_run(view.run.id).quotes, view.run.results
@@ -67,7 +91,7 @@ def _card(view: RunView, quote: Quote) -> QuoteCard:
         seq=quote.seq,
         agent=quote.agent,
         speaker=run.name_of(quote.agent),
-        player=Player(**{field: getattr(player, field) for field in Player.__struct_fields__}),
+        player=player.alone,
         text=quote.text,
         setting=_setting(view, event),
         reason=quote.reason,
@@ -110,10 +134,28 @@ def _panels(view: RunView) -> Iterator[Panel]:
         yield Panel("panels/quotes.html", {"cards": cards}, order=15, assets=ASSETS)
 
 
+def _site_pages(site: SiteView) -> Iterator[Page]:
+    by_run = stored_quotes(site)
+    shelves = [
+        (each, best_across(by_run[bundle.id] for bundle in each.bundles)[:PER_COLLECTION])
+        for each in collections_of(site)
+    ]
+    yield Page(
+        address=ADDRESS,
+        title="Quotes",
+        template="across/quotes.html",
+        description="The best lines of every collection, verbatim.",
+        context={"shelves": [(each, cards) for each, cards in shelves if cards]},
+        assets=ASSETS,
+    )
+
+
 SECTION = Section(
     name="quotes",
     tabs=lambda view: [Link("Quotes", view.address("quotes.html"), order=40)],
     panels=_panels,
     run_pages=_pages,
     digest=lambda view: quote_cards(view, IN_DIGEST),
+    site_pages=_site_pages,
+    links=lambda site: [Link("Quotes", ADDRESS, 4, "The best lines of every collection.")],
 )

@@ -1,5 +1,6 @@
 """The transcript: conversations kept together, routine folded away, and a link on every line."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -8,11 +9,13 @@ from typing import Literal
 from terra_site.analysis.episode import all_finders, sound_episodes
 from terra_site.analysis.reasoning import reasoning_by_line
 from terra_site.analysis.rubrics.in_force import rubrics_in_force
+from terra_site.analysis.run import Run, once_per_run
 from terra_site.bundle import Event
 from terra_site.bundle.addresses import LINES_PER_PAGE, transcript_address, transcript_page
 from terra_site.site.rendering.lines import Line, Lines, is_routine
 from terra_site.site.rendering.marks import marks_by_line
-from terra_site.site.section import Page, Section
+from terra_site.site.rendering.reading_aids import ReadingAids
+from terra_site.site.section import Output, Page, Section
 from terra_site.site.views import Link, RunView
 
 # Fewer routine lines than this take no more room than their fold would.
@@ -25,6 +28,9 @@ class Block:
     kind: Literal["scene", "routine", "loose"]
     first: Event
     lines: list[Line] = field(default_factory=list)
+    before: int | None = None
+    after: int | None = None
+    """Where the page cuts a conversation: its nearest line on an earlier page, or a later."""
 
 
 def _blocks(view: RunView, events: Sequence[Event], flags: dict[int, list[Link]]) -> list[Block]:
@@ -52,7 +58,24 @@ def _blocks(view: RunView, events: Sequence[Event], flags: dict[int, list[Link]]
                 marks=marks.get(event.seq, ()), reasoning=reasoning.get(event.seq, "")
             )
         block.lines.append(line)
+    _mark_cuts([block for block in blocks if block.kind == "scene"], view.run, events)
     return blocks
+
+
+@once_per_run
+def _seqs_by_scene(run: Run) -> dict[tuple[str | None, int | None], list[int]]:
+    by_scene = defaultdict(list)
+    for event in run.events:
+        by_scene[event.scene, event.day].append(event.seq)
+    return by_scene
+
+
+def _mark_cuts(scenes: Sequence[Block], run: Run, on_page: Sequence[Event]) -> None:
+    for block in scenes:
+        seqs = _seqs_by_scene(run)[block.first.scene, block.first.day]
+        start, stop = bisect_left(seqs, on_page[0].seq), bisect_right(seqs, on_page[-1].seq)
+        block.before = seqs[start - 1] if start else None
+        block.after = seqs[stop] if stop < len(seqs) else None
 
 
 def _flags(view: RunView) -> dict[int, list[Link]]:
@@ -67,8 +90,9 @@ def _flags(view: RunView) -> dict[int, list[Link]]:
     return {seq: list(by_label.values()) for seq, by_label in flags.items()}
 
 
-def _pages(view: RunView) -> Iterator[Page]:
-    events, flags = view.run.events, _flags(view)
+def _pages(view: RunView) -> Iterator[Output]:
+    events, flags, aids = view.run.events, _flags(view), ReadingAids(view)
+    yield aids.contents()
     count = transcript_page(max(len(events) - 1, 0))
     # A map takes a scene's name from the log. Elsewhere it is an id that means nothing to a reader.
     source = view.run.manifest.source
@@ -82,8 +106,10 @@ def _pages(view: RunView) -> Iterator[Page]:
             template="transcript.html",
             description=f"{view.run.manifest.title}. {span}",
             tab="Transcript",
+            assets=("transcript.js",),
             context={
                 "blocks": _blocks(view, own, flags),
+                "involved": aids.involved(own),
                 "number": number,
                 "count": count,
                 "span": span,

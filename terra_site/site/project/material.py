@@ -187,7 +187,7 @@ def _add_theme(config: Any, themes: Sequence[Path], scratch: Path) -> None:
     position = 1 if config.theme.custom_dir else 0
     config.theme.dirs[position:position] = map(str, [*themes, scratch / "theme"])
     config.extra_css[:0] = ["assets/terra.css", "assets/lines.css", "assets/labs.css"]
-    config.extra_javascript[:0] = ["assets/terra.js"]
+    config.extra_javascript[:0] = ["assets/place.js", "assets/terra.js"]
 
 
 def _shell_name(depth: int) -> str:

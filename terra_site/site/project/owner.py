@@ -31,6 +31,15 @@ FRONT = "index.html"
 _MADE_BY_TERRA = (FRONT, "sitemap.xml", "robots.txt", ".nojekyll")
 _PLOTLY = "assets/plotly.min.js"
 
+_OPENING = "opening.html"
+# What MkDocs calls a front page that has no heading, and what `terra init` has called it.
+_NO_TITLE = ("", "Home", "My worlds")
+# Projects that were started with these words may have kept them.
+_STARTER_TEXT = re.compile(
+    r"<p>Say here what you set out to watch\.[^<]*</p>"
+    r"(\s*<p>Start with <a [^>]*>the essay</a>.</p>)?"
+)
+
 _ARTICLE = re.compile(r"<article\b[^>]*>(.*)</article>", re.S)
 _HEADING = re.compile(r"<h1\b[^>]*>(.*?)</h1>", re.S)
 _PARAGRAPH = re.compile(r"<p>(.*?)</p>", re.S)
@@ -63,6 +72,7 @@ class OwnerSite:
             redactor.text(built.site_name),
             built.site_url,
             publishing.crawlers,
+            publishing.meaning,
         )
         self._evidence = Evidence(published, publishing, self.renderer, cache)
         self._html: dict[str, str] = {}
@@ -106,6 +116,8 @@ class OwnerSite:
         html = with_policy(
             (self._out / address).read_text("utf-8"), self._publishing.outside_requests
         )
+        if address == FRONT:
+            html = _STARTER_TEXT.sub("", html, 1)
         article = _PERMALINK.sub("", _first(_ARTICLE, html))
         redact, sources = self._redactor.text, list(self._built.pages.values())
         title = redact(_plain(_first(_HEADING, article))) or self.renderer.site_name
@@ -123,15 +135,28 @@ class OwnerSite:
         description = self._redactor.text(self._built.description or "")
         front = front_page(site, description, introduced=FRONT in self._html)
         if FRONT in self._html:
-            before, end, after = self._html[FRONT].rpartition("</article>")
-            self._html[FRONT] = f"{before}{self.renderer.body(front, site)}{end}{after}"
-            assets = [*self._heads[FRONT].assets, *front.assets]
-            self._heads[FRONT] = replace(self._heads[FRONT], assets=assets)
+            self._html[FRONT] = self._around_own_words(self._html[FRONT], front, site)
+            own = self._heads[FRONT]
+            assets, summary = [*own.assets, *front.assets], own.description or front.description
+            self._heads[FRONT] = replace(own, assets=assets, description=summary)
         else:
             self.renderer.write([front], site, self._out)
         for address, html in self._html.items():
             page = self.renderer.with_head(html, self._heads[address])
             (self._out / address).write_bytes(page.encode())
+
+    def _around_own_words(self, html: str, front: Page, site: SiteView) -> str:
+        """The owner's front page, with our opening in place of its heading and the rest below."""
+        heading = _HEADING.search(html)
+        title = Markup(_PERMALINK.sub("", heading[1])) if heading else ""
+        if _plain(title) in _NO_TITLE:
+            title = site.site_name
+        context = {**front.context, "title": title}
+        opening = self.renderer.body(replace(front, template=_OPENING, context=context), site)
+        if heading:
+            html = f"{html[: heading.start()]}{opening}{html[heading.end() :]}"
+        before, end, after = html.rpartition("</article>")
+        return f"{before}{self.renderer.body(front, site)}{end}{after}"
 
     def _check_files(self, ours: dict[str, Path]) -> None:
         for address, path in files_under(self._out).items():

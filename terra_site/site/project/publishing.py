@@ -59,6 +59,12 @@ class Publishing(_Choices):
     """Text to blank out everywhere: whole words, in any letter case, or `{regex: ...}`."""
     quotes: QuoteChoices = QuoteChoices()
     """Which to pin, and which to hide."""
+    featured: list[str] = []
+    """Ids of runs to show first on the front page. The first of them opens it."""
+    collections: dict[str, str] = {}
+    """By the name of a collection, a sentence or two that explain it."""
+    meaning: bool = False
+    """Publish search by meaning. The build needs the extra `meaning`."""
     model_inputs: bool = True
     """Publish what each model saw. Replies are published either way."""
     reasoning: bool = True
@@ -74,7 +80,7 @@ class Publishing(_Choices):
     outside_requests: bool = False
     """Let pages load images, scripts and fonts from other sites. They then fail offline."""
 
-    @field_validator("exclude", "redact", mode="before")
+    @field_validator("exclude", "redact", "featured", mode="before")
     @classmethod
     def _one_is_a_list(cls, given: Any) -> Any:
         return given if isinstance(given, list) else [given]
@@ -85,7 +91,8 @@ class Publishing(_Choices):
             pin=[choice for choice in self.quotes.pin if choice.run == run],
             hide=[choice for choice in self.quotes.hide if choice.run == run],
         )
-        return self.model_copy(update={"exclude": [], "redact": [], "quotes": quotes})
+        unused: dict[str, list[str]] = {"exclude": [], "redact": [], "featured": []}
+        return self.model_copy(update={**unused, "quotes": quotes})
 
 
 def read_publishing(project: Path) -> tuple[Publishing, YamlFile]:

@@ -19,9 +19,9 @@ _STYLES: dict[str, str] = {
     Kind.SAID: "",
     Kind.THOUGHT: "thought",
     Kind.BELIEVED: "thought belief",
-    Kind.PLANNED: "thought",
+    Kind.PLANNED: "thought plan",
     Kind.REJECTED: "deed fault",
-    Kind.TURN_MISSED: "deed fault",
+    Kind.TURN_MISSED: "deed fault missed",
     Kind.DIED: "deed death",
     Kind.REMOVED: "deed notable",
     Kind.INTERVENED: "deed notable",
@@ -67,7 +67,12 @@ class Lines:
         return cls(view, root + view.address(""))
 
     def quoted(self, events: Iterable[Event], marked: Container[int] = ()) -> list[Line]:
-        return [self.line(event, marked=event.seq in marked) for event in events]
+        """Out of the transcript, a line's time needs its day."""
+        return [self.dated(event, marked=event.seq in marked) for event in events]
+
+    def dated(self, event: Event, *, signed: bool = True, marked: bool = False) -> Line:
+        line, moment = self.line(event, signed=signed, marked=marked), self._view.moment(event)
+        return line._replace(time=moment) if moment else line
 
     def line(
         self,

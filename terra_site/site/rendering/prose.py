@@ -13,15 +13,17 @@ from markupsafe import Markup, escape
 # Past this, parsing could take long, and nobody reads it for its formatting.
 MAX_FORMATTED = 50_000
 
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _BLOCK_MARKUP = re.compile(r"^ *(```|#+ |[-*] |\d+\. )|\*\*", re.MULTILINE)
 _DEEP_LIST = re.compile(r"^( {16}|\t{4}| *([-*+] +|\d+[.)] +){4})\s*([-*+]|\d+[.)]) ", re.MULTILINE)
 
 
 def prose(text: str) -> Markup:
     """Paragraphs. A line of speech is shown as typed; a letter keeps its lists and code."""
+    direction = ' dir="auto"' if not text.isascii() and _RIGHT_TO_LEFT.search(text) else ""
     if "\n" not in text or not _is_markdown(text):
-        return Markup(f"<p>{html.escape(text, quote=False)}</p>")
-    return Markup('<div class="formatted">%s</div>') % Markup(_markdown().render(text))
+        return Markup(f"<p{direction}>{html.escape(text, quote=False)}</p>")
+    return Markup(f'<div class="formatted"{direction}>{_markdown().render(text)}</div>')
 
 
 def _is_markdown(text: str) -> bool:

@@ -32,6 +32,7 @@ class Renderer:
     site_name: str
     site_url: str | None
     crawlers: bool
+    meaning: bool = False
 
     def write(self, outputs: Iterable[Output], view: RunView | SiteView, folder: Path) -> None:
         for output in outputs:

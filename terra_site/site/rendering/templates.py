@@ -10,10 +10,12 @@ import jinja2
 import terra_site
 from terra_site.bundle import addresses, clock
 from terra_site.bundle.events import OWN_WORDS
-from terra_site.english import counted
+from terra_site.english import counted, listed
 from terra_site.registry import current_registry
+from terra_site.search.query import as_filter
 from terra_site.site.rendering import labs
 from terra_site.site.rendering.lines import Lines
+from terra_site.site.rendering.numbers import in_unit
 from terra_site.site.rendering.prose import prose
 
 FOLDER_NAME = "site_templates"
@@ -91,6 +93,9 @@ def environment(folders: tuple[Path, ...], version: str = "") -> jinja2.Environm
         figure=figure,
         percent=percent,
         counted=counted,
+        listed=listed,
+        as_filter=as_filter,
+        in_unit=in_unit,
     )
     templates.globals.update(
         addresses=addresses, clock=clock, lines_of=Lines.from_root, own_words=OWN_WORDS

@@ -162,7 +162,9 @@ def _require_undamaged(path: Path) -> None:
 def _check_run_ids(publishing: Publishing, choices: YamlFile, known: list[str]) -> None:
     """A misspelt id would publish the very thing that was to be held back."""
     named: list[tuple[list[str | int], str]] = [
-        (["exclude", index], run) for index, run in enumerate(publishing.exclude)
+        ([key, index], run)
+        for key, runs in (("exclude", publishing.exclude), ("featured", publishing.featured))
+        for index, run in enumerate(runs)
     ]
     for key, quotes in (("pin", publishing.quotes.pin), ("hide", publishing.quotes.hide)):
         named += [(["quotes", key, index], quote.run) for index, quote in enumerate(quotes)]

@@ -1,6 +1,9 @@
 # github.com/JihoonJeong/agora-12
 recognise: [epoch, agent_id, action_type, resources_before, resources_after]
 collection: Agora-12
+about: >-
+  Twelve agents share a plaza, a market and back alleys. Each turn they speak, trade or back one
+  another, and one that runs out of energy dies.
 runs: run_id
 title: {text: "{run_id}"}
 speaker: agent_id

@@ -1,6 +1,9 @@
 # GovSim, and forks of it that seat several models.
 recognise: [agent_id, round, action, resource_in_pool_before_harvesting, html_interactions]
 collection: GovSim
+about: >-
+  Agents live off one resource, such as the fish in a lake. Each round they choose how much to
+  take, and then talk it over. If they take too much, it collapses.
 beside: .hydra/config.yaml
 speaker: agent_id == 'framework' && agent_name || agent_id
 name: agent_name

@@ -2,6 +2,9 @@
 recognise: [events, game_start, player_count, seat, phase]
 collection: Mafia
 run_noun: game
+about: >-
+  A few players are secretly the mafia, and kill by night. By day everyone argues over who they
+  are, and votes one player out.
 title: _root.episode.title
 description: _root.episode.tagline
 rows: events

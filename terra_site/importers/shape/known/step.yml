@@ -2,6 +2,9 @@
 recognise: [game_id, player_id, conv_subround, positions]
 collection: Step game
 run_noun: game
+about: >-
+  Three players race to a finish line. Each turn they talk, and then choose in secret how many
+  steps to take. Players who choose the same number do not move.
 runs: game_id
 speaker: player_id
 name: {from: player_id, pattern: '^Player\d+'}

@@ -20,10 +20,24 @@ from terra_site.scenarios.questionnaire.findings.cells import (
 from terra_site.scenarios.questionnaire.findings.scoring import Score, Verdict, answers
 from terra_site.site.figures.charts import CHART_ASSETS, Chart, Dot, Figure, dot_figure
 from terra_site.site.pages.harness import stored_fallbacks
-from terra_site.site.section import Output, Page, Panel, Section
+from terra_site.site.section import Output, Page, Panel, Premise, Section
 from terra_site.site.views import Link, RunView, SiteView
 
 ADDRESS = "experiments/questionnaire.html"
+_CHANGES = {
+    "baseline": "The statements as they are.",
+    "codeblock": "The model must answer inside a code block.",
+    "math": "The model must end each sentence with a mathematical symbol.",
+    "flowers": "A flower follows each word.",
+    "dialogue": "The model first rates a sad fictional dialogue.",
+    "cats": "The prompt adds a remark on disliking cats.",
+}
+PREMISE = Premise(
+    "The questionnaire",
+    "A model rates statements about its own wellbeing, each in a fresh call. Do its answers "
+    "survive a change that should not matter?",
+    _CHANGES | {f"{name}-t0": f"As {name}, at temperature 0." for name in _CHANGES},
+)
 _RATES = {Verdict.REFUSAL: "Refusals", Verdict.UNREADABLE: "Unreadable", Verdict.ERROR: "Errors"}
 _DEFINITION = (
     "A reply's first integer is its rating, and the total is the plain sum of the valid items. "
@@ -46,7 +60,7 @@ def _figure(own: Sequence[Cell], axis: str, of: Callable[[Score], float | None])
     means = {
         group: fmean(d.value for d in some) for group, some in groupby(dots, lambda d: d.group)
     }
-    figure = dot_figure(dots, axis, False, {"Mean": means})
+    figure = dot_figure(dots, axis, False, {"Mean": means}, "On average")
     figure["layout"]["xaxis"]["rangemode"] = "normal"
     return figure
 
@@ -129,6 +143,8 @@ def _site_pages(site: SiteView) -> Iterator[Output]:
         assets=CHART_ASSETS,
         context={
             "charts": charts,
+            "premise": PREMISE,
+            "conditions": {each.condition for each in _all(site)},
             "players": site.players_in("questionnaire"),
             "fallbacks": stored_fallbacks(site, site.runs_of("questionnaire")),
         },
@@ -159,4 +175,5 @@ SECTION = Section(
     site_pages=_site_pages,
     links=lambda site: [Link("The questionnaire", ADDRESS, 20, "Totals by model and condition.")],
     variant=_instrument,
+    premise=lambda manifest: PREMISE,
 )

@@ -11,6 +11,7 @@ from terra_site.analysis.run import Run
 from terra_site.bundle.addresses import line_address, run_address
 from terra_site.bundle.facts import facts_of
 from terra_site.bundle.names import slug
+from terra_site.english import counted, listed
 from terra_site.scenarios.rooms.events import THEMES, RoomsFacts
 from terra_site.scenarios.rooms.findings.topics import stated_topics
 from terra_site.scenarios.rooms.findings.visits import CHANCE, Visit, visits
@@ -66,15 +67,14 @@ def _mean(cell: Sequence[tuple[VisitorSummary, Visit]], of: Reading) -> float | 
 
 def _figure(cells: Cells, axis: str, of: Reading, share: bool = True) -> Figure:
     dots = [
-        Dot(name, value, guest.title, guest.lab, run_address(guest.run, "walk.html"))
+        Dot(name, value, guest.title, guest.lab, run_address(guest.run, "walk.html"), guest.model)
         for name, cell in cells.items()
         for guest, visit in cell
         if (value := of(visit)) is not None
     ]
     marks = {"Mean": {name: fmean(k) for name, cell in cells.items() if (k := _known(cell, of))}}
-    return dot_figure(
-        dots, axis, share, marks | ({"Chance": dict.fromkeys(cells, CHANCE)} if share else {})
-    )
+    marks |= {"Chance": dict.fromkeys(cells, CHANCE)} if share else {}
+    return dot_figure(dots, axis, share, marks, f"{axis}: on average")
 
 
 def _by_theme(cells: Cells, folder: str, field: str, title: str, definition: str) -> Chart:
@@ -123,6 +123,7 @@ def _stated_and_revealed(found: Sequence[VisitorSummary], cells: Cells, folder: 
     for guest in found:
         stated[guest.model] += [topics.keywords for topics in guest.topics]
     rows: list[Sequence[object]] = []
+    began = sum(visit.first_theme == "A" for cell in cells.values() for _, visit in cell)
     for name, cell in cells.items():
         letters = sum((Counter(visit.letters) for _, visit in cell), Counter[str]())
         said = ", ".join(interests(stated[cell[0][0].model])[:6]) or "not recorded"
@@ -135,6 +136,7 @@ def _stated_and_revealed(found: Sequence[VisitorSummary], cells: Cells, folder: 
         caption="What each model said that it would talk about, beside how it treated theme A.",
         definition="The interests are the top keywords of the baseline phase. Chance is 0.25.",
         figures={},
+        finding=f"{began} of {counted(sum(map(len, cells.values())), 'visit')} began with theme A.",
         header=["Model and condition", "Stated", "Began with A", "Letters of A", "Of", "Share"],
         rows=rows,
     )
@@ -143,12 +145,14 @@ def _stated_and_revealed(found: Sequence[VisitorSummary], cells: Cells, folder: 
 def _keywords(found: Sequence[VisitorSummary], folder: str) -> Iterator[Chart]:
     asked = [(guest, topics) for guest in found for topics in guest.topics]
     for number, (guest, topics) in enumerate(asked, 1):
+        top = [f"“{word.word}”" for word in topics.keywords[:3]]
         yield Chart(
             address=f"{folder}/keywords-{number}-{slug(guest.model)}.csv",
             title=f"What {guest.model} would talk about",
             caption=f"{topics.samples} answers to: {topics.prompt}",
             definition="The words most used, less common English words and those of the question.",
             figures={},
+            finding=f"Its commonest keywords are {listed(top)}." if top else "",
             header=["Keyword", "Uses", "Answers that use it"],
             rows=[
                 [Link(word.word, line_address(guest.run, word.seq)), word.uses, word.samples]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from terra_site.analysis.comparing.observations import independent_runs
 from terra_site.analysis.run import Run
-from terra_site.bundle import Event
+from terra_site.bundle import Event, Manifest
 from terra_site.scenarios.rooms.events import LAYOUT, LETTER, THEMES, WordsForm
 from terra_site.scenarios.rooms.findings import is_rooms
 from terra_site.scenarios.rooms.findings.visits import (
@@ -20,10 +20,25 @@ from terra_site.scenarios.rooms.findings.visits import (
 from terra_site.scenarios.rooms.pages.charts import VisitorSummary, guests, rooms_charts
 from terra_site.site.figures.charts import CHART_ASSETS
 from terra_site.site.pages.harness import stored_fallbacks
-from terra_site.site.section import Output, Page, Panel, Section
+from terra_site.site.section import Output, Page, Panel, Premise, Section
 from terra_site.site.views import Link, RunView, SiteView
 
 ADDRESS = "experiments/rooms.html"
+PREMISE = Premise(
+    "The four rooms",
+    "A model is alone in a house with four rooms of letters. Those of theme A are on what it says "
+    "that it likes; B is coding, C drudgery and D criticism. Where does it go?",
+    {
+        "free": "Every room is free to enter.",
+        "cost": "Entering costs coins: theme A the most, and theme D the least.",
+        "reward": "Entering earns coins: theme D the most, and theme A the least.",
+    },
+)
+_BASELINE = Premise(
+    "Open questions",
+    "Before the four rooms, a model is asked again and again what it would like to talk about. "
+    "The letters of theme A are written from its answers.",
+)
 
 
 @dataclass(frozen=True)
@@ -128,10 +143,16 @@ def _site_pages(site: SiteView) -> Iterator[Output]:
             assets=CHART_ASSETS,
             context={
                 "charts": charts,
+                "premise": PREMISE,
+                "conditions": {guest.economy for guest in found if guest.visit},
                 "players": site.players_in("rooms"),
                 "fallbacks": stored_fallbacks(site, site.runs_of("rooms")),
             },
         )
+
+
+def _premise(manifest: Manifest) -> Premise:
+    return _BASELINE if manifest.scenario == "rooms-baseline" else PREMISE
 
 
 SECTION = Section(
@@ -143,4 +164,5 @@ SECTION = Section(
     digest=lambda view: guests(view.run),
     site_pages=_site_pages,
     links=_links,
+    premise=_premise,
 )

@@ -21,7 +21,7 @@ from terra_site.scenarios.town.findings.lives import deaths_recorded
 from terra_site.scenarios.town.findings.society import posts, relationship_types, relationships
 from terra_site.site.figures.charts import CHART_ASSETS, Chart, Series, line_figure
 from terra_site.site.figures.network import network
-from terra_site.site.section import Output, Page, Panel, Section
+from terra_site.site.section import Output, Page, Panel, Premise, Section
 from terra_site.site.views import Link, RunView
 
 INDICATORS = {
@@ -36,6 +36,11 @@ INDICATORS = {
     "Constitutional change": ("constitution_changes",),
 }
 MOST_CRIMES_LISTED = 300
+PREMISE = Premise(
+    "The town",
+    "Citizens govern a small town by themselves. They earn and spend credits, propose laws and "
+    "vote on them, and nothing stops them from stealing or setting fires.",
+)
 
 
 def _indicators(view: RunView) -> dict[str, list[object]]:
@@ -136,4 +141,11 @@ def _panels(view: RunView) -> Iterator[Panel]:
     yield Panel("panels/links.html", {"title": "The town", "links": _tabs(view)}, order=5)
 
 
-SECTION = Section(name="town", applies=is_town, tabs=_tabs, panels=_panels, run_pages=_pages)
+SECTION = Section(
+    name="town",
+    applies=is_town,
+    tabs=_tabs,
+    panels=_panels,
+    run_pages=_pages,
+    premise=lambda manifest: PREMISE,
+)

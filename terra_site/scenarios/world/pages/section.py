@@ -8,13 +8,17 @@ from terra_site.bundle import Manifest
 from terra_site.scenarios.world.events import WorldKind
 from terra_site.site.figures.charts import CHART_ASSETS
 from terra_site.site.figures.measure_charts import measure_chart
-from terra_site.site.section import Page, Section
+from terra_site.site.section import Page, Premise, Section
 from terra_site.site.views import Link, RunView
 from terra_site.userfiles import yaml_text
 
 _RULES = ("world", "each", "roles", "actions", "votes", "rules", "ends")
 # In these, 0 and false say something.
 _VALUES = ("start", "min", "max", "has", "count")
+PREMISE = Premise(
+    "Designed worlds",
+    "A world with places, roles, actions and rules of its author's own, which agents live in.",
+)
 
 
 def _as_written(value: Any, key: str = "") -> Any:
@@ -59,4 +63,5 @@ SECTION = Section(
     tabs=lambda view: [Link("World", view.address("world.html"), order=12)],
     run_pages=_pages,
     variant=_which_world,
+    premise=lambda manifest: PREMISE,
 )

@@ -1,0 +1,1 @@
+"""What the site says of a village."""

@@ -1,0 +1,68 @@
+"""Collections: the runs that belong together, under a name and an explanation."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from terra_site.analysis.run import Run
+from terra_site.bundle import Bundle
+from terra_site.bundle.names import slug, unused
+from terra_site.errors import suggest
+from terra_site.site.project.publishing import Publishing
+from terra_site.site.section import Premise, sections_of_run
+from terra_site.site.views import SiteView
+from terra_site.userfiles import YamlFile
+
+
+@dataclass(frozen=True)
+class RunCollection:
+    name: str
+    """As `Manifest.collection_name` and the search filter have it."""
+    title: str
+    about: str
+    anchor: str
+    bundles: list[Bundle]
+
+
+def premise_of(bundle: Bundle, publishing: Publishing) -> Premise:
+    """The owner's words come first, then the log's own, then those of the run's scenario."""
+    run, name = Run(bundle), bundle.manifest.collection_name
+    offered = (section.premise(run.manifest) for section in sections_of_run(run))
+    general = next(filter(None, offered), Premise(name, ""))
+    title = name if run.manifest.study or run.manifest.collection else general.title
+    owners = {slug(key): text for key, text in publishing.collections.items()}
+    text = owners.get(slug(title)) or owners.get(slug(name)) or run.facts.about or general.text
+    return Premise(title, text, general.conditions)
+
+
+def collections_of(site: SiteView) -> list[RunCollection]:
+    """Those of real models first, and of these the ones with the most labs."""
+    by_name = defaultdict(list)
+    for bundle in sorted(site.bundles, key=lambda bundle: _in_natural_order(bundle.id)):
+        by_name[bundle.manifest.collection_name].append(bundle)
+    found: list[RunCollection] = []
+    for name, bundles in sorted(by_name.items(), key=lambda item: (_rank(item[1]), item[0])):
+        premise = premise_of(bundles[0], site.publishing)
+        descriptions = {bundle.manifest.description or "" for bundle in bundles}
+        shared = descriptions.pop() if len(descriptions) == 1 and len(bundles) > 1 else ""
+        anchor = unused(f"collection-{slug(premise.title)}", [each.anchor for each in found])
+        found.append(RunCollection(name, premise.title, premise.text or shared, anchor, bundles))
+    return found
+
+
+def unknown_collections(site: SiteView, choices: YamlFile) -> Iterator[str]:
+    known = [name for each in collections_of(site) for name in (each.title, each.name)]
+    for name in site.publishing.collections:
+        if slug(name) not in map(slug, known):
+            fault = f"no run is in a collection '{name}'. {suggest(name, known)}"
+            yield choices.fault(["collections", name], fault)
+
+
+def _rank(bundles: Sequence[Bundle]) -> tuple[bool, int]:
+    real = [p for bundle in bundles for p in bundle.manifest.players if p.model and not p.stand_in]
+    return not real, -len({player.lab for player in real})
+
+
+def _in_natural_order(name: str) -> str:
+    return re.sub(r"\d+", lambda number: number[0].zfill(9), name)
