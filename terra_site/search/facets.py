@@ -15,16 +15,17 @@ from terra_site.search.words import name_key
 T = TypeVar("T", bound=Hashable)
 
 FIELDS = {
-    "lab": "speaker",
-    "agent": "speaker",
+    "collection": "run",
     "run": "run",
-    "kind": "kind",
+    "lab": "speaker",
     "model": "speaker",
-    "player": "speaker",
-    "tier": "speaker",
+    "agent": "speaker",
+    "kind": "kind",
+    "label": "label",
     "place": "place",
     "day": "day",
-    "label": "label",
+    "tier": "speaker",
+    "player": "speaker",
 }
 """Each filter, and the column that answers it."""
 MANY_VALUED = ("label",)
@@ -51,13 +52,14 @@ class Column(NamedTuple):
 def columns_of(run: Run, events: Sequence[Event]) -> dict[str, Column]:
     first_names = Counter(_first_name(agent.name) for agent in run.cast.values())
     return {
-        "run": _column((run.id for _ in events), lambda id: _fact("run", id)),
+        "run": _column(
+            (run.id for _ in events),
+            lambda id: _fact("run", id) | _fact("collection", run.manifest.collection_name),
+        ),
         "speaker": _column(
             (_role(run, event) for event in events), lambda role: _speaker(run, *role, first_names)
         ),
-        "kind": _column(
-            (event.kind for event in events), lambda kind: _fact("kind", kind, kind.split(".")[-1])
-        ),
+        "kind": _column(map(_kind_and_form, events), lambda both: _kind_facts(*both)),
         "place": _column(
             (event.place for event in events),
             lambda id: _fact("place", id and run.place_name(id), id),
@@ -80,6 +82,33 @@ def label_column(run: Run, seqs: Iterable[int]) -> Column:
             for seq in label.lines:
                 by_seq[seq] += (names,)
     return _column((by_seq.get(seq, ()) for seq in seqs), _label_facts)
+
+
+def value_counts(columns: dict[str, Column]) -> Counter[tuple[str, str]]:
+    """How many lines have each field's each label."""
+    counts: Counter[tuple[str, str]] = Counter()
+    kinds = columns["kind"]
+    is_beside = [facts.get("kind", [""])[0] in BESIDE_THE_LINES for facts in kinds.facts]
+    is_line = ~np.array(is_beside)[kinds.of_line]
+    for field, name in FIELDS.items():
+        column = columns[name]
+        counted = column.of_line if field == "kind" else column.of_line[is_line]
+        for facts, count in zip(column.facts, np.bincount(counted).tolist(), strict=False):
+            for label in facts.get(f"{field}s", facts.get(field, [])[:1]):
+                counts[field, label] += count
+    return counts
+
+
+def _kind_and_form(event: Event) -> tuple[str, str]:
+    form = str(event.data.get("form") or "")
+    is_own = form != event.kind and not {form, event.kind} & {*BESIDE_THE_LINES}
+    return event.kind, form if is_own else ""
+
+
+def _kind_facts(kind: str, form: str) -> Facts:
+    """A diary is found as a thought, and as a diary."""
+    facts = _fact("kind", kind, kind.split(".")[-1], form)
+    return facts | {"kinds": [kind, form]} if form else facts
 
 
 def _label_facts(labels: Sequence[Sequence[str]]) -> Facts:

@@ -19,7 +19,7 @@ from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle, Event, Player
 from terra_site.bundle.addresses import LINES_PER_PAGE, rubric_address
 from terra_site.bundle.clock import moment
-from terra_site.search.facets import INTERVIEW, REASONING
+from terra_site.search.facets import FIELDS, INTERVIEW, REASONING, value_counts
 from terra_site.search.lines import in_archive_order
 from terra_site.search.pieces import (
     MOST_LINES,
@@ -37,7 +37,7 @@ from terra_site.site.views import SiteView
 LINES_PER_CHUNK = 100
 MOST_TOKENS = 1_500_000
 WORDS_FOR_SPELLING = 25_000
-_FILES, _SUMMARY, _WORDS = "files", "summary.json", "words.json"
+_FILES, _SUMMARY, _WORDS, _VALUES = "files", "summary.json", "words.json", "values.json"
 
 
 class _Stored(NamedTuple):
@@ -67,6 +67,7 @@ def index_files(site: SiteView) -> Iterator[Output]:
     yield from (Copy(s["folder"], e / _FILES) for s, e in zip(segments, entries, strict=True))
     spelling = site.cache.entry(["search words", entries], partial(_write_spelling, entries))
     yield Copy("search", spelling)
+    yield data_script("search/filters.js", packed(_filters(entries)))
     yield data_script("search/pages.js", packed(site.owner_pages))
     yield data_script("search/index.js", packed(_contents(site, runs, segments)))
 
@@ -85,6 +86,15 @@ def _contents(site: SiteView, runs: Sequence[object], segments: Sequence[object]
         "linesPerChunk": LINES_PER_CHUNK,
         "linesPerPage": LINES_PER_PAGE,
     }
+
+
+def _filters(segments: Sequence[Path]) -> dict[str, list[tuple[str, int]]]:
+    """Every value of every filter, with its number of lines."""
+    counts: dict[str, Counter[str]] = {field: Counter() for field in FIELDS}
+    for segment in segments:
+        for (field, label), count in msgspec.json.decode((segment / _VALUES).read_bytes()):
+            counts[field][label] += count
+    return {field: own.most_common() for field, own in counts.items()}
 
 
 def _write_run(bundle: Bundle, entry: Path) -> None:
@@ -125,7 +135,10 @@ def _grouped(pieces: Sequence[_Stored]) -> Iterator[list[_Stored]]:
 
 
 def _write_segment(group: Sequence[_Stored], entry: Path) -> None:
-    segment = segment_of([pickle.loads(piece.path.read_bytes()) for piece in group])
+    pieces = [pickle.loads(piece.path.read_bytes()) for piece in group]
+    segment = segment_of(pieces)
+    values = [pair for piece in pieces for pair in value_counts(piece.columns).items()]
+    (entry / _VALUES).write_bytes(msgspec.json.encode(values))
     summary = {
         "folder": _write_files(segment.files, entry),
         "size": sum(piece.lines for piece in group),

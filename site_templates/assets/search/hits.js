@@ -6,27 +6,38 @@ const Hits = (() => {
   const NEARBY = 4;
 
   /**
-   * The text round its first match, with the matches marked.
+   * Where an excerpt starts: at a word, a little before the first match.
    * @param {string} text
-   * @param {Query} query
+   * @param {number} match
    */
-  function marked(text, query) {
-    const spans = Matching.spans(text, query);
-    let at =
-      text.length > LONGEST && spans[0]?.[0] > LEAD
-        ? text.lastIndexOf(" ", spans[0][0] - LEAD) + 1
-        : 0;
-    if (spans.length && spans[0][0] - at > 2 * LEAD && text.length > LONGEST)
-      at = spans[0][0] - LEAD;
-    const stop = at + LONGEST;
+  function excerptStart(text, match) {
+    if (text.length <= LONGEST || match <= LEAD) return 0;
+    const lead = text.slice(match - LEAD, match);
+    const space = lead.search(/\s/);
+    // Some scripts have no spaces, and some characters are two units long.
+    return space < 0 ? match - [...lead].slice(1).join("").length : match - LEAD + space + 1;
+  }
+
+  /**
+   * The text round its first match, with the matches marked.
+   * @param {string} whole
+   * @param {Query} query
+   * @param {number} [from] Where to start, if not at a match.
+   */
+  function marked(whole, query, from = 0) {
+    const matches = Matching.spans(whole, query);
+    const first = from || excerptStart(whole, matches[0]?.[0] ?? 0);
+    const text = Terra.cut(whole.slice(first), LONGEST);
+    const spans = matches.map((span) => span.map((place) => place - first));
+    let at = 0;
     /** @type {(Node | string)[]} */
-    const pieces = [at ? "… " : ""];
+    const pieces = [first ? "… " : ""];
     for (const [start, end] of spans) {
-      if (start < at || start >= stop) continue;
+      if (start < at || start >= text.length) continue;
       pieces.push(text.slice(at, start), make("mark", {}, text.slice(start, end)));
       at = end;
     }
-    return [...pieces, text.slice(at, stop), stop < text.length ? " …" : ""];
+    return [...pieces, text.slice(at)];
   }
 
   /** @param {any} line */
@@ -52,19 +63,24 @@ const Hits = (() => {
           { className: "muted" },
           ` ${[line.model, line.kind].filter(Boolean).join(" · ")} `,
         ),
-        ...marked(line.text, query),
+        make("bdi", {}, ...marked(line.text, query)),
       ),
     );
   }
 
   /**
    * @param {any} index
-   * @param {number} number Of the line, in the whole archive.
+   * @param {{line: number, word?: number}} found The line's number in the whole archive, and for a
+   *   hit by meaning the number of the word at which its nearest passage starts.
    * @param {Query} query
+   * @param {string} [mark] An attribute for its link.
    */
-  async function item(index, number, query) {
-    const run = index.runs[Store.floor(index.runStarts, number)];
-    const hit = await Store.line(index, run, number - run.start);
+  async function item(index, { line, word = 0 }, query, mark = "data-hit") {
+    const run = index.runs[Store.floor(index.runStarts, line)];
+    const hit = await Store.line(index, run, line - run.start);
+    const from = word && [...hit.text.matchAll(/\S+/gu)][word]?.index;
+    const excerpt = marked(hit.text || "(empty)", query, from);
+    const like = Terra.hasMeaning && line - run.start < run.lines;
     const about = [hit.model, hit.kind === "said" ? "" : hit.kind, hit.place, hit.time, run.title];
     const around = make("details", {}, make("summary", {}, "Lines around it"));
     around.addEventListener(
@@ -76,7 +92,9 @@ const Hits = (() => {
       "li",
       {},
       make("p", { className: "hit-about" }, speaker(hit), ` ${about.filter(Boolean).join(" · ")}`),
-      make("a", { href: hit.url, "data-hit": "" }, ...marked(hit.text || "(empty)", query)),
+      make("a", { href: hit.url, dir: "auto", [mark]: "" }, ...excerpt),
+      like &&
+        make("a", { href: Terra.moreLike(run.id, hit.seq), className: "like" }, "More like this"),
       around,
     );
   }
@@ -107,5 +125,16 @@ const Hits = (() => {
       : [];
   }
 
-  return { item, ownPages };
+  /** @param {any} line The one whose like is sought. */
+  const source = (line) =>
+    make(
+      "p",
+      { className: "nearby own", id: "like" },
+      "More like this line of ",
+      speaker(line),
+      ": ",
+      make("a", { href: line.url, dir: "auto" }, Terra.cut(line.text, LONGEST)),
+    );
+
+  return { item, source, ownPages };
 })();

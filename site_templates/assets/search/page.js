@@ -7,26 +7,51 @@
   /** @type {(id: string) => any} */
   const byId = (id) => document.getElementById(id);
   const box = byId("terra-search");
+  const byMeaning = byId("by-meaning") ?? make("input");
   const sameScene = byId("same-scene");
   const timeOrder = byId("time-order");
   const status = byId("search-status");
   const more = byId("more");
+  const asked = new URLSearchParams(location.search);
+  /** The line, as RUN/SEQ, whose like is sought in place of words. */
+  let like = asked.get("like") ?? "";
   let latestSearchId = 0;
+  /**
+   * @typedef {{index: any, query: Query, total: number, mark?: string,
+   *   first: (count: number) => {line: number, word?: number}[]}} Listing
+   */
 
   /**
    * @param {Ranking} ranking
+   * @returns {Listing}
+   */
+  function listingOf(ranking) {
+    const { index, query, hits } = ranking;
+    const first = (/** @type {number} */ count) =>
+      (timeOrder.checked ? [...hits.subarray(0, count)] : ranking.best(count)).map((line) => ({
+        line,
+      }));
+    return { index, query, total: hits.length, first };
+  }
+
+  /**
+   * @param {Listing} listing
    * @param {number} count
    * @param {number} searchId
    */
-  async function showHits(ranking, count, searchId) {
-    const lines = timeOrder.checked ? [...ranking.hits.subarray(0, count)] : ranking.best(count);
+  async function showHits(listing, count, searchId) {
+    const { index, query, mark } = listing;
     const items = await Promise.all(
-      lines.map((line) => Hits.item(ranking.index, line, ranking.query)),
+      listing.first(count).map((found) => Hits.item(index, found, query, mark)),
     );
     if (searchId !== latestSearchId) return;
     byId("hits").replaceChildren(...items);
-    more.hidden = ranking.hits.length <= count;
-    more.onclick = () => showHits(ranking, count + 2 * PER_PAGE, searchId);
+    more.hidden = listing.total <= count;
+    more.onclick = async () => {
+      Terra.setInAddress({ shown: String(count + 2 * PER_PAGE) });
+      await showHits(listing, count + 2 * PER_PAGE, searchId);
+      byId("hits").children[count]?.querySelector("a").focus({ preventScroll: true });
+    };
   }
 
   /**
@@ -49,7 +74,7 @@
         ranking.hits.length &&
         (read < segments.length || !byId("hits").hasChildNodes())
       ) {
-        await showHits(ranking, FIRST_FEW, searchId);
+        await showHits(listingOf(ranking), FIRST_FEW, searchId);
         shown = true;
       }
     }
@@ -71,87 +96,142 @@
   }
 
   /**
-   * @param {Ranking} ranking
    * @param {string} text
+   * @param {Record<string, string>} state
+   */
+  const linkTo = (text, state) => make("a", { href: `?${new URLSearchParams(state)}` }, text);
+
+  /** @param {number} count */
+  const inLines = (count) => `${count.toLocaleString("en")} ${count === 1 ? "line" : "lines"}`;
+
+  /**
+   * What a search came to. `ranking` is what the filters count.
+   * @typedef {{ranking: Ranking, listing: Listing, total: number, status: string, notes: Node[],
+   *   respelt?: string | null}} Outcome
+   */
+
+  /**
+   * @param {any} index
+   * @param {Query} query
+   * @param {number} searchId
+   * @returns {Promise<Outcome>}
+   */
+  async function searchWords(index, query, searchId) {
+    const ranking = new Ranking(index, query, sameScene.checked);
+    if (query.terms.length) await readAll(ranking, searchId);
+    const total = ranking.hits.length;
+    const [respelt, notes, nearest] = await Promise.all([
+      Spelling.mended(query.text, ranking),
+      Hits.ownPages(query),
+      total || searchId !== latestSearchId ? null : Nearest.to(ranking),
+    ]);
+    const outcome = { ranking, listing: listingOf(ranking), total, respelt, notes };
+    if (!query.text.trim()) return { ...outcome, status: `${inLines(index.size)} to search.` };
+    if (!total && query.sought.length && Terra.hasMeaning) {
+      const link = linkTo("Search for this by meaning", { q: query.text, meaning: "1" });
+      notes.push(make("p", {}, link));
+    }
+    if (nearest) {
+      const link = linkTo(nearest.how, { q: nearest.ranking.query.text });
+      notes.push(make("p", { id: "nearest" }, "No line has it all. The nearest, ", link, ":"));
+      outcome.listing = { ...listingOf(nearest.ranking), mark: "data-nearest" };
+    }
+    const isSpread = !total && !sameScene.checked && query.sought.length > 1;
+    return { ...outcome, status: inLines(total) + (isSpread ? ". Try “Same scene”." : "") };
+  }
+
+  /**
+   * @param {any} index
+   * @param {Query} query
+   * @returns {Promise<Outcome>}
+   */
+  async function searchMeaning(index, query) {
+    const filters = new Query(query.without(Query.isSought), query.language);
+    const ranking = await Ranking.whole(index, filters, false);
+    const allowed = filters.terms.length ? ranking.hits : null;
+    const source = like ? await Meaning.lineAt(index, like) : null;
+    const words = source?.text ?? query.without((term) => !Query.isSought(term));
+    const found = await Meaning.nearest(words, query.language, allowed, source?.line);
+    const first = (/** @type {number} */ count) => found.slice(0, count);
+    const listing = { index, query: filters, total: found.length, first };
+    let text = `The ${found.length} nearest in meaning`;
+    if (!found.length) text = "Nothing is near: no line passes the filters, or no word is known.";
+    if (!words.trim()) text = "Describe a moment in your own words.";
+    const notes = source ? [Hits.source(source)] : [];
+    return { ranking, listing, total: found.length, status: text, notes };
+  }
+
+  /**
+   * @param {Outcome} outcome
+   * @param {number} count
    * @param {number} searchId
    */
-  async function finish(ranking, text, searchId) {
-    const [respelt, pages] = await Promise.all([
-      Spelling.mended(text, ranking),
-      Hits.ownPages(ranking.query),
-      showHits(ranking, PER_PAGE, searchId),
+  async function show({ ranking, listing, total, respelt, notes, status: text }, count, searchId) {
+    const [catalogue] = await Promise.all([
+      Store.open("search/filters.js"),
+      showHits(listing, count, searchId),
     ]);
     if (searchId !== latestSearchId) return;
-    const total = ranking.hits.length;
-    byId("own-pages").replaceChildren(...reliabilities(ranking), ...pages);
-    byId("facets").replaceChildren(...(total ? Summary.of(ranking, toggleFilter) : []));
+    byId("own-pages").replaceChildren(...reliabilities(ranking), ...notes);
+    byId("histogram").replaceChildren(total && !byMeaning.checked ? Summary.histogram(ranking) : "");
+    const typed = new Query(box.value, ranking.query.language);
+    Filters.show(ranking, catalogue, (change) => {
+      box.value = change(typed);
+      search();
+    });
     byId("suggestion").hidden = !respelt;
     if (respelt)
-      byId("suggestion").replaceChildren(
-        "Did you mean ",
-        make("a", { href: `?q=${encodeURIComponent(respelt)}` }, respelt),
-        "?",
-      );
-    const hint =
-      !total && !sameScene.checked && ranking.query.sought.length > 1 ? ". Try “Same scene”." : "";
-    status.textContent = `${total.toLocaleString("en")} ${total === 1 ? "line" : "lines"}${hint}`;
+      byId("suggestion").replaceChildren("Did you mean ", linkTo(respelt, { q: respelt }), "?");
+    status.textContent = text;
     status.dataset.total = total;
   }
 
-  async function search() {
+  async function search(count = PER_PAGE) {
     const searchId = ++latestSearchId;
     const text = box.value;
-    const state = {
+    sameScene.disabled = timeOrder.disabled = byMeaning.checked;
+    if (!byMeaning.checked) like = "";
+    Terra.setInAddress({
       q: text,
-      ...(sameScene.checked && { scene: "1" }),
-      ...(timeOrder.checked && { order: "time" }),
-    };
-    history.replaceState(null, "", `?${new URLSearchParams(state)}`);
-    byId("search-help").open = !text.trim();
+      meaning: byMeaning.checked ? "1" : "",
+      like,
+      scene: sameScene.checked ? "1" : "",
+      order: timeOrder.checked ? "time" : "",
+      shown: count > PER_PAGE ? String(count) : "",
+    });
+    byId("search-help").open = !text.trim() && !like;
     status.removeAttribute("data-total");
     status.textContent = "Searching…";
     try {
       const index = await Store.contents();
-      const ranking = new Ranking(
-        index,
-        new Query(text, new Words(index.rules)),
-        sameScene.checked,
-      );
-      if (ranking.query.terms.length) await readAll(ranking, searchId);
-      if (searchId === latestSearchId) await finish(ranking, text, searchId);
-      if (searchId === latestSearchId && !text.trim())
-        status.textContent = `${index.size.toLocaleString("en")} lines to search.`;
+      const query = new Query(text, new Words(index.rules));
+      const find = byMeaning.checked ? searchMeaning : searchWords;
+      const outcome = await find(index, query, searchId);
+      if (searchId === latestSearchId) await show(outcome, count, searchId);
     } catch (error) {
       if (searchId === latestSearchId) status.textContent = /** @type {Error} */ (error).message;
     }
   }
 
-  /**
-   * @param {string} filter
-   * @param {string} [typed] The filter as typed, if the query has it.
-   */
-  function toggleFilter(filter, typed) {
-    box.value = (typed ? box.value.replace(typed, "") : `${box.value} ${filter}`).trim();
-    search();
-  }
-
-  const asked = new URLSearchParams(location.search);
   box.value = asked.get("q") ?? "";
+  byMeaning.checked = Terra.hasMeaning && asked.has("meaning");
   sameScene.checked = asked.has("scene");
   timeOrder.checked = asked.get("order") === "time";
   let pause = 0;
   box.oninput = () => {
+    like = "";
     latestSearchId += 1;
     status.removeAttribute("data-total");
     clearTimeout(pause);
-    pause = setTimeout(search, PAUSE_MS);
+    pause = setTimeout(() => search(), PAUSE_MS);
   };
   box.form.onsubmit = (/** @type {Event} */ event) => {
     event.preventDefault();
     clearTimeout(pause);
     search();
   };
-  sameScene.onchange = timeOrder.onchange = search;
-  box.focus();
-  search();
+  byMeaning.onchange = sameScene.onchange = timeOrder.onchange = () => search();
+  if (!ReadingPlace.isReturn()) box.focus();
+  const shown = Math.min(Number(asked.get("shown")) || 0, 100 * PER_PAGE);
+  search(Math.max(shown, PER_PAGE)).then(ReadingPlace.restore);
 })();

@@ -2,7 +2,7 @@
 /**
  * Words in a row, or with `field` a filter.
  * @typedef {{words: string[], forms: string[], field: string, keys: string[], prefix: boolean,
- *   negated: boolean, typed: string}} Term
+ *   negated: boolean, typed: string}} Term `typed` is empty if the query only implies it.
  */
 class Query {
   /**
@@ -10,6 +10,7 @@ class Query {
    * @param {Words} language
    */
   constructor(text, language) {
+    this.text = text;
     this.language = language;
     /** @type {Term[][]} All must hold; one holds if any of its terms does. */
     this.clauses = [];
@@ -37,6 +38,29 @@ class Query {
         this.terms.push(without);
       }
     }
+  }
+
+  /**
+   * The query's text without the terms that `drop` picks.
+   * @param {(term: Term) => boolean} drop
+   */
+  without(drop) {
+    const pattern = new RegExp(this.language.rules.term, "gu");
+    /** @type {string[]} */
+    const kept = [];
+    let dropsOr = false;
+    for (const match of this.text.matchAll(pattern)) {
+      const term = match[0] === "OR" ? null : this.term(match);
+      if (term && drop(term)) {
+        // An OR beside it goes too, or it would join the terms on either side.
+        dropsOr = kept.at(-1) !== "OR";
+        if (!dropsOr) kept.pop();
+      } else {
+        if (match[0] !== "OR" || !dropsOr) kept.push(match[0]);
+        dropsOr = false;
+      }
+    }
+    return kept.join(" ");
   }
 
   /** Filters alone count lines, and neither reasoning nor an interview is one. */

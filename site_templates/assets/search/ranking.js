@@ -22,6 +22,18 @@ class Ranking {
   }
 
   /**
+   * The ranking of a query over the whole index.
+   * @param {any} index
+   * @param {Query} query
+   * @param {boolean} sameScene
+   */
+  static async whole(index, query, sameScene) {
+    const ranking = new Ranking(index, query, sameScene);
+    if (query.terms.length) await ranking.add(index.segments);
+    return ranking;
+  }
+
+  /**
    * Takes in the next segments, and finds the hits among all so far.
    * @param {any[]} segments
    */
@@ -59,8 +71,9 @@ class Ranking {
     return ofLine.map((_, line) => sums[this.scenes[line]]);
   }
 
-  findHits() {
-    const clauses = this.query.clauses.map((terms) =>
+  /** @param {Term[][]} [required] The query's clauses, or some of them. */
+  findHits(required = this.query.clauses) {
+    const clauses = required.map((terms) =>
       terms.map((t) => ({ of: this.ofScene.get(t), negated: t.negated })),
     );
     if (this.query.needsWords)

@@ -1,11 +1,10 @@
-// The facets and the histogram beside the hits.
+// Sums up the hits: how many have each value of a filter, and when they fall.
 const Summary = (() => {
   const { make } = Terra;
-  const MOST_VALUES = 6;
   const BINS = 24;
 
   /**
-   * @param {Ranking} ranking
+   * @param {Pick<Ranking, "hits" | "read">} ranking
    * @param {(lines: any, own: number, line: number) => void} visit
    */
   function eachHit({ hits, read }, visit) {
@@ -17,7 +16,21 @@ const Summary = (() => {
   }
 
   /**
-   * The field's values by their labels, with their counts, most first.
+   * The hits that there would be without the field's own filter, so that more values can be added.
+   * @param {Ranking} ranking
+   * @param {string} field
+   */
+  function hitsWhatever(ranking, field) {
+    const { clauses } = ranking.query;
+    const isChoice = (/** @type {Term} */ term) =>
+      term.field === field && (!term.negated || !term.typed);
+    const others = clauses.filter((clause) => !clause.every(isChoice));
+    const narrows = ranking.index.rules.manyValued.includes(field);
+    return narrows || others.length === clauses.length ? ranking.hits : ranking.findHits(others);
+  }
+
+  /**
+   * How many lines each of the field's values would find, by its label.
    * @param {Ranking} ranking
    * @param {string} field
    */
@@ -26,7 +39,7 @@ const Summary = (() => {
     const tallies = new Map(
       ranking.read.map(({ lines }) => [lines, new Uint32Array(lines.facts[column].length)]),
     );
-    eachHit(ranking, (lines, own) => {
+    eachHit({ hits: hitsWhatever(ranking, field), read: ranking.read }, (lines, own) => {
       const tally = /** @type {Uint32Array} */ (tallies.get(lines));
       tally[lines[column][own]] += 1;
     });
@@ -39,44 +52,7 @@ const Summary = (() => {
         for (const label of count ? labels : []) found.set(label, (found.get(label) ?? 0) + count);
       });
     }
-    return [...found].sort((a, b) => b[1] - a[1]);
-  }
-
-  /**
-   * @param {Ranking} ranking
-   * @param {string} field
-   * @param {(filter: string, typed?: string) => void} choose
-   */
-  function facet(ranking, field, choose) {
-    const { query, index } = ranking;
-    const buttons = counts(ranking, field)
-      .slice(0, 50)
-      .map(([label, count]) => {
-        const active = query.terms.find(
-          (term) =>
-            term.field === field && !term.negated && term.keys[0] === query.language.key(label),
-        );
-        const plain = label.replace(/["“”„«»＂*]/g, " ");
-        const onclick = () =>
-          choose(`${field}:${/\s/.test(plain) ? `"${plain}"` : plain}`, active?.typed);
-        const name = make(
-          "span",
-          { className: field === "lab" ? `lab ${index.labs.get(label)}` : "" },
-          label,
-        );
-        return make(
-          "button",
-          { onclick, "aria-pressed": !!active, "data-facet": field },
-          name,
-          make("span", { className: "muted" }, count.toLocaleString("en")),
-        );
-      });
-    const rest =
-      buttons.length > MOST_VALUES &&
-      make("details", {}, make("summary", {}, "More"), ...buttons.slice(MOST_VALUES));
-    return buttons.length
-      ? [make("div", {}, make("h2", {}, field), ...buttons.slice(0, MOST_VALUES), rest)]
-      : [];
+    return found;
   }
 
   /**
@@ -142,7 +118,7 @@ const Summary = (() => {
       : ["A run's start", "its end"];
     return make(
       "div",
-      {},
+      { id: "when" },
       make("h2", {}, "When"),
       make(
         "div",
@@ -157,14 +133,5 @@ const Summary = (() => {
     );
   }
 
-  /**
-   * @param {Ranking} ranking
-   * @param {(filter: string, typed?: string) => void} choose
-   */
-  const of = (ranking, choose) => [
-    histogram(ranking),
-    ...Object.keys(ranking.index.rules.fields).flatMap((field) => facet(ranking, field, choose)),
-  ];
-
-  return { of };
+  return { counts, histogram };
 })();

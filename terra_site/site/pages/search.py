@@ -6,7 +6,10 @@ from terra_site.site.search_index import index_files
 from terra_site.site.section import Page, Section
 from terra_site.site.views import Link, SiteView
 
-_SCRIPTS = ("store", "words", "query", "matching", "ranking", "summary", "hits", "spelling", "page")
+_SCRIPTS = (
+    *("store", "words", "query", "matching", "ranking", "meaning"),
+    *("summary", "filters", "hits", "spelling", "nearest", "page"),
+)
 
 
 def _pages(site: SiteView) -> Iterator[Page]:
