@@ -12,6 +12,7 @@ Facts = Mapping[str, Any]
 Choice = dict[str, str]
 
 BEDTIME, SUPPER, MORNING = 21, 17.5, 6
+HEALERS_ROUNDS = (6, 7, 11, 12, 16, 17, 20)
 
 
 def next_action(facts: Facts, random: Random, nurses: float) -> Choice:
@@ -50,7 +51,7 @@ class _Day:
     def help(self, nurses: float) -> Choice | None:
         if level(self._facts, "tiredness") > 3 or level(self._facts, "sickness"):
             return None
-        healer, company = self._facts["me"].job == "healer", self._facts["company"]
+        company = self._facts["company"]
         for person in company:
             if "starving" in person.looks and self._basket["food"]:
                 return {"action": "give", "person": person.name, "item": "food"}
@@ -58,10 +59,18 @@ class _Day:
             if sick and not any(other.doing == "nursing" for other in company):
                 return {"action": "nurse", "person": person.name}
         for news in self._facts["news"]:
-            cares = healer or news.name in self._facts["ties"] or self._random.random() < nurses
-            if news.kind == "sickness" and cares and not self._night:
-                return self._go(news.place)
+            if news.kind == "sickness" and self._is_time_to_visit(news.name, nurses):
+                return self._go(news.place) or {"action": "rest"}
         return None
+
+    def _is_time_to_visit(self, patient: str, nurses: float) -> bool:
+        """The same answer for a whole hour, or a visitor would turn back at the door."""
+        me, day = self._facts["me"], self._facts["time"] // SECONDS_PER_DAY
+        if me.job == "healer":
+            return int(self._hour) in HEALERS_ROUNDS
+        today = Random(f"{me.name} {patient} {day}")
+        cares = today.random() < nurses or patient in self._facts["ties"]
+        return cares and int(self._hour) == today.randrange(MORNING, BEDTIME)
 
     def sleep(self) -> Choice | None:
         if self._night or level(self._facts, "tiredness") > 3:
@@ -77,7 +86,8 @@ class _Day:
             return self._evening()
         if not self._basket["food"] and (errand := self._fetch("food")):
             return errand
-        if 12 <= self._hour < 13 and self._random.random() < 0.5:
+        today = Random(f"{self._facts['me'].name} {self._facts['time'] // SECONDS_PER_DAY}")
+        if 12 <= self._hour < 13 and today.random() < 0.5:
             return self._go(self._first("commons").name) or {"action": "rest"}
         ground = self._where_to_work()
         return self._go(ground.name) or {"action": "work" if self._workable(ground) else "rest"}
