@@ -39,10 +39,11 @@ const ChartLooks = (() => {
   /** @param {any[]} traces */
   function coloured(traces) {
     let spares = 0;
+    const hues = traces.map(({ meta }) => (meta ? styleOf(meta, "--lab") : styleOf("", "--ink")));
     return traces.map((trace, number) => {
       const earlier = traces.slice(0, number).filter(({ meta }) => meta && meta === trace.meta);
-      const own = trace.meta ? styleOf(trace.meta, "--lab") : styleOf("", "--ink");
-      const color = shaded(own, SHADES[earlier.length % SHADES.length]);
+      const alike = hues.slice(0, number).filter((hue) => trace.meta && hue === hues[number]);
+      const color = shaded(hues[number], SHADES[alike.length % SHADES.length]);
       const symbol = earlier.length
         ? SPARE_SYMBOLS[spares++ % SPARE_SYMBOLS.length]
         : styleOf(trace.meta ?? "", "--symbol");
@@ -129,5 +130,25 @@ const ChartLooks = (() => {
     return { data, layout };
   }
 
+  /**
+   * Bars of one colour, as are those of a lab's models, each get a pattern of their own.
+   * @param {Element} group Of small charts, in all of which a name keeps its pattern.
+   */
+  function patternBars(group) {
+    /** @type {Map<string, string[]>} */
+    const namesByColor = new Map();
+    for (const bar of /** @type {NodeListOf<HTMLElement>} */ (group.querySelectorAll(".bar"))) {
+      const color = getComputedStyle(bar).getPropertyValue("--lab");
+      const names = [...new Set([...(namesByColor.get(color) ?? []), bar.dataset.name ?? ""])];
+      namesByColor.set(color, names);
+      const earlier = names.indexOf(bar.dataset.name ?? "");
+      if (!earlier) continue;
+      bar.style.setProperty("--slant", `${45 * earlier}deg`);
+      bar.style.setProperty("--stripe", `${1 + Math.ceil(earlier / 4) * 2}px`);
+      bar.classList.add("striped");
+    }
+  }
+
+  document.querySelectorAll(".small-charts").forEach(patternBars);
   return { styled };
 })();

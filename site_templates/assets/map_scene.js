@@ -104,6 +104,18 @@ class MapScene {
   }
 
   /**
+   * Moves a name in from the map's edge, and gives its box.
+   * @param {HTMLElement} name
+   */
+  keptInside(name) {
+    name.style.marginLeft = "";
+    const box = this.boxOf(name);
+    const shift = Math.max(0, -box.x) + Math.min(0, this.ground.clientWidth - box.x - box.width);
+    name.style.marginLeft = `${shift}px`;
+    return { ...box, x: box.x + shift };
+  }
+
+  /**
    * A name that would touch another is left out. Those of places with someone in come first.
    * @param {number[]} where
    */
@@ -111,7 +123,7 @@ class MapScene {
     const taken = this.figures();
     const names = [...new Set([...where.filter((place) => place >= 0), ...this.places.keys()])]
       .map((place) => /** @type {Element} */ (this.places[place].lastElementChild))
-      .map((name) => ({ name, box: this.boxOf(name) }));
+      .map((name) => ({ name, box: this.keptInside(/** @type {HTMLElement} */ (name)) }));
     for (const { name, box } of names) {
       const isCrowded = taken.some((other) => MapScene.touch(box, other));
       name.classList.toggle("crowded", isCrowded);

@@ -97,7 +97,7 @@ def dot_figure(
     rows = {group: row for row, group in enumerate(sorted(means, key=lambda g: -means[g]))}
     names = [textwrap.wrap(group, _NAME_WIDTH, max_lines=3, placeholder="…") for group in rows]
     layout = {
-        "height": 76 + max(38, 15 * max(map(len, names), default=0) + 4) * len(rows),
+        "height": 76 + max(38 if len(dots) > len(rows) else 22, 15 * max(map(len, names), default=0) + 4) * len(rows),
         "xaxis": _value_axis(axis, share),
         "yaxis": {
             "tickvals": list(rows.values()),

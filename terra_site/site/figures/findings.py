@@ -49,4 +49,4 @@ def _named(groups: Sequence[str]) -> str:
 
 def _spread(values: Sequence[float], unit: str) -> str:
     low, high = in_unit(min(values), unit), in_unit(max(values), unit)
-    return "" if low == high else f", with dots from {low} to {high}"
+    return "" if low == high else f" in all, and ranges from {low} to {high}"

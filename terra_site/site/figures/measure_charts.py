@@ -23,6 +23,7 @@ from terra_site.site.figures.charts import (
 from terra_site.site.views import Link, RunView
 
 MOST_MOMENTS = 200
+MOST_AGENT_ROWS = 15
 
 Grouping = Callable[[Player], str]
 GROUPINGS: dict[str, Grouping] = {
@@ -65,6 +66,8 @@ def _dot_figures(
     """Groupings that would show the same picture, or one row of all, are left out."""
     agents = [view.run.agents[value.agent or ""] for value in values]
     seen: list[list[int]] = []
+    if 1 < len(agents) <= MOST_AGENT_ROWS and len({agent.model_label for agent in agents}) == 1:
+        yield from _agent_figure(view, measure, values)
     for name, group in GROUPINGS.items():
         labels = list(map(group, agents))
         split = [labels.index(label) for label in labels]
@@ -89,6 +92,20 @@ def _dot_figures(
                 marks[baseline.title] = found
         if dots:
             yield name, dot_figure(dots, "", measure.unit == "share", marks, "In this run")
+
+
+def _agent_figure(
+    view: RunView, measure: Measure, values: Sequence[Value]
+) -> Iterator[tuple[str, Figure]]:
+    """Where one model plays everyone, the agents are all that there is to compare."""
+    agents = view.run.agents
+    dots = [
+        Dot(agent.name, value.value, agent.name, agent.lab, view.agent_address(agent.id))
+        for value in values
+        if value.value is not None and (agent := agents.get(value.agent or ""))
+    ]
+    if len({dot.group for dot in dots}) == len(dots) > 1 and not measure.baselines:
+        yield "By agent", dot_figure(dots, "", measure.unit == "share", {}, "In this run")
 
 
 def by_group(run: Run, measure: Measure, group: Grouping) -> dict[str, float]:
