@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,15 @@ WORDS_PER_PASSAGE = 80
 NEIGHBOURS = 2
 BATCH = 32
 Vectors = NDArray[np.float32]
+
+
+class MeaningPassage(NamedTuple):
+    """What gets one vector: a line, a part of a long one, or a short one with that before it."""
+
+    scene: int
+    seq: int
+    first_word: int
+    text: str
 
 
 def search_by_meaning(
@@ -53,23 +62,29 @@ def _apart(near: Iterable[tuple[float, str, int, int]]) -> Iterator[tuple[str, i
 
 def _embedded(bundle: Bundle) -> tuple[list[tuple[int, int]], NDArray[np.float16]]:
     """The scene and seq of each passage, and its vector."""
-    passages = list(_passages(bundle))
-    texts = {text: n for n, text in enumerate(sorted({p[2] for p in passages}, key=len))}
-    vectors = embed(list(texts))[[texts[text] for _, _, text in passages]]
-    return [(scene, seq) for scene, seq, _ in passages], vectors.astype(np.float16)
+    passages = list(passages_of(bundle))
+    texts = {text: n for n, text in enumerate(sorted({p.text for p in passages}, key=len))}
+    vectors = embed(list(texts))[[texts[passage.text] for passage in passages]]
+    return [(passage.scene, passage.seq) for passage in passages], vectors.astype(np.float16)
 
 
-def _passages(bundle: Bundle) -> Iterator[tuple[int, int, str]]:
+def passages_of(bundle: Bundle) -> Iterator[MeaningPassage]:
     """Each line in pieces that the model can take, and each short line with the one it answers."""
     scenes, previous = Scenes(), defaultdict[int, list[str]](list)
     for event in bundle.events():
         scene, words = scenes.start_of(event), event.text.split()
         if event.kind in OWN_WORDS or event.data.get("notable") or event.scene:
             for start in range(0, len(words), WORDS_PER_PASSAGE):
-                yield scene, event.seq, " ".join(words[start : start + WORDS_PER_PASSAGE])
+                text = " ".join(words[start : start + WORDS_PER_PASSAGE])
+                yield MeaningPassage(scene, event.seq, start, text)
             if previous[scene] and len(previous[scene]) + len(words) <= WORDS_PER_PASSAGE:
-                yield scene, event.seq, " ".join(previous[scene] + words)
+                yield MeaningPassage(scene, event.seq, 0, " ".join(previous[scene] + words))
             previous[scene] = words
+
+
+def known_words() -> list[str]:
+    """The whole English words of the model's vocabulary."""
+    return sorted(word for word in _model()[0].get_vocab() if word.isascii() and word.isalpha())
 
 
 def embed(texts: Sequence[str]) -> Vectors:
@@ -96,7 +111,8 @@ def _model() -> tuple[Any, Any]:
         from huggingface_hub import hf_hub_download
         from tokenizers import Tokenizer
     except ImportError:
-        raise BadInput("--meaning needs an extra: pip install 'terra-site[meaning]'") from None
+        advice = "pip install 'terra-site[meaning]'"
+        raise BadInput(f"Search by meaning needs an extra: {advice}") from None
     try:
         words, weights = (hf_hub_download(MODEL, f) for f in ("tokenizer.json", "onnx/model.onnx"))
     except OSError as error:

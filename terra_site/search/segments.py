@@ -9,7 +9,7 @@ header and a binary body; `assets/search/store.js` reads them.
 import base64
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count, groupby
 from typing import Any
@@ -59,11 +59,13 @@ def varints(numbers: NDArray[Any]) -> tuple[bytes, NDArray[Any]]:
     return encoded.tobytes(), widths
 
 
+def in_browser_order(words: Iterable[str]) -> list[str]:
+    """JavaScript compares strings by UTF-16 code unit."""
+    return sorted(words, key=lambda word: word.encode("utf-16-be"))
+
+
 def segment_of(pieces: Sequence[Piece]) -> Segment:
-    # In the browser's order, which is by UTF-16 code unit.
-    words = sorted(
-        {w for piece in pieces for w in piece.words}, key=lambda w: w.encode("utf-16-be")
-    )
+    words = in_browser_order({word for piece in pieces for word in piece.words})
     numbers = {word: number for number, word in enumerate(words)}
     tokens = np.concatenate(
         [np.array([numbers[w] for w in piece.words], np.uint32)[piece.tokens] for piece in pieces]

@@ -1,12 +1,11 @@
-"""The static search index. Folders are named by their content, so none is ever stale.
+"""The static search index.
 
 Runs, and segments of runs, are cached apart: a new run costs its own text and the last segment.
 """
 
-import hashlib
 import pickle
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -30,6 +29,7 @@ from terra_site.search.pieces import (
 )
 from terra_site.search.rules import rules
 from terra_site.search.segments import packed, segment_of
+from terra_site.site.index_folders import write_index_folder
 from terra_site.site.rendering.labs import lab_class
 from terra_site.site.section import Copy, Output, data_script
 from terra_site.site.views import SiteView
@@ -49,7 +49,7 @@ class _Stored(NamedTuple):
 
 
 def index_files(site: SiteView) -> Iterator[Output]:
-    runs, pieces = [], []
+    runs, pieces, starts, start = [], [], {}, 0
     for bundle in in_archive_order(site.bundles):
         key = ["search run", bundle.id, site.stamps[bundle.id]]
         entry = site.cache.entry(key, partial(_write_run, bundle))
@@ -57,6 +57,7 @@ def index_files(site: SiteView) -> Iterator[Output]:
         own = [_Stored(entry / f"{n}.piece", *size) for n, size in enumerate(summary["pieces"])]
         pieces += own
         size = sum(piece.lines for piece in own)
+        starts[bundle.id], start = start, start + size
         runs.append((bundle.id, bundle.manifest.title, size, summary["folder"], summary["lines"]))
         yield Copy(summary["folder"], entry / _FILES)
     entries = [
@@ -70,6 +71,11 @@ def index_files(site: SiteView) -> Iterator[Output]:
     yield data_script("search/filters.js", packed(_filters(entries)))
     yield data_script("search/pages.js", packed(site.owner_pages))
     yield data_script("search/index.js", packed(_contents(site, runs, segments)))
+    if site.publishing.meaning:
+        # Slow to import, and most sites go without.
+        from terra_site.site.meaning_index import meaning_files
+
+        yield from meaning_files(site, starts)
 
 
 def _contents(site: SiteView, runs: Sequence[object], segments: Sequence[object]) -> dict[str, Any]:
@@ -107,7 +113,7 @@ def _write_run(bundle: Bundle, entry: Path) -> None:
     chunks = stretches(chain(bundle.events(), beside), LINES_PER_CHUNK, 2**62)
     texts = {str(n): packed([_row(run, e) for e in chunk]) for n, chunk in enumerate(chunks)}
     lines = sum(size for size, _ in sizes) - len(beside)
-    summary = {"folder": _write_files(texts, entry), "pieces": sizes, "lines": lines}
+    summary = {"folder": write_index_folder(texts, entry / _FILES), "pieces": sizes, "lines": lines}
     (entry / _SUMMARY).write_bytes(msgspec.json.encode(summary))
 
 
@@ -140,7 +146,7 @@ def _write_segment(group: Sequence[_Stored], entry: Path) -> None:
     values = [pair for piece in pieces for pair in value_counts(piece.columns).items()]
     (entry / _VALUES).write_bytes(msgspec.json.encode(values))
     summary = {
-        "folder": _write_files(segment.files, entry),
+        "folder": write_index_folder(segment.files, entry / _FILES),
         "size": sum(piece.lines for piece in group),
         "firstWords": segment.first_words,
         "tallied": segment.tallied,
@@ -155,16 +161,3 @@ def _write_spelling(segments: Sequence[Path], entry: Path) -> None:
         counts.update(msgspec.json.decode((segment / _WORDS).read_bytes()))
     words = [word for word, _ in counts.most_common(WORDS_FOR_SPELLING) if word.isalpha()]
     (entry / "words.js").write_bytes(data_script("search/words.js", packed(words)).content)
-
-
-def _write_files(contents: Mapping[str, str], entry: Path) -> str:
-    """Write the index's files, and return the address of their folder."""
-    digest = hashlib.sha256()
-    for content in contents.values():
-        digest.update(content.encode())
-    folder = f"search/{digest.hexdigest()[:16]}"
-    (entry / _FILES).mkdir()
-    for name, content in contents.items():
-        script = data_script(f"{folder}/{name}.js", content)
-        (entry / _FILES / f"{name}.js").write_bytes(script.content)
-    return folder

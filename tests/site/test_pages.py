@@ -13,7 +13,7 @@ from urllib.parse import unquote, urlsplit
 import pytest
 
 import terra_site
-from terra_site.bundle.addresses import line_address
+from terra_site.bundle.addresses import line_address, model_address
 from terra_site.interviews.holding import hold_interview
 from terra_site.interviews.questions import InstrumentItems, OneQuestion
 from terra_site.runner.execute import execute
@@ -35,6 +35,8 @@ PAGES = [
         "compare.html?a=mine&b=town",
         "studies/s/index.html",
     ),
+    *("search.html", "across/models.html", "across/quotes.html", "across/episodes.html"),
+    model_address("scripted/gazer"),
     *("experiments/rooms.html", "experiments/questionnaire.html", "runs/fork/fork.html"),
     *(f"runs/mine/{name}.html" for name in OF_A_RUN.split()),
     *(f"runs/town/{name}.html" for name in ("town", "laws", "society", "agents/odile")),

@@ -194,5 +194,5 @@ const Store = (() => {
     return { run, seq, name, model, lab, kind, place, time, text, url };
   }
 
-  return { open, floor, contents, postings, tally, lines, line };
+  return { open, varints, floor, contents, postings, tally, lines, line };
 })();

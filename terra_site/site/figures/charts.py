@@ -96,8 +96,9 @@ def dot_figure(
     means = {group: given.get(group, fmean(own)) for group, own in values.items()}
     rows = {group: row for row, group in enumerate(sorted(means, key=lambda g: -means[g]))}
     names = [textwrap.wrap(group, _NAME_WIDTH, max_lines=3, placeholder="…") for group in rows]
+    name_height = 15 * max(map(len, names), default=0) + 4
     layout = {
-        "height": 76 + max(38 if len(dots) > len(rows) else 22, 15 * max(map(len, names), default=0) + 4) * len(rows),
+        "height": 76 + max(38 if len(dots) > len(rows) else 22, name_height) * len(rows),
         "xaxis": _value_axis(axis, share),
         "yaxis": {
             "tickvals": list(rows.values()),

@@ -1,4 +1,5 @@
 from collections import Counter
+from itertools import groupby
 from statistics import fmean
 
 import pytest
@@ -18,6 +19,14 @@ def test_a_sensible_village_survives_on_few_calls(village):
     assert village.of_kind("died") == []
     assert len(village.calls) < 2000 * 3
     assert len({line.text for line in village.speech}) > 200
+
+
+def test_nobody_walks_to_and_fro(village):
+    for id in village.agents:
+        deeds = [e for e in village.events if e.actor == id and e.kind in ("moved", "acted")]
+        for _, in_row in groupby(deeds, key=lambda deed: deed.kind):
+            places = Counter(deed.place for deed in in_row if deed.kind == "moved")
+            assert max(places.values(), default=0) <= 2, (id, places)
 
 
 def test_labs_are_spread_over_the_homes(village):
