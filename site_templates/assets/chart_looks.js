@@ -68,7 +68,15 @@ const ChartLooks = (() => {
     });
     const shapes = values.map(([value, , lab], y) => {
       const look = { fillcolor: styleOf(lab, "--lab"), opacity: 0.2, line: { width: 0 } };
-      return { type: "rect", layer: "below", x0: 0, x1: value, y0: y - 0.33, y1: y + 0.33, ...look };
+      return {
+        type: "rect",
+        layer: "below",
+        x0: 0,
+        x1: value,
+        y0: y - 0.33,
+        y1: y + 0.33,
+        ...look,
+      };
     });
     return { annotations, shapes: layout.xaxis.rangemode === "tozero" ? shapes : [], room: 56 };
   }

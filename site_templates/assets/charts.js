@@ -13,7 +13,10 @@
    */
   async function asSvg(figure) {
     const size = { format: "svg", width: SAVED_WIDTH, height: figure.layout.height };
-    const source = await Plotly.toImage(ChartLooks.styled(figure, SAVED_WIDTH), { ...size, imageDataOnly: true });
+    const source = await Plotly.toImage(ChartLooks.styled(figure, SAVED_WIDTH), {
+      ...size,
+      imageDataOnly: true,
+    });
     return new DOMParser().parseFromString(source, "image/svg+xml").documentElement;
   }
 

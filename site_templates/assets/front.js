@@ -5,11 +5,7 @@
   if (!filter?.parentElement || !status) return;
 
   /** @param {string} text */
-  const folded = (text) =>
-    text
-      .normalize("NFKD")
-      .replace(/\p{M}/gu, "")
-      .toLowerCase();
+  const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
   /**
    * Hides what holds no match, and gives the number of runs that match.
@@ -19,7 +15,9 @@
   function narrow(shelf, words) {
     let count = 0;
     for (const run of shelf.querySelectorAll("[data-sought-by]")) {
-      const text = folded(`${shelf.getAttribute("data-name")} ${run.getAttribute("data-sought-by")}`);
+      const text = folded(
+        `${shelf.getAttribute("data-name")} ${run.getAttribute("data-sought-by")}`,
+      );
       const matches = words.every((word) => text.includes(word));
       run.toggleAttribute("hidden", !matches);
       count += Number(matches);

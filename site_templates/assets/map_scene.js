@@ -19,7 +19,11 @@ class MapScene {
     this.walkers = agents.map(({ name, model, lab }, number) => {
       const first = firstNames[number];
       const isUnique = firstNames.indexOf(first) === firstNames.lastIndexOf(first);
-      const label = make("span", { className: "lab" }, isUnique && !first.endsWith(".") ? first : name);
+      const label = make(
+        "span",
+        { className: "lab" },
+        isUnique && !first.endsWith(".") ? first : name,
+      );
       const properties = { className: `walker ${lab}`, title: `${name}, ${model}`, hidden: true };
       return ground.appendChild(make("div", properties, make("i"), label));
     });

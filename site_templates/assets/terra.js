@@ -82,6 +82,10 @@ const Terra = (() => {
     );
     // It has a step in the history, so that Back closes it and stays on the page.
     history.pushState({ sheet: true }, "");
+    // Going back, a browser would scroll to the address's own line.
+    const top = scrollY;
+    const stay = () => setTimeout(() => scrollTo({ top, behavior: "instant" }));
+    addEventListener("popstate", stay, { once: true });
     dialog.onclose = () => {
       dialog.remove();
       if (history.state?.sheet) history.back();

@@ -40,7 +40,11 @@
         make("b", { className: `lab ${line.lab}` }, line.name),
         ` ${about.filter(Boolean).join(" · ")}`,
       ),
-      make("a", { href: Terra.lineInRun(seq), dir: "auto" }, Terra.cut(line.text, 400) || "(empty)"),
+      make(
+        "a",
+        { href: Terra.lineInRun(seq), dir: "auto" },
+        Terra.cut(line.text, 400) || "(empty)",
+      ),
     );
   }
 
@@ -65,7 +69,7 @@
     /** @param {Event} event */
     function chooseAt(event) {
       const box = track.getBoundingClientRect();
-      const share = (/** @type {MouseEvent} */ (event).clientX - box.left) / box.width;
+      const share = /** @type {MouseEvent} */ ((event).clientX - box.left) / box.width;
       return choose(lane, Math.floor(share * slices));
     }
     track.addEventListener("pointermove", (event) => {

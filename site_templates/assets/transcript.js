@@ -42,7 +42,9 @@
   /** Says what is left out, and where the followed agent or place is next. */
   function tell() {
     const count = lines.filter((line) => !line.hidden).length;
-    status.replaceChildren(count < lines.length ? `Showing ${count} of ${lines.length} lines. ` : "");
+    status.replaceChildren(
+      count < lines.length ? `Showing ${count} of ${lines.length} lines. ` : "",
+    );
     const subject = subjects[follow.value];
     const next = subject?.pages.find((other) => other > page);
     if (next) {

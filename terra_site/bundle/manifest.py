@@ -207,7 +207,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
             return f"Study: {self.study.title or self.study.id}"
         if self.collection:
             return self.collection
-        if self.source and self.scenario == self.source.format:
+        if self.source and self.scenario in ("transcript", "table"):
             return "Imported logs"
         return self.scenario.capitalize() + (", imported" if self.source else "")
 

@@ -81,12 +81,14 @@ def distinct_passages(bags: Sequence[Bags], words: Sequence[str]) -> tuple[csr_m
 
 def rarities(counts: csr_matrix) -> Vectors:
     """Never quite zero, so that a word counts in an archive whose every passage has it."""
-    passages: Vectors = counts.getnnz(axis=0).astype(np.float32)
-    return np.log((counts.shape[0] + 2) / (passages + 1))
+    return np.asarray(np.log((counts.shape[0] + 2) / (counts.getnnz(axis=0) + 1)), np.float32)
 
 
 def vectors_of(counts: csr_matrix, weighted_words: Vectors) -> Vectors:
-    return unit(counts.astype(np.float32).sqrt() @ weighted_words)
+    """Each as if it had one more word, rare and unrelated. Else one word would beat a sentence."""
+    sums = counts.astype(np.float32).sqrt() @ weighted_words
+    rarest = np.einsum("ij,ij->i", weighted_words, weighted_words).max()
+    return np.asarray(sums / np.sqrt((sums**2).sum(axis=1, keepdims=True) + rarest))
 
 
 def centres_of(counts: csr_matrix, weighted_words: Vectors) -> Vectors:

@@ -126,4 +126,4 @@ def _cells(
 
 
 def _steps(vectors: Vectors, step: float) -> bytes:
-    return np.rint(vectors / step).clip(-127, 127).astype(np.int8).tobytes()
+    return np.asarray(np.rint(vectors / step).clip(-127, 127), np.int8).tobytes()

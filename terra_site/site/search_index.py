@@ -29,6 +29,7 @@ from terra_site.search.pieces import (
 )
 from terra_site.search.rules import rules
 from terra_site.search.segments import packed, segment_of
+from terra_site.site.collections import collections_of
 from terra_site.site.index_folders import write_index_folder
 from terra_site.site.rendering.labs import lab_class
 from terra_site.site.section import Copy, Output, data_script
@@ -84,6 +85,7 @@ def _contents(site: SiteView, runs: Sequence[object], segments: Sequence[object]
         "rules": rules(),
         "runs": runs,
         "segments": segments,
+        "collections": [(each.name, each.title) for each in collections_of(site)],
         "labs": [(lab, lab_class(lab)) for lab in sorted(labs)],
         "rubrics": [
             (each.rubric.name, each.reliability, rubric_address(each.rubric.name))

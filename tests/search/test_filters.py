@@ -79,6 +79,7 @@ def test_taking_a_filter_out_leaves_the_rest_as_it_was(search, page, query, left
 
 def test_every_run_can_be_reached(search, page):
     search("")
+    page.click("summary:text-is('run')")
     page.click("button:text-is('All 13')")
     assert len(counts(page, "run")) == 13
     page.keyboard.type("lake 9")

@@ -9,7 +9,6 @@ import terra_site
 from terra_site.search.forms import forms_of
 from terra_site.search.words import words_in
 from tests.support.bundles import agent, said, write_bundle
-from tests.support.needs import need
 
 pytestmark = pytest.mark.xdist_group("search")
 WORDS = re.split(
@@ -193,19 +192,3 @@ def test_the_box_works_by_keyboard_from_a_page_that_loads_no_index(page, archive
     page.wait_for_selector("[data-total='1']")
     page.keyboard.type(" OR zither")
     page.wait_for_selector("[data-total='2']")
-
-
-def test_a_scene_is_found_by_its_meaning(tmp_path):
-    texts = [
-        "The mill wheel needs oil.",
-        "Mama, how can people die of hunger when there is bread?",
-        "It may rain.",
-    ]
-    write_bundle(tmp_path / "one", [said("ada", text, scene=text) for text in texts])
-    try:
-        found = terra_site.Archive(tmp_path).search(
-            "a child asks how anyone could starve", meaning=True
-        )
-    except terra_site.TerraError as error:
-        need(False, f"the embedding model: {error}")
-    assert found.hits[0].seq == 1

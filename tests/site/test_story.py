@@ -174,6 +174,7 @@ def test_back_closes_a_sheet_and_a_reload_keeps_the_place(visit, page):
     page.wait_for_selector("dialog[open]")
     page.go_back()
     page.wait_for_selector("dialog", state="detached")
+    expect(page.locator("#e300")).to_be_in_viewport()
     page.reload()
     expect(page.locator("#e300")).to_be_in_viewport()
     assert page.is_visible(".site-nav a.own")

@@ -4,7 +4,7 @@ const Filters = (() => {
   const FIRST_VALUES = 5;
   const MOST_VALUES = 300;
   const isWide = matchMedia("(min-width: 44.01em)").matches;
-  const unfolded = new Set(isWide ? ["collection", "run", "lab", "kind"] : []);
+  const unfolded = new Set(isWide ? ["collection", "lab", "kind"] : []);
   /** @type {Map<string, string>} For each list that is shown whole, the text that narrows it. */
   const narrowing = new Map();
   /** @typedef {{label: string, name: string, count: number, chosen: Term | undefined}} Value */
@@ -30,11 +30,13 @@ const Filters = (() => {
   function valuesOf(ranking, field, known) {
     const { query, index } = ranking;
     const counts = query.terms.length ? Summary.counts(ranking, field) : new Map(known);
-    const titles = new Map(index.runs.map((/** @type {any} */ run) => [run.id, run.title]));
+    const runs = index.runs.map((/** @type {any} */ run) => [run.id, run.title]);
+    /** @type {Map<string, string>} */
+    const titles = new Map({ run: runs, collection: index.collections }[field]);
     const own = query.terms.filter((term) => term.field === field && !term.negated);
     const values = known.map(([label]) => ({
       label,
-      name: field === "run" ? titles.get(label) : label,
+      name: titles.get(label) ?? label,
       count: counts.get(label) ?? 0,
       chosen: own.find((term) => term.keys.join() === query.language.key(label)),
     }));

@@ -173,7 +173,9 @@
     ]);
     if (searchId !== latestSearchId) return;
     byId("own-pages").replaceChildren(...reliabilities(ranking), ...notes);
-    byId("histogram").replaceChildren(total && !byMeaning.checked ? Summary.histogram(ranking) : "");
+    byId("histogram").replaceChildren(
+      total && !byMeaning.checked ? Summary.histogram(ranking) : "",
+    );
     const typed = new Query(box.value, ranking.query.language);
     Filters.show(ranking, catalogue, (change) => {
       box.value = change(typed);

@@ -47,7 +47,7 @@ def _start(view: RunView, agent: str) -> str | None:
     if home := view.run.agents[agent].traits.get("home"):
         return str(home)
     first = next((event for event in view.run.of_actor(agent) if event.place), None)
-    return first and str(first.data.get("from") or first.place)
+    return str(first.data.get("from") or first.place) if first else None
 
 
 def _hour(view: RunView, event: Event) -> float | None:
