@@ -69,7 +69,8 @@
     /** @param {Event} event */
     function chooseAt(event) {
       const box = track.getBoundingClientRect();
-      const share = /** @type {MouseEvent} */ ((event).clientX - box.left) / box.width;
+      const { clientX } = /** @type {MouseEvent} */ (event);
+      const share = (clientX - box.left) / box.width;
       return choose(lane, Math.floor(share * slices));
     }
     track.addEventListener("pointermove", (event) => {

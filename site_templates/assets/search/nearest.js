@@ -8,8 +8,10 @@ const Nearest = (() => {
    * @param {Ranking} b
    */
   function byNearness(a, b) {
-    const inRow = (/** @type {Ranking} */ { query, ofScene, hits }) =>
-      Number(query.phrase !== null && hits.some((line) => ofScene.get(query.phrase)[line]));
+    const inRow = (/** @type {Ranking} */ { query, ofScene, hits }) => {
+      const strengths = query.phrase && ofScene.get(query.phrase);
+      return Number(hits.some((line) => strengths?.[line]));
+    };
     return inRow(b) - inRow(a) || a.hits.length - b.hits.length;
   }
 
