@@ -1,10 +1,10 @@
 // Gives a figure the colours of the page's labs and theme, and labels its values directly.
 const ChartLooks = (() => {
   /** For each further model or line of a lab. No lab has one of these. */
-  const SPARE_SYMBOLS = [
-    ...["square", "diamond", "triangle-up", "star", "cross", "triangle-down", "hexagram", "x"],
-    ...["pentagon", "bowtie", "triangle-left", "triangle-right", "star-diamond", "star-square"],
-  ].flatMap((shape) => [`${shape}-open`, `${shape}-open-dot`]);
+  const SPARE_SYMBOLS = `square diamond triangle-up star cross triangle-down hexagram x pentagon
+    bowtie triangle-left triangle-right star-diamond star-square`
+    .split(/\s+/)
+    .flatMap((shape) => [`${shape}-open`, `${shape}-open-dot`]);
   /** How far each further one's colour is moved to the page's ink, or if negative to its paper. */
   const SHADES = [0, 0.45, -0.3, 0.7, 0.25];
   const MOST_LABELLED_LINES = 13;

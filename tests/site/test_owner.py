@@ -95,7 +95,14 @@ def test_the_menus_leave_out_a_listed_page_that_was_deleted(project, page):
     write(project, {"mkdocs.yml": settings, "docs/essay.md": "# Mine"})
     (project / "docs/index.md").unlink(missing_ok=True)
     page.goto((build(project) / "essay.html").as_uri())
-    assert page.locator(".site-nav a").all_inner_texts() == ["Runs", "Compare", "Mine"]
+    assert page.locator(".site-nav a").all_inner_texts() == [
+        "Runs",
+        "Models",
+        "Quotes",
+        "Episodes",
+        "Compare",
+        "Mine",
+    ]
     assert "None" not in page.locator(".md-nav--primary").text_content()
     page.set_viewport_size({"width": 390, "height": 700})
     assert page.get_by_title("All pages").is_visible()

@@ -129,7 +129,9 @@ def test_the_owner_pins_and_hides_quotes(project):
     (project / "publish.yml").write_text(
         "quotes: {pin: [{run: talk, seq: 1, words: me at all}], hide: [{run: talk, seq: 0}]}"
     )
-    shown = re.findall(r"<blockquote><p>(.*?)</p>", (build(project) / "index.html").read_text())
+    shown = re.findall(
+        r'<blockquote><p dir="auto">(.*?)</p>', (build(project) / "index.html").read_text()
+    )
     assert shown == ["me at all"]
 
 
@@ -174,10 +176,10 @@ def test_serve_reloads_the_browser_and_survives_a_bad_edit_and_a_torn_line(proje
         page.wait_for_selector("h1:has-text('Mended')")
         page.goto(address)
         live = write_bundle(project / "runs/live", [said("ada", "Hello.")], status="running")
-        page.wait_for_selector(".run-list li:has-text('live'):has-text('1 line')")
+        page.wait_for_selector(".run-cards li:has-text('live'):has-text('1 line')")
         with (live.path / "events.jsonl").open("a") as events:
             events.write('{"seq":1,"step":1,"kind":"said","text":"More."}\n{"seq":2,"st')
-        page.wait_for_selector(".run-list li:has-text('live'):has-text('2 lines')")
+        page.wait_for_selector(".run-cards li:has-text('live'):has-text('2 lines')")
         page.goto("about:blank")
     finally:
         server.send_signal(signal.SIGINT)

@@ -140,7 +140,7 @@ def test_pins_quotes_and_links_that_hold_a_redacted_name_still_work(project):
     assert '<a href="runs/chat/agents/redacted-1.html">Her page' in page
     assert all(part in page for part in ('id="redacteds-day"', '"#redacteds-day">Up', ": baker"))
     assert "<q>[redacted], and I bake</q>" in page
-    assert "<p>am [redacted]</p>" in (site.path / "index.html").read_text()
+    assert ">am [redacted]</p>" in (site.path / "index.html").read_text()
     assert b"quill" not in everything_in(site.path)
 
 

@@ -44,7 +44,7 @@ class GroundPath(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Ground:
+class MapGround:
     places: list[Place]
     """In the picture's units."""
     drawings: list[str]
@@ -55,12 +55,12 @@ class Ground:
     is_indoors: bool
 
 
-def ground_of(run: Run) -> Ground:
+def ground_of(run: Run) -> MapGround:
     known = {place.id: place for place in run.manifest.places}
     used = dict.fromkeys(event.place for event in run.events if event.place)
     places = list(({id: known.get(id, Place(id=id, name=id)) for id in used} | known).values())
     if not places:
-        return Ground([], [], [], [], False, False)
+        return MapGround([], [], [], [], False, False)
     walks = _walks(run, {place.id: number for number, place in enumerate(places)})
     is_surveyed = all(place.x is not None and place.y is not None for place in places)
     given = np.array([(p.x, p.y) for p in places], float) if is_surveyed else _spiral(places, walks)
@@ -74,7 +74,7 @@ def ground_of(run: Run) -> Ground:
         for place, (x, y) in zip(places, points.round().astype(int).tolist(), strict=True)
     ]
     trees = [] if is_indoors else _trees(points)
-    return Ground(placed, drawings, _paths(points, walks), trees, is_surveyed, is_indoors)
+    return MapGround(placed, drawings, _paths(points, walks), trees, is_surveyed, is_indoors)
 
 
 def _drawing(name: str) -> str:

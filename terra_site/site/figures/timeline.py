@@ -46,7 +46,7 @@ class Lane(msgspec.Struct, array_like=True):
     """Each slice in which it has a line, and the line that stands for the slice."""
 
 
-class Timeline(msgspec.Struct, array_like=True):
+class RunTimeline(msgspec.Struct, array_like=True):
     run: str
     slices: int
     by_clock: bool
@@ -66,7 +66,7 @@ class CardPicture(msgspec.Struct, array_like=True):
     lanes: list[CardLane]
 
 
-def timeline(view: RunView, most_slices: int = MOST_SLICES) -> Timeline | None:
+def timeline(view: RunView, most_slices: int = MOST_SLICES) -> RunTimeline | None:
     run = view.run
     if not (run.events and run.agents):
         return None
@@ -77,7 +77,7 @@ def timeline(view: RunView, most_slices: int = MOST_SLICES) -> Timeline | None:
     deepest = max((c.private for own in cells.values() for c in own.values()), default=0)
     lanes = [_lane(view, id, cells[id], slices, tallest, deepest) for id in _by_lab(run)]
     ticks, episodes = list(_ticks(view)), list(_episodes(run))
-    return Timeline(run.id, slices, time_axis(run).by_clock, ticks, episodes, lanes)
+    return RunTimeline(run.id, slices, time_axis(run).by_clock, ticks, episodes, lanes)
 
 
 def card_picture(run: Run) -> CardPicture:

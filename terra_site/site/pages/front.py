@@ -14,7 +14,7 @@ from terra_site.site.collections import collections_of
 from terra_site.site.figures.timeline import (
     CARD_LANES,
     CardPicture,
-    Timeline,
+    RunTimeline,
     card_picture,
     timeline,
 )
@@ -36,7 +36,7 @@ class Size(msgspec.Struct):
     deaths: int
     episodes: int = 0
     picture: CardPicture | None = None
-    timeline: Timeline | None = None
+    timeline: RunTimeline | None = None
     """Unless its cast is too large for the first screen."""
 
 

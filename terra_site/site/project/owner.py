@@ -42,6 +42,7 @@ _STARTER_TEXT = re.compile(
 
 _ARTICLE = re.compile(r"<article\b[^>]*>(.*)</article>", re.S)
 _HEADING = re.compile(r"<h1\b[^>]*>(.*?)</h1>", re.S)
+_ANCHOR = re.compile(r'<h1\b[^>]* id="([^"]*)"')
 _PARAGRAPH = re.compile(r"<p>(.*?)</p>", re.S)
 _DESCRIPTION = re.compile(r'<meta name="description" content="([^"]*)">')
 _PERMALINK = re.compile(r'<a class="headerlink".*?</a>')
@@ -151,7 +152,8 @@ class OwnerSite:
         title = Markup(_PERMALINK.sub("", heading[1])) if heading else ""
         if _plain(title) in _NO_TITLE:
             title = site.site_name
-        context = {**front.context, "title": title}
+        anchor = _ANCHOR.match(heading[0]) if heading else None
+        context = {**front.context, "title": title, "anchor": Markup(anchor[1]) if anchor else ""}
         opening = self.renderer.body(replace(front, template=_OPENING, context=context), site)
         if heading:
             html = f"{html[: heading.start()]}{opening}{html[heading.end() :]}"
