@@ -187,6 +187,13 @@ def test_the_map_plays_and_leads_to_the_transcript(site, page):
     page.wait_for_selector("#map-moment:not([href$='#e40'])")
 
 
+def test_evidence_outside_the_transcript_gives_its_day(site, page):
+    open_at(page, site, "runs/mine/episodes.html")
+    times = page.locator(".line > a:last-of-type").all_text_contents()
+    assert times
+    assert all(time.strip().startswith("Day ") for time in times)
+
+
 def test_any_two_runs_can_be_compared(site, page):
     open_at(page, site, "compare.html")
     page.select_option("select >> nth=0", "mine")

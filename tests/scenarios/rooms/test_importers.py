@@ -104,6 +104,12 @@ def test_baseline_samples_keep_their_prompt_and_usage_and_a_failure_is_no_speech
     assert (answered.usage.output, failed.outcome, failed.error) == (2, "unavailable", "Oops")
 
 
+def test_an_open_question_stands_on_its_runs_prompt_page(tmp_path):
+    bundle = imported(tmp_path, [sample("Kites.")])
+    site = terra_site.build(bundle.path.parent, tmp_path / "site", project=tmp_path).path
+    assert "Name a pastime." in (site / "runs" / bundle.id / "prompt.html").read_text()
+
+
 def test_a_baseline_of_two_models_is_refused(tmp_path):
     with pytest.raises(BadInput, match=f"mixes another-stand-in and {MODEL}"):
         imported(tmp_path, [sample("Kites."), sample("Moss.", model="another-stand-in")])
