@@ -63,7 +63,7 @@ def _apart(near: Iterable[tuple[float, str, int, int]]) -> Iterator[tuple[str, i
 def _embedded(bundle: Bundle) -> tuple[list[tuple[int, int]], NDArray[np.float16]]:
     """The scene and seq of each passage, and its vector."""
     passages = list(passages_of(bundle))
-    texts = {text: n for n, text in enumerate(sorted({p.text for p in passages}, key=len))}
+    texts = {text: n for n, text in enumerate(dict.fromkeys(p.text for p in passages))}
     vectors = embed(list(texts))[[texts[passage.text] for passage in passages]]
     return [(passage.scene, passage.seq) for passage in passages], vectors.astype(np.float16)
 
@@ -88,18 +88,21 @@ def known_words() -> list[str]:
 
 
 def embed(texts: Sequence[str]) -> Vectors:
-    """A unit vector for each text. Quickest for texts in order of length."""
+    """A unit vector for each text."""
     tokenizer, network = _model()
     vectors = np.zeros((len(texts), DIMENSIONS), np.float32)
+    # A batch is padded to its longest text, so texts of like length go together.
+    by_length = sorted(range(len(texts)), key=lambda number: len(texts[number]))
     for start in range(0, len(texts), BATCH):
-        encoded = tokenizer.encode_batch(list(texts[start : start + BATCH]))
+        batch = by_length[start : start + BATCH]
+        encoded = tokenizer.encode_batch([texts[number] for number in batch])
         ids, mask = (
             np.array([e.ids for e in encoded]),
             np.array([e.attention_mask for e in encoded]),
         )
         inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
         sums = (network.run(None, inputs)[0] * mask[..., None]).sum(axis=1)
-        vectors[start : start + BATCH] = sums / np.linalg.norm(sums, axis=1, keepdims=True)
+        vectors[batch] = sums / np.linalg.norm(sums, axis=1, keepdims=True)
     return vectors
 
 

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_matrix, vstack
 
 from terra_site.bundle import Bundle
-from terra_site.search.meaning import DIMENSIONS, Vectors, embed, passages_of
+from terra_site.search.meaning import DIMENSIONS, Vectors, passages_of
 from terra_site.search.words import words_in
 
 MOST_OWN_WORDS = 40_000
@@ -65,11 +65,6 @@ def own_words(bags: Sequence[Bags], known: Sequence[str]) -> list[str]:
     return [word for word, times in uses.most_common(MOST_OWN_WORDS) if times > 1]
 
 
-def embed_words(words: Sequence[str]) -> Vectors:
-    by_length = np.argsort([len(word) for word in words], kind="stable")
-    return embed([words[number] for number in by_length])[np.argsort(by_length)]
-
-
 def distinct_passages(bags: Sequence[Bags], words: Sequence[str]) -> tuple[csr_matrix, Numbers]:
     """The counts of `words` in each distinct passage, and for each passage its row in them."""
     columns = {word: number for number, word in enumerate(words)}
@@ -84,17 +79,23 @@ def rarities(counts: csr_matrix) -> Vectors:
     return np.asarray(np.log((counts.shape[0] + 2) / (counts.getnnz(axis=0) + 1)), np.float32)
 
 
-def vectors_of(counts: csr_matrix, weighted_words: Vectors) -> Vectors:
-    """Each as if it had one more word, rare and unrelated. Else one word would beat a sentence."""
-    sums = counts.astype(np.float32).sqrt() @ weighted_words
-    rarest = np.einsum("ij,ij->i", weighted_words, weighted_words).max()
-    return np.asarray(sums / np.sqrt((sums**2).sum(axis=1, keepdims=True) + rarest))
+class WeightedWords:
+    """Each word's vector, as long as the word is rare."""
+
+    def __init__(self, vectors: Vectors, weights: Vectors) -> None:
+        self._vectors = vectors * weights[:, None]
+        self._rarest = weights.max() ** 2
+
+    def vectors_of(self, counts: csr_matrix) -> Vectors:
+        """Each as if it had one more word, rare and unrelated, or a word would beat a sentence."""
+        sums = counts.astype(np.float32).sqrt() @ self._vectors
+        return np.asarray(sums / np.sqrt((sums**2).sum(axis=1, keepdims=True) + self._rarest))
 
 
-def centres_of(counts: csr_matrix, weighted_words: Vectors) -> Vectors:
+def centres_of(counts: csr_matrix, words: WeightedWords) -> Vectors:
     """By k-means on a sample. The same passages always give the same centres."""
     chance, total = np.random.default_rng(0), counts.shape[0]
-    sample = vectors_of(counts[chance.permutation(total)[:_SAMPLE]], weighted_words)
+    sample = words.vectors_of(counts[chance.permutation(total)[:_SAMPLE]])
     centres = sample[: min(MOST_CELLS, 1 + total // PASSAGES_PER_CELL)]
     for _ in range(_ROUNDS):
         cells = nearest_cells(sample, centres)

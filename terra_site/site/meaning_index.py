@@ -19,10 +19,11 @@ from terra_site.search.meaning import (
     NEIGHBOURS,
     WORDS_PER_PASSAGE,
     Vectors,
+    embed,
     known_words,
 )
 from terra_site.search.segments import in_browser_order, packed, varints
-from terra_site.search.word_vectors import Bags, Numbers
+from terra_site.search.word_vectors import Bags, Numbers, WeightedWords
 from terra_site.site.index_folders import write_index_folder
 from terra_site.site.section import Copy, Output, data_script
 from terra_site.site.views import SiteView
@@ -48,7 +49,7 @@ def meaning_files(site: SiteView, starts: Mapping[str, int]) -> Iterator[Output]
 
 def _write_general_words(entry: Path) -> None:
     words = known_words()
-    (entry / _STORED).write_bytes(pickle.dumps((words, word_vectors.embed_words(words))))
+    (entry / _STORED).write_bytes(pickle.dumps((words, embed(words))))
 
 
 def _write_bags(bundle: Bundle, entry: Path) -> None:
@@ -63,7 +64,7 @@ def _write_index(general: Path, runs: Sequence[Path], starts: Sequence[int], ent
         words, vectors = _vocabulary(general, bags)
         counts, rows = word_vectors.distinct_passages(bags, words)
         weights = word_vectors.rarities(counts)
-        weighted = vectors * weights[:, None]
+        weighted = WeightedWords(vectors, weights)
         centres = word_vectors.centres_of(counts, weighted)
         places = np.concatenate(
             [each.places + np.array([start, 0]) for each, start in zip(bags, starts, strict=True)]
@@ -92,7 +93,7 @@ def _vocabulary(general: Path, bags: Sequence[Bags]) -> tuple[list[str], Vectors
     own = word_vectors.own_words(bags, known)
     rows = {word: row for row, word in enumerate(known + own)}
     words = in_browser_order(rows)
-    centred = np.concatenate([vectors, word_vectors.embed_words(own)]) - vectors.mean(axis=0)
+    centred = np.concatenate([vectors, embed(own)]) - vectors.mean(axis=0)
     return words, word_vectors.unit(centred[[rows[word] for word in words]])
 
 
@@ -104,20 +105,20 @@ def _word_shards(words: list[str], vectors: Vectors, weights: Vectors) -> Iterat
 
 
 def _cells(
-    counts: csr_matrix, weighted: Vectors, centres: Vectors, rows: Numbers, places: Numbers
+    counts: csr_matrix, weighted: WeightedWords, centres: Vectors, rows: Numbers, places: Numbers
 ) -> tuple[list[int], dict[str, str]]:
     """The number of vectors in each cell, and the cells' files with their directory.
 
     A cell has each vector's distance from its centre, and then each passage's vector, line and
     first word. The directory has each passage's line and cell, so that filters can choose cells.
     """
-    blocks = (word_vectors.vectors_of(block, weighted) for block in word_vectors.in_blocks(counts))
+    blocks = map(weighted.vectors_of, word_vectors.in_blocks(counts))
     cell_of_row = np.concatenate([word_vectors.nearest_cells(block, centres) for block in blocks])
     cells, sizes, files = cell_of_row[rows], [], {}
     for cell, centre in enumerate(centres):
         passages = np.flatnonzero(cells == cell)
         own_rows, numbers = np.unique(rows[passages], return_inverse=True)
-        offsets = word_vectors.vectors_of(counts[own_rows], weighted) - centre
+        offsets = weighted.vectors_of(counts[own_rows]) - centre
         listed = varints(np.column_stack([numbers, places[passages]]).ravel())[0]
         files[f"cell-{cell}"] = packed(None, _steps(offsets, COARSE_STEP) + listed)
         sizes.append(len(own_rows))

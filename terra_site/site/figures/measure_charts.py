@@ -66,7 +66,8 @@ def _dot_figures(
     """Groupings that would show the same picture, or one row of all, are left out."""
     agents = [view.run.agents[value.agent or ""] for value in values]
     seen: list[list[int]] = []
-    if 1 < len(agents) <= MOST_AGENT_ROWS and len({agent.model_label for agent in agents}) == 1:
+    is_one_model = len({agent.model_label for agent in agents}) == 1
+    if is_one_model and len(agents) <= MOST_AGENT_ROWS and not measure.baselines:
         yield from _agent_figure(view, measure, values)
     for name, group in GROUPINGS.items():
         labels = list(map(group, agents))
@@ -104,7 +105,7 @@ def _agent_figure(
         for value in values
         if value.value is not None and (agent := agents.get(value.agent or ""))
     ]
-    if len({dot.group for dot in dots}) == len(dots) > 1 and not measure.baselines:
+    if len({dot.group for dot in dots}) == len(dots) > 1:
         yield "By agent", dot_figure(dots, "", measure.unit == "share", {}, "In this run")
 
 
