@@ -16,7 +16,7 @@ _SIGNED_NUMBER = re.compile(r"[+-][0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?")
 def safe_cell(value: object) -> object:
     """An apostrophe marks would-be formulas as text. Numbers stay numbers; lists become JSON."""
     if isinstance(value, str):
-        return f"'{value}" if _is_formula(value) else value
+        return f"'{value}" if not value[:1].isalpha() and _is_formula(value) else value
     if isinstance(value, _COLLECTIONS):
         return json.dumps(value, ensure_ascii=False, default=str)
     return value

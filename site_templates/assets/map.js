@@ -17,6 +17,12 @@
   /** @param {number} seq */
   const chunkOf = (seq) => Terra.load(`${setup.folder}${Math.floor(seq / setup.linesPerChunk)}.js`);
 
+  /** @param {number} seq */
+  async function textOf(seq) {
+    const { text } = await Store.lineOfRun(setup.run, seq);
+    return Terra.cut(text, setup.longestText);
+  }
+
   /**
    * Where everyone is after a line, and what was said and done of note, the latest first.
    * @param {number} seq
@@ -27,12 +33,14 @@
     const where = [...chunk.where];
     const talk = [];
     for (let at = start; at <= seq; at += 1) {
-      const [agent, place, moment, said, text] = chunk.lines[at - start];
+      const [agent, place, moment, said, shown] = chunk.lines[at - start];
       if (agent >= 0) where[agent] = place;
-      if (text) talk.push({ seq: at, agent, moment: chunk.moments[moment][0], said, text });
+      if (shown) talk.push({ seq: at, agent, moment: chunk.moments[moment][0], said });
     }
     const [now, hour] = chunk.moments[chunk.lines[seq - start][2]];
-    return { where, talk: talk.slice(-TALK_SHOWN).reverse(), now, hour };
+    const latest = talk.slice(-TALK_SHOWN).reverse();
+    const worded = latest.map(async (line) => ({ ...line, text: await textOf(line.seq) }));
+    return { where, talk: await Promise.all(worded), now, hour };
   }
 
   /**

@@ -28,9 +28,7 @@
   /** @param {number} seq */
   async function showLine(seq) {
     await Terra.load("assets/search/store.js");
-    const index = await Store.contents();
-    const run = index.runs.find((/** @type {any} */ one) => one.id === timeline?.dataset.ofRun);
-    const line = await Store.line(index, run, seq);
+    const line = await Store.lineOfRun(timeline?.dataset.ofRun ?? "", seq);
     if (seq !== chosenSeq()) return;
     const about = [line.model, line.kind.replaceAll("_", " "), line.place, line.time];
     shown.replaceChildren(

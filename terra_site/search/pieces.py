@@ -7,7 +7,8 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import count
+from functools import lru_cache
+from itertools import chain, count
 
 import msgspec
 import numpy as np
@@ -19,7 +20,7 @@ from terra_site.analysis.run import Run, once_per_run
 from terra_site.bundle import Event
 from terra_site.search.facets import INTERVIEW, REASONING, Column, columns_of, label_column
 from terra_site.search.scenes import Scenes
-from terra_site.search.words import tokens_in
+from terra_site.search.words import emoji_in, words_in
 
 INTERVIEWER = "Interviewer"
 MOST_LINES = 50_000
@@ -118,18 +119,33 @@ def stretches(events: Iterable[Event], lines: int, characters: int) -> Iterator[
         yield stretch
 
 
+class _Numbering(dict[str, tuple[int, ...]]):
+    """The numbers of the words in each stretch between spaces, which is thus cut up only once."""
+
+    def __init__(self) -> None:
+        self.of_word: dict[str, int] = defaultdict(count().__next__)
+
+    def __missing__(self, stretch: str) -> tuple[int, ...]:
+        numbers = self[stretch] = tuple(map(self.of_word.__getitem__, _words_between(stretch)))
+        return numbers
+
+
+# The next run has mostly the same words.
+_words_between = lru_cache(maxsize=1 << 16)(words_in)
+
+
 def _piece(run: Run, events: Sequence[Event], scenes: Scenes) -> Piece:
-    indexes: dict[str, int] = defaultdict(count().__next__)
-    tokens, lengths = array("I"), array("I")
+    numbering, tokens, lengths = _Numbering(), array("I"), array("I")
     for event in events:
-        line = tokens_in(event.text)
-        tokens.extend(map(indexes.__getitem__, line))
-        lengths.append(len(line))
+        before = len(tokens)
+        tokens.extend(chain.from_iterable(map(numbering.__getitem__, event.text.split())))
+        tokens.extend(map(numbering.of_word.__getitem__, emoji_in(event.text)))
+        lengths.append(len(tokens) - before)
     dated = run.manifest.clock == "days"
     return Piece(
         run=run.id,
         first_seq=events[0].seq,
-        words=list(indexes),
+        words=list(numbering.of_word),
         tokens=np.array(tokens, np.uint32),
         lengths=np.array(lengths, np.uint32),
         scene_offsets=np.array([e.seq - scenes.start_of(e) for e in events], np.uint32),

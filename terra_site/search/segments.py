@@ -2,8 +2,9 @@
 
 Tokens are numbered through the segment, and a word's postings are the gaps between its tokens'
 numbers, as varints. The lengths of the lines turn a token's number into its line. A prefix that
-begins very many tokens also has a tally: how many of them each line holds. Every file is a JSON
-header and a binary body; `assets/search/store.js` reads them.
+begins very many tokens also has a tally: how many of them each line holds. So has each of the
+commonest words, and two of those in a row have postings, under their words with a space before
+each. Every file is a JSON header and a binary body; `assets/search/store.js` reads them.
 """
 
 import base64
@@ -35,6 +36,8 @@ class Segment:
     tallied: list[str]
     """The prefixes that have a tally."""
     word_counts: dict[str, int]
+    commonest: Sequence[str] = ()
+    """The words that have a tally."""
 
 
 def packed(header: object, body: bytes = b"") -> str:
@@ -71,38 +74,60 @@ def segment_of(pieces: Sequence[Piece]) -> Segment:
         [np.array([numbers[w] for w in piece.words], np.uint32)[piece.tokens] for piece in pieces]
     )
     counts = np.bincount(tokens, minlength=len(words))
-    shards = list(_shards(words, tokens, counts))
+    lengths = np.concatenate([piece.lengths for piece in pieces])
+    lines = np.repeat(np.arange(len(lengths), dtype=np.uint32), lengths)
+
+    def tally(start: int, stop: int) -> str:
+        own = np.bincount(lines[(start <= tokens) & (tokens < stop)], minlength=len(lengths))
+        return packed(None, own.clip(max=255).astype(np.uint8).tobytes())
+
+    # A word's postings have wider gaps than a prefix's, so they outgrow a tally sooner.
+    is_common = 2 * counts >= WORTH_A_TALLY
+    commonest = np.flatnonzero(is_common).tolist()
+    prefixes = dict(_common_prefixes(words, counts))
+    shards = [*_pair_shards(words, tokens, is_common), *_shards(words, tokens)]
     files = {str(number): content for number, (_, content) in enumerate(shards)}
-    tallies = dict(_tallies(words, tokens, counts, pieces))
-    files |= {f"tally-{number}": content for number, content in enumerate(tallies.values())}
+    files |= {f"tally-{n}": tally(*span) for n, span in enumerate(prefixes.values())}
+    files |= {f"word-{n}": tally(word, word + 1) for n, word in enumerate(commonest)}
     return Segment(
         files | {"lines": _lines(pieces)},
         [first for first, _ in shards],
-        list(tallies),
+        list(prefixes),
         dict(zip(words, counts.tolist(), strict=True)),
+        [words[word] for word in commonest],
     )
 
 
-def _tallies(
-    words: list[str], tokens: NDArray[Any], counts: NDArray[Any], pieces: Sequence[Piece]
-) -> Iterator[tuple[str, str]]:
-    """For prefixes of one or two letters. A longer one that is as common is nearly a word."""
-    lengths = np.concatenate([piece.lengths for piece in pieces])
-    lines = np.repeat(np.arange(len(lengths)), lengths)
+def _common_prefixes(
+    words: list[str], counts: NDArray[Any]
+) -> Iterator[tuple[str, tuple[int, int]]]:
+    """Of one or two letters, with their span of words. A longer one as common is nearly a word."""
     for letters in (1, 2):
         stop = 0
         for prefix, alike in groupby(word[:letters] for word in words):
             start, stop = stop, stop + len(list(alike))
             if len(prefix) == letters and counts[start:stop].sum() >= WORTH_A_TALLY:
-                own = lines[(start <= tokens) & (tokens < stop)]
-                tally = np.bincount(own, minlength=len(lengths)).clip(max=255)
-                yield prefix, packed(None, tally.astype(np.uint8).tobytes())
+                yield prefix, (start, stop)
+
+
+def _pair_shards(
+    words: list[str], tokens: NDArray[Any], is_common: NDArray[np.bool_]
+) -> Iterator[tuple[str, str]]:
+    starts = np.flatnonzero(is_common[tokens[:-1]] & is_common[tokens[1:]])
+    codes = tokens[starts].astype(np.int64) * len(words) + tokens[starts + 1]
+    distinct, pairs = np.unique(codes, return_inverse=True)
+    spelt = (divmod(code, len(words)) for code in distinct.tolist())
+    return _shards([f" {words[a]} {words[b]}" for a, b in spelt], pairs, starts)
 
 
 def _shards(
-    words: list[str], tokens: NDArray[Any], counts: NDArray[Any]
+    words: list[str], tokens: NDArray[Any], numbers: NDArray[Any] | None = None
 ) -> Iterator[tuple[str, str]]:
-    places, firsts = np.argsort(tokens, kind="stable"), np.cumsum(counts) - counts
+    """`numbers` are those of the tokens in the segment, if these are not all of them."""
+    counts = np.bincount(tokens, minlength=len(words))
+    # Numbers of 16 bits are sorted in one pass.
+    order = np.argsort(tokens.astype(np.min_scalar_type(len(words))), kind="stable")
+    places, firsts = order if numbers is None else numbers[order], np.cumsum(counts) - counts
     gaps = np.diff(places, prepend=0)
     gaps[firsts] = places[firsts]
     postings, widths = varints(gaps)

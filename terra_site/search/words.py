@@ -49,7 +49,11 @@ def words_in(text: str) -> list[str]:
 
 def tokens_in(text: str) -> list[str]:
     """What is indexed: the words, then any emoji, which thus never break a phrase."""
-    return words_in(text) + ([] if text.isascii() else _EMOJI.findall(text))
+    return words_in(text) + emoji_in(text)
+
+
+def emoji_in(text: str) -> list[str]:
+    return [] if text.isascii() else list(_EMOJI.findall(text))
 
 
 def name_key(name: str) -> str:

@@ -10,11 +10,11 @@ import filelock
 import msgspec
 
 from terra_site.analysis.rubrics.measures import in_force, using_rubrics
-from terra_site.bundle import Bundle, layout
+from terra_site.bundle import Bundle
 from terra_site.bundle.store import DEFAULT_RUNS
 from terra_site.registry import current_registry, using_project
 from terra_site.site.building.cache import Cache, files_stamp
-from terra_site.site.building.jobs import DIGESTS, FILES, RunJob, run_all, section_files
+from terra_site.site.building.jobs import DIGESTS, FILES, Digests, RunJob, section_files, write_runs
 from terra_site.site.building.output import check_is_ours, files_under, publish, remove_outdated_zip
 from terra_site.site.building.robots import remember_robots, with_own_robots
 from terra_site.site.collections import unknown_collections
@@ -97,23 +97,20 @@ def _heavy_files(site: SiteView, owner: OwnerSite) -> tuple[SiteView, dict[str, 
     """The runs' pages and the archive's files, and the site with the runs' digests."""
     jobs = _run_jobs(site, owner)
     stale = [job for job in jobs if not site.cache.find(job.key(site))]
-    stale.sort(key=lambda job: -_events_size(job.bundle))
     archive_work = [
         partial(section_files, section.name, "archive_files", site, owner.renderer)
         for section in sections_of_site(site)
         if section.archive_files
     ]
-    run_work = [partial(site.cache.entry, job.key(site), job.write) for job in stale]
-    results = run_all([*archive_work, *run_work], sum(_events_size(job.bundle) for job in stale))
     files: dict[str, Path] = {}
-    for archive_files in results[: len(archive_work)]:
+    for archive_files in write_runs(stale, archive_work, site):
         files |= archive_files
     digests = {}
     for job in jobs:
         entry = site.cache.entry(job.key(site), job.write)
         files |= files_under(entry / FILES)
         stored = (entry / DIGESTS).read_bytes()
-        digests[job.bundle.id] = msgspec.json.decode(stored, type=dict[str, msgspec.Raw])
+        digests[job.bundle.id] = msgspec.json.decode(stored, type=Digests)
     return replace(site, stored_digests=digests), files
 
 
@@ -134,10 +131,6 @@ def _run_jobs(site: SiteView, owner: OwnerSite) -> list[RunJob]:
         )
         for run, bundle in by_id.items()
     ]
-
-
-def _events_size(bundle: Bundle) -> int:
-    return (bundle.path / layout.EVENTS).stat().st_size
 
 
 @contextmanager

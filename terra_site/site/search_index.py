@@ -18,6 +18,7 @@ from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle, Event, Player
 from terra_site.bundle.addresses import LINES_PER_PAGE, rubric_address
 from terra_site.bundle.clock import moment
+from terra_site.search.directory import LEAST_SEGMENTS, directory_of
 from terra_site.search.facets import FIELDS, INTERVIEW, REASONING, value_counts
 from terra_site.search.lines import in_archive_order
 from terra_site.search.pieces import (
@@ -71,7 +72,13 @@ def index_files(site: SiteView) -> Iterator[Output]:
     yield Copy("search", spelling)
     yield data_script("search/filters.js", packed(_filters(entries)))
     yield data_script("search/pages.js", packed(site.owner_pages))
-    yield data_script("search/index.js", packed(_contents(site, runs, segments)))
+    directory = None
+    if len(entries) >= LEAST_SEGMENTS:
+        entry = site.cache.entry(["search directory", entries], partial(_write_directory, entries))
+        directory = msgspec.json.decode((entry / _SUMMARY).read_bytes())
+        yield Copy(directory["folder"], entry / _FILES)
+    contents = _contents(site, runs, segments) | {"directory": directory}
+    yield data_script("search/index.js", packed(contents))
     if site.publishing.meaning:
         # Slow to import, and most sites go without.
         from terra_site.site.meaning_index import meaning_files
@@ -152,14 +159,25 @@ def _write_segment(group: Sequence[_Stored], entry: Path) -> None:
         "size": sum(piece.lines for piece in group),
         "firstWords": segment.first_words,
         "tallied": segment.tallied,
+        "commonest": segment.commonest,
     }
     (entry / _SUMMARY).write_bytes(msgspec.json.encode(summary))
     (entry / _WORDS).write_bytes(msgspec.json.encode(segment.word_counts))
 
 
+def _word_counts(segments: Sequence[Path]) -> Iterator[dict[str, int]]:
+    return (msgspec.json.decode((segment / _WORDS).read_bytes()) for segment in segments)
+
+
+def _write_directory(segments: Sequence[Path], entry: Path) -> None:
+    first_words, files = directory_of(_word_counts(segments))
+    summary = {"folder": write_index_folder(files, entry / _FILES), "firstWords": first_words}
+    (entry / _SUMMARY).write_bytes(msgspec.json.encode(summary))
+
+
 def _write_spelling(segments: Sequence[Path], entry: Path) -> None:
     counts: Counter[str] = Counter()
-    for segment in segments:
-        counts.update(msgspec.json.decode((segment / _WORDS).read_bytes()))
+    for own in _word_counts(segments):
+        counts.update(own)
     words = [word for word, _ in counts.most_common(WORDS_FOR_SPELLING) if word.isalpha()]
     (entry / "words.js").write_bytes(data_script("search/words.js", packed(words)).content)

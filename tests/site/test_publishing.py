@@ -84,7 +84,7 @@ def test_workers_build_the_same_site_and_a_fault_among_them_is_told_alone(
     (project / "site_templates/map.html").write_text("{{ nowhere.x }}")
     with pytest.raises(terra_site.BadInput, match=r"map\.html:1"):
         build(project, "together")
-    assert [str(w.message) for w in recwarn if "joblib" in w.filename] == []
+    assert [str(w.message) for w in recwarn if "loky" in w.filename] == []
 
 
 def test_a_quote_is_embedded_as_text_and_code_is_left_alone(project):

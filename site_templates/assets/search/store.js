@@ -133,6 +133,21 @@ const Store = (() => {
     });
 
   /**
+   * False if the segment surely lacks the word. The first is read in any case, so none waits for this.
+   * @param {any} segment
+   * @param {string} word
+   */
+  async function mayHold(segment, word) {
+    const { directory, segments } = await contents();
+    if (!directory || segment === segments[0]) return true;
+    const number = floor(directory.firstWords, word);
+    if (number < 0) return false;
+    const { words, segments: holders } = await open(`${directory.folder}/${number}.js`);
+    const at = floor(words, word);
+    return words[at] === word && (holders[at]?.includes(segments.indexOf(segment)) ?? true);
+  }
+
+  /**
    * The tokens of a word, or of each word with that prefix.
    * @param {any} segment
    * @param {string} word
@@ -161,6 +176,15 @@ const Store = (() => {
     const number = segment.tallied.indexOf(prefix);
     return number < 0 ? null : open(`${segment.folder}/tally-${number}.js`, (_, body) => body);
   }
+
+  /**
+   * For each line, how often it has one of the segment's commonest words.
+   * @param {any} segment
+   * @param {string} word
+   * @returns {Promise<Uint8Array>}
+   */
+  const wordTally = (segment, word) =>
+    open(`${segment.folder}/word-${segment.commonest.indexOf(word)}.js`, (_, body) => body);
 
   /**
    * The columns of a segment's lines, and `starts`: the number of each line's first token.
@@ -194,5 +218,27 @@ const Store = (() => {
     return { run, seq, name, model, lab, kind, place, time, text, url };
   }
 
-  return { open, varints, floor, contents, postings, tally, lines, line };
+  /**
+   * @param {string} id
+   * @param {number} seq
+   */
+  async function lineOfRun(id, seq) {
+    const index = await contents();
+    const run = index.runs.find((/** @type {any} */ one) => one.id === id);
+    return line(index, run, seq);
+  }
+
+  return {
+    open,
+    varints,
+    floor,
+    contents,
+    mayHold,
+    postings,
+    tally,
+    wordTally,
+    lines,
+    line,
+    lineOfRun,
+  };
 })();

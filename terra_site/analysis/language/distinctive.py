@@ -5,11 +5,13 @@ and Quinn, 2008). It ranks terms. Lines are not independent, so it is no test.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from functools import cache
-from itertools import chain, islice, pairwise
+from itertools import chain, count, islice
 from math import ceil, log, sqrt
 from typing import NamedTuple
+
+import numpy as np
 
 from terra_site.analysis.language.text import content_words, line_words
 from terra_site.analysis.run import Run, once_per_run
@@ -20,10 +22,13 @@ EXAMPLES_PER_TERM = 3
 MOST_WORDS_PER_LAB = 20_000
 WORDS_KEPT = 150
 LEAST_LINES = 2
+LONGEST_TERM = 3
 PRIOR_STRENGTH = 500
 
 Lines = Mapping[Words, int]
 """The seq at which each distinct line was first said."""
+Counts = dict[Words, tuple[int, int]]
+"""For each term, how many of one lab's lines hold it, and how many of everyone's."""
 
 
 class Term(NamedTuple):
@@ -40,13 +45,12 @@ def distinctive_terms(run: Run) -> dict[str, list[Term]]:
     spoken = _lines_by_lab(run)
     if len(spoken) < 2:
         return {}
-    terms = {lab: list(map(_terms, spoken[lab])) for lab in spoken}
-    counts = {lab: Counter(chain.from_iterable(terms[lab])) for lab in spoken}
-    overall = Counter(chain.from_iterable(chain.from_iterable(terms.values())))
+    labs = sorted(spoken)
+    sizes, counts = _term_counts([spoken[lab] for lab in labs])
     names = _names(run)
     return {
-        lab: list(islice(_best(spoken[lab], counts[lab], overall, names), TERMS_PER_LAB))
-        for lab in sorted(spoken)
+        lab: list(islice(_best(spoken[lab], own, size, sum(sizes), names), TERMS_PER_LAB))
+        for lab, own, size in zip(labs, counts, sizes, strict=True)
     }
 
 
@@ -71,8 +75,9 @@ def commonest_words(run: Run) -> dict[str, dict[str, int]]:
 
 def favourite_words(own: Mapping[str, int], others: Mapping[str, int]) -> list[str]:
     """The words that one speaker uses most beyond the others, from sums of `commonest_words`."""
-    ours, theirs = (Counter[Words]({(w,): n for w, n in each.items()}) for each in (own, others))
-    scores = _scores(ours, ours + theirs) if theirs else {}
+    counts = {(word,): (here, here + others.get(word, 0)) for word, here in own.items()}
+    own_size = sum(own.values())
+    scores = _scores(counts, own_size, own_size + sum(others.values())) if others else {}
     best = sorted((term for term in scores if scores[term] > 0), key=lambda t: (-scores[t], t))
     return [term[0] for term in best[:TERMS_PER_LAB]]
 
@@ -97,31 +102,53 @@ def _evenly_sampled(lines: Lines) -> Lines:
     return dict(islice(lines.items(), 0, None, stride))
 
 
-def _terms(line: Words) -> set[Words]:
-    return {*zip(line), *pairwise(line), *zip(line, line[1:], line[2:], strict=False)}
+def _term_counts(by_lab: Sequence[Lines]) -> tuple[list[int], list[Counts]]:
+    """For each lab: how many terms its lines hold, and the counts of those that may set it apart.
+
+    Most terms occur once, so all are counted as numbers, and only the others are spelt out.
+    """
+    lines = list(chain.from_iterable(by_lab))
+    said = list(chain.from_iterable(lines))
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    word_at = np.fromiter(map(numbers.__getitem__, said), np.int64)
+    line_at = np.repeat(np.arange(len(lines)), list(map(len, lines)))
+    lab_of_line = np.repeat(np.arange(len(by_lab)), list(map(len, by_lab)))
+    sizes, found = np.zeros(len(by_lab), int), [Counts() for _ in by_lab]
+    starts, term_at = np.arange(len(said)), np.zeros(len(said), np.int64)
+    for length in range(1, LONGEST_TERM + 1):
+        last = starts + length - 1
+        fits = (last < len(said)) & (line_at[last.clip(max=len(said) - 1)] == line_at[starts])
+        starts, longer = starts[fits], term_at[fits] * len(numbers) + word_at[last[fits]]
+        _, firsts, term_at = np.unique(longer, return_index=True, return_inverse=True)
+        term, line = np.divmod(np.unique(term_at * len(lines) + line_at[starts]), len(lines))
+        everywhere = np.bincount(term)
+        for lab, own in enumerate(found):
+            here = np.bincount(term[lab_of_line[line] == lab], minlength=len(everywhere))
+            sizes[lab] += here.sum()
+            kept = np.flatnonzero(here >= LEAST_LINES)
+            rows = np.column_stack([starts[firsts[kept]], here[kept], everywhere[kept]]).tolist()
+            own.update((tuple(said[at : at + length]), (ours, all)) for at, ours, all in rows)
+    return sizes.tolist(), found
 
 
-def _best(
-    lines: Lines, own: Counter[Words], overall: Counter[Words], names: Set[str]
-) -> Iterator[Term]:
+def _best(lines: Lines, own: Counts, own_size: int, size: int, names: Set[str]) -> Iterator[Term]:
     """Best first, less any term that names an agent or shares its subject with a better one."""
     taken = set(names)
-    scores = _scores(own, overall)
+    scores = {term: score for term, score in _scores(own, own_size, size).items() if score > 0}
     for term in sorted(scores, key=lambda term: (-scores[term], -len(term), term)):
-        if scores[term] > 0 and (subject := content_words(term)) and taken.isdisjoint(term):
+        if (subject := content_words(term)) and taken.isdisjoint(term):
             taken |= subject
             uses = (seq for line, seq in lines.items() if _holds(line, term))
             examples = list(islice(uses, EXAMPLES_PER_TERM))
-            yield Term(" ".join(term), scores[term], own[term], overall[term] - own[term], examples)
+            here, everywhere = own[term]
+            yield Term(" ".join(term), scores[term], here, everywhere - here, examples)
 
 
 def _holds(line: Words, term: Words) -> bool:
-    return term[0] in line and term in _terms(line)
+    return term[0] in line and any(line[at : at + len(term)] == term for at in range(len(line)))
 
 
-def _scores(own: Counter[Words], overall: Counter[Words]) -> dict[Words, float]:
-    own_size, size = own.total(), overall.total()
-
+def _scores(own: Counts, own_size: int, size: int) -> dict[Words, float]:
     @cache
     def score(here: int, everywhere: int) -> float:
         prior = PRIOR_STRENGTH * everywhere / size
@@ -130,5 +157,8 @@ def _scores(own: Counter[Words], overall: Counter[Words]) -> dict[Words, float]:
         their_odds = theirs / (size - own_size + PRIOR_STRENGTH - theirs)
         return log(our_odds / their_odds) / sqrt(1 / ours + 1 / theirs)
 
-    common = (item for item in own.items() if item[1] >= LEAST_LINES and overall[item[0]] < size)
-    return {term: score(here, overall[term]) for term, here in common}
+    return {
+        term: score(here, everywhere)
+        for term, (here, everywhere) in own.items()
+        if here >= LEAST_LINES and everywhere < size
+    }

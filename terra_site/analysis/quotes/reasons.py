@@ -47,8 +47,9 @@ def _taken_up(passage: Passage, use: PhraseUse) -> str:
 
 def _unusual_words(run: Run, passage: Passage) -> str:
     subjects = passage.terms - small_talk(run)
+    spoken = line_words(run)
     uses = {
-        word: sum(word in line_words(run)[seq] for seq in mentions(run).get(term, ()))
+        word: sum(word in spoken[seq] for seq in mentions(run).get(term, ()))
         for word in passage.words
         if (term := term_of(word)) in subjects
         and word.isalpha()

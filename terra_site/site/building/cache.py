@@ -40,6 +40,10 @@ class Cache:
             return found
         draft = self.scratch()
         make(draft)
+        return self.keep(key, draft)
+
+    def keep(self, key: object, draft: Path) -> Path:
+        """Make a filled scratch folder the one for `key`."""
         return self.find(key) or draft.rename(self._path(key))
 
     def find(self, key: object) -> Path | None:

@@ -1,22 +1,18 @@
 """The heavy parts of a build, each run's pages among them, spread over the cores."""
 
-import gc
-import warnings
-from collections.abc import Callable, Sequence
-from contextlib import closing
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from terra_site.analysis.rubrics.in_force import RubricInForce, rubrics_in_force
-from terra_site.analysis.rubrics.measures import using_rubrics
 from terra_site.analysis.run import Run
-from terra_site.bundle import Bundle
-from terra_site.registry import current_registry, using_project
+from terra_site.bundle import Bundle, layout
 from terra_site.site.building.output import files_under
+from terra_site.site.building.workers import Job, core_count, result_of, run_on_cores
 from terra_site.site.project.publishing import Publishing
 from terra_site.site.rendering.render import Renderer
 from terra_site.site.section import Copy, all_sections, sections_of_run, tabs_of
@@ -24,9 +20,13 @@ from terra_site.site.views import CitedLine, RunView, SiteView
 
 # Below this many bytes of events, starting workers costs more than it saves.
 WORTH_WORKERS = 3_000_000
+# Each half of a split run holds all its lines, which past this takes too much memory.
+LARGEST_SPLIT = 100_000_000
 
 FILES = "files"
 DIGESTS = "digests.json"
+
+Digests = dict[str, msgspec.Raw]
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,15 @@ class RunJob:
         stamps = [(run, site.stamps[run]) for run in (self.bundle.id, *self.relatives)]
         return ["run", stamps, self.citations, self.publishing.model_dump(), self.renderer]
 
+    @cached_property
+    def size(self) -> int:
+        return (self.bundle.path / layout.EVENTS).stat().st_size
+
     def write(self, folder: Path) -> None:
+        _write_digests(folder, self.write_part(folder))
+
+    def write_part(self, folder: Path, apart: bool | None = None) -> Digests:
+        """The sections that stand apart, or those that do not, or by default all."""
         renderer = self.renderer
         # Copies, so that what they read is let go when this job ends.
         view = RunView(
@@ -57,10 +65,12 @@ class RunJob:
         )
         digests = {}
         for section in sections_of_run(view.run):
+            if apart not in (None, section.stands_apart):
+                continue
             renderer.write(section.run_pages(view), view, folder / FILES)
             if section.digest:
-                digests[section.name] = section.digest(view)
-        (folder / DIGESTS).write_bytes(msgspec.json.encode(digests))
+                digests[section.name] = msgspec.Raw(msgspec.json.encode(section.digest(view)))
+        return digests
 
 
 def section_files(name: str, hook: str, site: SiteView, renderer: Renderer) -> dict[str, Path]:
@@ -75,35 +85,31 @@ def section_files(name: str, hook: str, site: SiteView, renderer: Renderer) -> d
     return files | files_under(folder)
 
 
-def run_all(jobs: Sequence[Callable[[], Any]], size: int) -> list[Any]:
-    if size < WORTH_WORKERS or len(jobs) < 2:
-        return list(map(_result_of, jobs))
-    from joblib import Parallel, cpu_count, delayed
-
-    # An idle worker gives its memory back while a long run's pages are still being made.
-    workers = Parallel(min(len(jobs), cpu_count()), return_as="generator", idle_worker_timeout=10)
-    project, rubrics = current_registry().project, rubrics_in_force()
-    others = workers(delayed(_result_in_worker)(job, project, rubrics) for job in jobs[:-1])
-    with warnings.catch_warnings(), closing(others):
-        # After a fault, the work that is cancelled is no news.
-        warnings.filterwarnings("ignore", r"\d+ tasks", module="joblib")
-        # This process has Terra loaded already, and would else stand idle.
-        last = _result_of(jobs[-1])
-        return [*others, last]
+def run_all(jobs: Sequence[Job], size: int) -> list[Any]:
+    return run_on_cores(jobs) if size >= WORTH_WORKERS else list(map(result_of, jobs))
 
 
-def _result_in_worker(
-    job: Callable[[], Any], project: Path, rubrics: Sequence[RubricInForce]
-) -> Any:
-    with using_project(project), using_rubrics(rubrics):
-        return _result_of(job)
+def write_runs(jobs: Sequence[RunJob], others: Sequence[Job], site: SiteView) -> list[Any]:
+    """Put the runs' pages in the cache, beside the `others`, whose results it gives."""
+    jobs = sorted(jobs, key=lambda job: -job.size)
+    size = sum(job.size for job in jobs)
+    whole = [partial(site.cache.entry, job.key(site), job.write) for job in jobs]
+    if not jobs or not _is_worth_splitting(jobs[0], size):
+        first = whole[:1]
+        return run_all([*first, *others, *whole[1:]], size)[len(first) :][: len(others)]
+    draft = site.cache.scratch()
+    parts = [partial(jobs[0].write_part, draft, part) for part in (False, True)]
+    results = run_all([*parts, *others, *whole[1:]], size)
+    _write_digests(draft, results[0] | results[1])
+    site.cache.keep(jobs[0].key(site), draft)
+    return results[len(parts) :][: len(others)]
 
 
-def _result_of(job: Callable[[], Any]) -> Any:
-    """A job's objects live until it is done, so scanning them for cycles is wasted."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(200_000, 50, 100)
-    try:
-        return job()
-    finally:
-        gc.set_threshold(*thresholds)
+def _is_worth_splitting(largest: RunJob, size: int) -> bool:
+    """Whether a core would else stand idle while it is built."""
+    is_in_range = WORTH_WORKERS <= largest.size <= LARGEST_SPLIT
+    return is_in_range and largest.size * core_count() > size
+
+
+def _write_digests(folder: Path, digests: Digests) -> None:
+    (folder / DIGESTS).write_bytes(msgspec.json.encode(digests))

@@ -70,6 +70,7 @@ def _plotly(site: SiteView) -> Iterator[Copy]:
 
 SECTION = Section(
     name="charts",
+    stands_apart=True,
     tabs=lambda view: [Link("Charts", view.address("charts.html"), order=50)],
     run_pages=_pages,
     site_pages=_plotly,

@@ -124,6 +124,7 @@ def _pages(site: SiteView) -> Iterator[Output]:
 
 SECTION = Section(
     name="compare",
+    stands_apart=True,
     digest=_digest,
     site_pages=_pages,
     links=lambda site: [Link("Compare", "compare.html", 10, "Labs, models, or any two runs.")],

@@ -88,6 +88,7 @@ def _pages(view: RunView) -> Iterator[Output]:
 
 SECTION = Section(
     name="downloads",
+    stands_apart=True,
     tabs=lambda view: [Link("Data", view.address("data.html"), order=90)],
     run_pages=_pages,
 )

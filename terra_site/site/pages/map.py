@@ -1,6 +1,5 @@
 """The map: a run played back, place by place."""
 
-import textwrap
 from collections.abc import Iterator
 from typing import Any
 
@@ -21,7 +20,8 @@ ABSENT = -1
 def _chunks(view: RunView, places: list[Place]) -> Iterator[dict[str, Any]]:
     """Each starts with where everyone is, so that the slider can jump to it.
 
-    A line is its actor, where that now is, its moment, whether it is speech, and what to show.
+    A line is its actor, where that now is, its moment, whether it is speech, and whether to show
+    it. The page takes its words from the search index.
     """
     run, arrivals = view.run, late_arrivals(view.run)
     agents = {id: number for number, id in enumerate(run.agents)}
@@ -38,7 +38,8 @@ def _chunks(view: RunView, places: list[Place]) -> Iterator[dict[str, Any]]:
             moment = (view.moment(event) or f"Line {event.seq}", _hour(view, event))
             chunk["moments"] += [moment] if [moment] != chunk["moments"][-1:] else []
             now_at, said = place if actor == ABSENT else where[actor], int(event.kind == Kind.SAID)
-            chunk["lines"].append((actor, now_at, len(chunk["moments"]) - 1, said, _shown(event)))
+            shown = int(_is_shown(event))
+            chunk["lines"].append((actor, now_at, len(chunk["moments"]) - 1, said, shown))
         yield chunk
 
 
@@ -56,13 +57,9 @@ def _hour(view: RunView, event: Event) -> float | None:
     return round(event.time % SECONDS_PER_DAY / 3600, 1)
 
 
-def _shown(event: Event) -> str:
+def _is_shown(event: Event) -> bool:
     is_news = event.kind == Kind.SAID or event.kind in EXITS or event.data.get("notable")
-    if not is_news or is_routine(event):
-        return ""
-    if len(event.text) <= LONGEST_TEXT:
-        return event.text
-    return "".join(textwrap.wrap(event.text[: 2 * LONGEST_TEXT], LONGEST_TEXT)[:1]) + " …"
+    return bool(is_news and event.text and not is_routine(event))
 
 
 def _pages(view: RunView) -> Iterator[Output]:
@@ -78,14 +75,16 @@ def _pages(view: RunView) -> Iterator[Output]:
         title="Map",
         template="map.html",
         description="The run played back: who was where, and what was said.",
-        assets=("map.css", "map_scene.js", "map.js"),
+        assets=("map.css", "search/store.js", "map_scene.js", "map.js"),
         context={
             "ground": ground,
             "places": ground.places,
             "size": (WIDTH, HEIGHT),
             "setup": {
                 "folder": view.address("map/"),
+                "run": run.id,
                 "agents": agents,
+                "longestText": LONGEST_TEXT,
                 "linesPerChunk": LINES_PER_CHUNK,
             },
         },
@@ -97,4 +96,4 @@ def _tabs(view: RunView) -> list[Link]:
     return [Link("Map", view.address("map.html"), order=60)] if has_places else []
 
 
-SECTION = Section(name="map", tabs=_tabs, run_pages=_pages)
+SECTION = Section(name="map", stands_apart=True, tabs=_tabs, run_pages=_pages)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from terra_site.analysis.run import Run, once_per_run
 from terra_site.bundle import Event, Kind
 from terra_site.bundle.addresses import transcript_page
 from terra_site.bundle.events import OWN_WORDS
@@ -101,11 +102,20 @@ class Lines:
             f"{self._run_root}agents/{agent.id}.html" if agent else "",
             model,
             self._manner(event, known_place),
-            prose(event.text) if event.text else _NO_WORDS,
+            self._html(event),
             flags,
             f"{page}#{anchor}",
             self._view.time(event) or f"#{event.seq}",
         )
+
+    def _html(self, event: Event) -> Markup:
+        if "\n" not in event.text:
+            return prose(event.text) if event.text else _NO_WORDS
+        # Markdown is slow to parse, and a line stands on several pages.
+        rendered = _rendered(self._run)
+        if event.text not in rendered:
+            rendered[event.text] = prose(event.text)
+        return rendered[event.text]
 
     def _manner(self, event: Event, known_place: str | None) -> str:
         parts = [str(event.data.get("form") or _MANNERS.get(event.kind, "")).replace("_", " ")]
@@ -122,6 +132,11 @@ class Lines:
         shown = agents if len(agents) <= MAX_NAMED else agents[: MAX_NAMED - 1]
         others = f" and {len(agents) - len(shown)} others" if len(shown) < len(agents) else ""
         return ", ".join(map(self._run.name_of, shown)) + others
+
+
+@once_per_run
+def _rendered(run: Run) -> dict[str, Markup]:
+    return {}
 
 
 def is_routine(event: Event) -> bool:

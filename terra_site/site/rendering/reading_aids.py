@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 
 from terra_site.analysis.shape import hour_starts
 from terra_site.bundle import Event
@@ -19,6 +20,7 @@ class ReadingAids:
         places = dict.fromkeys(event.place for event in view.run.events if event.place)
         names = [*(("agent", id) for id in view.run.cast), *(("place", id) for id in places)]
         self._numbers = {name: number for number, name in enumerate(names)}
+        self._numbered = cache(self._number)
 
     def involved(self, events: Sequence[Event]) -> list[list[int]]:
         """For each line, the numbers in `contents` of its actor, its addressees and its place."""
@@ -39,7 +41,10 @@ class ReadingAids:
         return data_script(self._view.address("contents.js"), contents)
 
     def _involved(self, event: Event) -> list[int]:
-        names = [("place", event.place), *(("agent", id) for id in (event.actor, *event.to))]
+        return self._numbered(event.place, event.actor, event.to)
+
+    def _number(self, place: str | None, actor: str | None, to: Sequence[str]) -> list[int]:
+        names = [("place", place), *(("agent", id) for id in (actor, *to))]
         return [self._numbers[sort, id] for sort, id in names if id and (sort, id) in self._numbers]
 
     def _moments(self) -> list[tuple[int, str]]:

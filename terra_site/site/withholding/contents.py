@@ -19,7 +19,7 @@ MAX_NESTING = 5
 _DATA_SCRIPT = b"Terra.receive("
 # The search index's lists of words are made from its lines, which are read whole. Out of their
 # lines they mislead: "she'll" is listed as "shell".
-_WORD_LISTS = ("words", "firstWords", "tallied", "rules")
+_WORD_LISTS = ("words", "firstWords", "tallied", "commonest", "rules")
 # In a picture's bytes a short name turns up by chance, but not inside a long run of text.
 _RUN_OF_TEXT = re.compile(r"[^\x01-\x08\x0b-\x1f\x7f\ufffd]{12,}")
 _PDF_STREAM = re.compile(rb"stream\r?\n(x.*?)endstream", re.S)
