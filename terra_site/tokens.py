@@ -24,11 +24,12 @@ _WORD = regex.compile(
 
 def words(text: str) -> Words:
     """In lower case. "Don't", "two-ten" and "3.5" are one word each; punctuation is none."""
-    return tuple(chain.from_iterable(map(_words_between_spaces, text.lower().split())))
+    return tuple(chain.from_iterable(map(words_between_spaces, text.lower().split())))
 
 
 @lru_cache(maxsize=1 << 17)
-def _words_between_spaces(chunk: str) -> Words:
+def words_between_spaces(chunk: str) -> Words:
+    """`chunk` is in lower case, and holds no space."""
     if (bare := chunk.rstrip(".,?!")).isascii() and bare.isalnum():  # Nearly all, and far quicker.
         return (sys.intern(bare),)
     plain = unicodedata.normalize("NFKC", chunk).lower().replace("’", "'")

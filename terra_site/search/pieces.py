@@ -3,21 +3,19 @@
 Python searches pieces as they are, and the browser's index is the same pieces inverted.
 """
 
-from array import array
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import chain, count
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
 from terra_site.analysis.interviews import interviews
 from terra_site.analysis.reasoning import reasoning_by_line
 from terra_site.analysis.run import Run, once_per_run
 from terra_site.bundle import Event
+from terra_site.numbered import Numbers as Numbers
+from terra_site.numbered import numbered
 from terra_site.search.facets import INTERVIEW, REASONING, Column, columns_of, label_column
 from terra_site.search.scenes import Scenes
 from terra_site.search.words import emoji_in, words_in
@@ -25,8 +23,6 @@ from terra_site.search.words import emoji_in, words_in
 INTERVIEWER = "Interviewer"
 MOST_LINES = 50_000
 MOST_CHARACTERS = 6_000_000
-
-Numbers = NDArray[np.uint32]
 
 
 @dataclass(frozen=True)
@@ -119,35 +115,26 @@ def stretches(events: Iterable[Event], lines: int, characters: int) -> Iterator[
         yield stretch
 
 
-class _Numbering(dict[str, tuple[int, ...]]):
-    """The numbers of the words in each stretch between spaces, which is thus cut up only once."""
-
-    def __init__(self) -> None:
-        self.of_word: dict[str, int] = defaultdict(count().__next__)
-
-    def __missing__(self, stretch: str) -> tuple[int, ...]:
-        numbers = self[stretch] = tuple(map(self.of_word.__getitem__, _words_between(stretch)))
-        return numbers
+def _chunks(event: Event) -> list[str]:
+    """Emoji come last, as `tokens_in` has them. A space before one tells it from the text's own."""
+    return event.text.split() + [f" {emoji}" for emoji in emoji_in(event.text)]
 
 
-# The next run has mostly the same words.
-_words_between = lru_cache(maxsize=1 << 16)(words_in)
+# The next run has mostly the same chunks.
+@lru_cache(maxsize=1 << 16)
+def _cut(chunk: str) -> list[str]:
+    return [chunk[1:]] if chunk[0] == " " else words_in(chunk)
 
 
 def _piece(run: Run, events: Sequence[Event], scenes: Scenes) -> Piece:
-    numbering, tokens, lengths = _Numbering(), array("I"), array("I")
-    for event in events:
-        before = len(tokens)
-        tokens.extend(chain.from_iterable(map(numbering.__getitem__, event.text.split())))
-        tokens.extend(map(numbering.of_word.__getitem__, emoji_in(event.text)))
-        lengths.append(len(tokens) - before)
+    lines = numbered(map(_chunks, events), _cut)
     dated = run.manifest.clock == "days"
     return Piece(
         run=run.id,
         first_seq=events[0].seq,
-        words=list(numbering.of_word),
-        tokens=np.array(tokens, np.uint32),
-        lengths=np.array(lengths, np.uint32),
+        words=lines.words,
+        tokens=lines.tokens,
+        lengths=lines.lengths,
         scene_offsets=np.array([e.seq - scenes.start_of(e) for e in events], np.uint32),
         hours=np.array([_hour(event) if dated else 0 for event in events], np.uint32),
         columns=columns_of(run, events),

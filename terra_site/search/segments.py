@@ -50,15 +50,15 @@ def packed(header: object, body: bytes = b"") -> str:
 
 def varints(numbers: NDArray[Any]) -> tuple[bytes, NDArray[Any]]:
     """Seven bits to a byte, lowest first; and how many bytes each number took."""
-    numbers = numbers.astype(np.uint32)
-    sizes = 1 + sum((numbers >= 1 << bits).astype(np.uint8) for bits in (7, 14, 21, 28))
-    widths = np.asarray(sizes, np.int64)
-    starts = np.cumsum(widths) - widths
-    encoded = np.zeros(widths.sum(), np.uint8)
-    for place in range(5):
-        long = np.flatnonzero(widths > place)
-        more = (widths[long] > place + 1) * 128
-        encoded[starts[long] + place] = (numbers[long] >> 7 * place) & 127 | more
+    rest = numbers.astype(np.uint32)
+    widths = np.ones(len(rest), np.int64)
+    for bits in range(7, int(rest.max(initial=0)).bit_length(), 7):
+        widths += rest >= 1 << bits
+    places, encoded = np.cumsum(widths) - widths, np.zeros(widths.sum(), np.uint8)
+    while len(rest):
+        more = rest > 127
+        encoded[places] = rest.astype(np.uint8) & 127 | more.view(np.uint8) << 7
+        rest, places = rest[more] >> 7, places[more] + 1
     return encoded.tobytes(), widths
 
 

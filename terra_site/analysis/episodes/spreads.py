@@ -3,16 +3,18 @@
 import heapq
 import re
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from itertools import chain, islice, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
 
 from terra_site.analysis.episode import Episode, Finder
 from terra_site.analysis.language.phrasing import excerpt, plain_sentences, when
 from terra_site.analysis.language.rarity import UNLISTED_RANK, english_rank
 from terra_site.analysis.language.terms import mentions, name_terms, term_of
-from terra_site.analysis.language.text import line_words
+from terra_site.analysis.language.text import line_words, numbered_words
 from terra_site.analysis.language.verbatim import as_written, quoted
 from terra_site.analysis.run import Run, once_per_run
 from terra_site.analysis.social.grounding import world_of
@@ -84,20 +86,30 @@ def _widely_used(run: Run) -> dict[Words, list[int]]:
         if len(seqs) >= MIN_USES and term.isalpha() and term.isascii() and len(term) > 2
     } - name_terms(run)
     untold = subjects - world.given - world.narrated.keys()
-    vocabulary = set(chain.from_iterable(line_words(run)[line.seq] for line in lines))
-    usable = {word for word in vocabulary if term_of(word) in subjects}
-    new = {word for word in usable if term_of(word) in untold}
-    unusual = {word for word in new if english_rank(term_of(word)) > UNCOMMON_RANK}
-    uses = defaultdict(list)
-    for line in lines:
-        spoken = line_words(run)[line.seq]
-        phrases: set[Words] = {(word,) for word in unusual.intersection(spoken)}
-        for pair in pairwise(spoken):
-            if pair[0] in usable and pair[1] in usable and (pair[0] in new or pair[1] in new):
-                phrases.add(pair)
-        for phrase in phrases:
-            uses[phrase].append(line.seq)
-    return {phrase: seqs for phrase, seqs in uses.items() if len(seqs) >= MIN_USES}
+    seqs = np.array([line.seq for line in lines], int)
+    said = numbered_words(run).only(seqs.tolist())
+    usable = said.marking(lambda word: term_of(word) in subjects)
+    new = said.marking(lambda word: term_of(word) in untold)
+    unusual = new & said.marking(lambda word: english_rank(term_of(word)) > UNCOMMON_RANK)
+    tokens, seq_at = said.tokens.astype(np.int64), seqs[said.token_lines()]
+    first, second, size = tokens[:-1], tokens[1:], len(said.words)
+    paired = usable[first] & usable[second] & (new[first] | new[second])
+    paired &= seq_at[:-1] == seq_at[1:]
+    singles = _often(tokens[unusual[tokens]], seq_at[unusual[tokens]])
+    pairs = _often((first * size + second)[paired], seq_at[1:][paired])
+    uses: dict[Words, list[int]] = {(said.words[word],): own for word, own in singles}
+    return uses | {(said.words[n // size], said.words[n % size]): own for n, own in pairs}
+
+
+def _often(codes: NDArray[np.int64], seqs: NDArray[np.int64]) -> Iterator[tuple[int, list[int]]]:
+    """Each code that enough lines hold, with their seqs. `seqs` are in order."""
+    order = np.argsort(codes, kind="stable")
+    codes, seqs = codes[order], seqs[order]
+    is_new = (np.diff(codes, prepend=-1) != 0) | (np.diff(seqs, prepend=-1) != 0)
+    codes, seqs = codes[is_new], seqs[is_new]
+    found = np.column_stack(np.unique(codes, return_index=True, return_counts=True))
+    for code, start, count in found[found[:, 2] >= MIN_USES].tolist():
+        yield code, seqs[start : start + count].tolist()
 
 
 def _is_taken_up(run: Run, uses: list[Event]) -> bool:

@@ -3,12 +3,15 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
+from itertools import count, pairwise
 
+import numpy as np
 import Stemmer
 
-from terra_site.analysis.language.text import line_words
+from terra_site.analysis.language.text import numbered_words
 from terra_site.analysis.run import Run, once_per_run
+from terra_site.numbered import NumberedLines
 from terra_site.tokens import word_list, words
 
 Terms = tuple[str, ...]
@@ -37,19 +40,43 @@ def term_list(name: str) -> frozenset[str]:
 
 
 @once_per_run
+def _numbered_terms(run: Run) -> NumberedLines:
+    """What `terms` gives for each line."""
+    said = numbered_words(run)
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    is_content = said.marking(term_of)
+    of_word = np.array([numbers[t] if (t := term_of(w)) else 0 for w in said.words], np.uint32)
+    batches = []
+    for batch in said.batches():
+        kept = is_content[batch.tokens]
+        lines, found = batch.token_lines()[kept], of_word[batch.tokens[kept]]
+        codes = lines.astype(np.int64) * len(numbers) + found
+        firsts = np.sort(np.unique(codes, return_index=True)[1])
+        batches.append((found[firsts], np.bincount(lines[firsts], minlength=len(batch.lengths))))
+    return NumberedLines.joined(list(numbers), batches)
+
+
+@once_per_run
 def line_terms(run: Run) -> list[Terms]:
     """By seq, the terms of each of `run.own_words`."""
-    return list(map(terms, line_words(run)))
+    return _numbered_terms(run).spelt()
 
 
 @once_per_run
 def mentions(run: Run) -> Mapping[str, Sequence[int]]:
     """For each term, the seqs of the agents' lines that hold it, in order."""
-    found: dict[str, array[int]] = defaultdict(partial(array, "I"))
-    for seq, line in enumerate(line_terms(run)):
-        for term in line:
-            found[term].append(seq)
-    return dict(found)
+    held = _numbered_terms(run)
+    found = {term: array("I") for term in held.words}
+    lists, first_seq = list(found.values()), 0
+    for batch in held.batches():
+        order = np.argsort(batch.tokens, kind="stable")
+        seqs = array("I", (batch.token_lines()[order] + first_seq).tobytes())
+        present, starts = np.unique(batch.tokens[order], return_index=True)
+        spans = pairwise([*starts.tolist(), len(seqs)])
+        for term, (start, stop) in zip(present.tolist(), spans, strict=True):
+            lists[term] += seqs[start:stop]
+        first_seq += len(batch.lengths)
+    return found
 
 
 @once_per_run

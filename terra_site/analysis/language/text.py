@@ -6,7 +6,8 @@ from itertools import chain
 import regex
 
 from terra_site.analysis.run import Run, once_per_run
-from terra_site.tokens import Words, word_list, words
+from terra_site.numbered import NumberedLines, numbered
+from terra_site.tokens import Words, word_list, words_between_spaces
 
 NEARLY_SAME = 0.75
 
@@ -23,9 +24,16 @@ _QUESTION_MARKS = "?？؟⁇⁈⁉‽"
 
 
 @once_per_run
-def line_words(run: Run) -> list[Words]:
+def numbered_words(run: Run) -> NumberedLines:
     """By seq, the words of each of `run.own_words`. Any other event has none."""
-    return [words(event.text) if run.is_own_words(event) else () for event in run.events]
+    lines = (e.text.lower().split() if run.is_own_words(e) else [] for e in run.events)
+    return numbered(lines, words_between_spaces)
+
+
+@once_per_run
+def line_words(run: Run) -> list[Words]:
+    """`numbered_words`, spelt out."""
+    return numbered_words(run).spelt()
 
 
 def sentence_spans(text: str) -> Iterator[tuple[int, int]]:

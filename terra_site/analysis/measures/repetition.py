@@ -6,12 +6,17 @@ from functools import partial
 from itertools import pairwise
 from random import Random
 
-from terra_site.analysis.language.text import NEARLY_SAME, line_words, nearly_same
+import numpy as np
+from numpy.typing import NDArray
+
+from terra_site.analysis.language.text import NEARLY_SAME, line_words, nearly_same, numbered_words
 from terra_site.analysis.measure import ratio_measure
 from terra_site.analysis.run import Run, once_per_run
 from terra_site.analysis.social.contacts import shares_a_world
 from terra_site.analysis.tally import Tally, stint_of_seq
 from terra_site.bundle import Event
+
+FINGERPRINT_BITS = 256
 
 
 @once_per_run
@@ -23,17 +28,35 @@ def _lines_by_stint(run: Run) -> list[list[Event]]:
     return list(lines.values())
 
 
+@once_per_run
+def _fingerprints(run: Run) -> NDArray[np.uint64]:
+    """A bit for each of a line's words. Lines that differ in n bits differ in n words or more."""
+    prints = [np.zeros((0, FINGERPRINT_BITS // 64), np.uint64)]
+    for batch in numbered_words(run).batches():
+        bits = np.zeros((len(batch.lengths), FINGERPRINT_BITS), bool)
+        bits[batch.token_lines(), batch.tokens % FINGERPRINT_BITS] = True
+        prints.append(np.packbits(bits, axis=1).view(np.uint64))
+    return np.concatenate(prints)
+
+
 def _repeats(run: Run, threads: Iterable[Sequence[Event]], of_others: bool = False) -> Tally | None:
     """Whether each line nearly repeats the one before it in its thread."""
+    pairs = [
+        (first, second)
+        for thread in threads
+        for first, second in pairwise(thread)
+        if (first.actor != second.actor) == of_others
+    ]
+    seqs = np.array([line.seq for pair in pairs for line in pair], int).reshape(-1, 2)
+    prints, lengths = _fingerprints(run), numbered_words(run).lengths
+    differences = np.bitwise_count(prints[seqs[:, 0]] ^ prints[seqs[:, 1]]).sum(axis=1)
+    may_repeat = differences <= (1 - NEARLY_SAME) * lengths[seqs].sum(axis=1)
     words = line_words(run)
-    later, repeated = [], []
-    for thread in threads:
-        lines = ((line, set(words[line.seq])) for line in thread)
-        for (first, first_words), (second, second_words) in pairwise(lines):
-            if (first.actor != second.actor) == of_others:
-                later.append(second)
-                repeated.append(first.text == second.text or nearly_same(first_words, second_words))
-    return Tally.of(later, repeated) if run.speech else None
+    repeated = (
+        may and (a.text == b.text or nearly_same(set(words[a.seq]), set(words[b.seq])))
+        for (a, b), may in zip(pairs, may_repeat.tolist(), strict=True)
+    )
+    return Tally.of([second for _, second in pairs], repeated) if run.speech else None
 
 
 def _own_repeats(run: Run) -> Tally | None:

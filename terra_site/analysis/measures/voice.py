@@ -1,12 +1,11 @@
 """How agents talk: at what length, and about what."""
 
 from functools import lru_cache, partial
-from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
-from terra_site.analysis.language.text import is_question, line_words
+from terra_site.analysis.language.text import is_question, numbered_words
 from terra_site.analysis.measure import Measure, ratio_measure
 from terra_site.analysis.run import Run, once_per_run
 from terra_site.analysis.tally import Numbers, Tally, stint_of_seq, stints
@@ -36,15 +35,14 @@ def _bits(*lists: str) -> int:
 @once_per_run
 def _marks(run: Run) -> NDArray[np.uint8]:
     """The word-list bits of every word said, end to end."""
-    spoken = line_words(run)
-    said = chain.from_iterable(spoken[event.seq] for event in run.speech)
-    return np.fromiter(map(_marks_of, said), np.uint8)
+    said = numbered_words(run).only([event.seq for event in run.speech])
+    return np.fromiter(map(_marks_of, said.words), np.uint8)[said.tokens]
 
 
 @once_per_run
 def _words_said(run: Run) -> Tally:
-    spoken = line_words(run)
-    return Tally.of(run.speech, (len(spoken[event.seq]) for event in run.speech))
+    lengths = numbered_words(run).lengths.tolist()
+    return Tally.of(run.speech, (lengths[event.seq] for event in run.speech))
 
 
 def _count(run: Run, *lists: str) -> Numbers:

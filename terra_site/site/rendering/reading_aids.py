@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
 
 from terra_site.analysis.shape import hour_starts
 from terra_site.bundle import Event
@@ -20,7 +19,10 @@ class ReadingAids:
         places = dict.fromkeys(event.place for event in view.run.events if event.place)
         names = [*(("agent", id) for id in view.run.cast), *(("place", id) for id in places)]
         self._numbers = {name: number for number, name in enumerate(names)}
-        self._numbered = cache(self._number)
+        self._agents, self._places = (
+            dict[str | None, int]((id, n) for (own, id), n in self._numbers.items() if own == sort)
+            for sort in ("agent", "place")
+        )
 
     def involved(self, events: Sequence[Event]) -> list[list[int]]:
         """For each line, the numbers in `contents` of its actor, its addressees and its place."""
@@ -41,11 +43,9 @@ class ReadingAids:
         return data_script(self._view.address("contents.js"), contents)
 
     def _involved(self, event: Event) -> list[int]:
-        return self._numbered(event.place, event.actor, event.to)
-
-    def _number(self, place: str | None, actor: str | None, to: Sequence[str]) -> list[int]:
-        names = [("place", place), *(("agent", id) for id in (actor, *to))]
-        return [self._numbers[sort, id] for sort, id in names if id and (sort, id) in self._numbers]
+        place, agents = self._places.get(event.place), self._agents
+        others = [agents[id] for id in (event.actor, *event.to) if id in agents]
+        return others if place is None else [place, *others]
 
     def _moments(self) -> list[tuple[int, str]]:
         view, events = self._view, self._run.events

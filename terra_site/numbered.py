@@ -1,0 +1,81 @@
+"""Many lines' words as arrays of numbers, which search and analysis count without a loop."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, count, islice, pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Numbers = NDArray[np.uint32]
+
+# Working arrays are made for this many lines at a time, so that they stay small.
+LINES_AT_ONCE = 10_000
+
+
+@dataclass(frozen=True)
+class NumberedLines:
+    words: list[str]
+    """In the order in which they first come."""
+    tokens: Numbers
+    """Every line's words, end to end, as indexes into `words`."""
+    lengths: Numbers
+
+    @classmethod
+    def joined(cls, words: list[str], batches: Sequence[tuple[Any, Any]]) -> "NumberedLines":
+        """From the tokens and the lengths of each batch of lines."""
+        tokens, lengths = (
+            np.concatenate([np.zeros(0, np.uint32), *(batch[n] for batch in batches)])
+            for n in (0, 1)
+        )
+        return cls(words, tokens, lengths.astype(np.uint32))
+
+    def batches(self) -> Iterator["NumberedLines"]:
+        start = 0
+        for first in range(0, len(self.lengths), LINES_AT_ONCE):
+            lengths = self.lengths[first : first + LINES_AT_ONCE]
+            stop = start + int(lengths.sum())
+            yield NumberedLines(self.words, self.tokens[start:stop], lengths)
+            start = stop
+
+    def token_lines(self) -> Numbers:
+        return np.repeat(np.arange(len(self.lengths), dtype=np.uint32), self.lengths)
+
+    def only(self, lines: Sequence[int]) -> "NumberedLines":
+        """Those lines, which are given in order."""
+        is_wanted = np.zeros(len(self.lengths), bool)
+        is_wanted[list(lines)] = True
+        tokens = self.tokens[np.repeat(is_wanted, self.lengths)]
+        return NumberedLines(self.words, tokens, self.lengths[is_wanted])
+
+    def marking(self, wanted: Callable[[str], object]) -> NDArray[np.bool_]:
+        """For each of `words`, whether it is wanted."""
+        return np.fromiter(map(bool, map(wanted, self.words)), bool)
+
+    def spelt(self) -> list[tuple[str, ...]]:
+        words, lines = np.array(self.words, object), list[tuple[str, ...]]()
+        for batch in self.batches():
+            said, ends = tuple(words[batch.tokens].tolist()), np.cumsum(batch.lengths).tolist()
+            lines += [said[start:end] for start, end in pairwise([0, *ends])]
+        return lines
+
+
+def numbered(lines: Iterable[list[str]], cut: Callable[[str], Iterable[str]]) -> NumberedLines:
+    """`lines` are split at their spaces. Each distinct chunk is `cut` into words only once."""
+    chunks: dict[str, int] = defaultdict(count().__next__)
+    batches, rest = [], iter(lines)
+    while batch := list(islice(rest, LINES_AT_ONCE)):
+        said = np.fromiter(map(chunks.__getitem__, chain.from_iterable(batch)), np.uint32)
+        batches.append((said, np.fromiter(map(len, batch), np.uint32)))
+    words: dict[str, int] = defaultdict(count().__next__)
+    cuts = [tuple(cut(chunk)) for chunk in chunks]
+    of_chunks = np.fromiter(map(words.__getitem__, chain.from_iterable(cuts)), np.uint32)
+    sizes = np.fromiter(map(len, cuts), np.int64)
+    stops = np.cumsum(sizes)
+    for number, (said, lengths) in enumerate(batches):
+        ends = np.cumsum(np.append(0, sizes[said]))
+        places = np.arange(ends[-1]) + np.repeat(stops[said] - ends[1:], sizes[said])
+        batches[number] = of_chunks[places], np.diff(ends[np.cumsum(lengths)], prepend=0)
+    return NumberedLines.joined(list(words), batches)
