@@ -13,7 +13,8 @@ def main(chosen: list[str]) -> int:
     if unknown := set(chosen) - set(benchmarks):
         sys.exit(f"No benchmark {', '.join(unknown)}. Known: {', '.join(benchmarks)}.")
     missed = 0
-    for name in chosen or benchmarks:
+    usual = [name for name, module in benchmarks.items() if not hasattr(module, "ONLY_BY_NAME")]
+    for name in chosen or usual:
         print(f"\n## {name}\n\n| Figure | Measured | Target | Detail |\n|---|---|---|---|")
         with tempfile.TemporaryDirectory() as scratch:
             for figure in benchmarks[name].measure(Path(scratch)):

@@ -1,7 +1,7 @@
 """Searching in a real browser. Every query starts cold, in a page of its own."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -12,8 +12,8 @@ from urllib.parse import quote, unquote, urlsplit
 import psutil
 from playwright.sync_api import Browser, sync_playwright
 
-from benchmarks.corpus import vocabulary
 from benchmarks.figures import Figure
+from benchmarks.text import Text
 from scripts.browser import launch
 
 TRIES = 5
@@ -37,16 +37,18 @@ class Search(NamedTuple):
     megabytes: float
 
 
-def search_figures(small: Path, large: Path, stock: Path) -> Iterator[Figure]:
-    usual = (
-        "the",
-        "bread",
-        "starve",
-        vocabulary()[5000],
-        vocabulary()[50_000],
-        '"of the"',
-        '"cracked jar"',
-    )
+def usual_queries(text: Text) -> list[str]:
+    words = text.vocabulary()
+    return ["the", "bread", "starve", words[5000], words[-1], '"of the"', '"cracked jar"']
+
+
+def searches(site: Path, queries: Sequence[str]) -> dict[str, Search]:
+    with sync_playwright() as playwright, launch(playwright) as browser:
+        return {query: _search(browser, site, query) for query in queries}
+
+
+def search_figures(small: Path, large: Path, stock: Path, text: Text) -> Iterator[Figure]:
+    usual = usual_queries(text)
     with sync_playwright() as playwright, launch(playwright) as browser:
         _search(browser, small, "warm")
         few, many = ([_typical(browser, site, query) for query in usual] for site in (small, large))

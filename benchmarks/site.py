@@ -4,40 +4,58 @@ import os
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import median
 
 from benchmarks.browsing import search_figures
 from benchmarks.corpus import write_archive, write_run
 from benchmarks.figures import Figure
 from benchmarks.stock import build_stock
-from benchmarks.timing import terra_build
+from benchmarks.text import Text, best_text
+from benchmarks.timing import fresh_build, site_megabytes, terra_build
 
 MILLION = 1_000_000
 LINES_IN_A_SMALL_RUN = 2000
+TURNS = 5
 
 
 def measure(scratch: Path) -> Iterator[Figure]:
-    [bundle] = write_archive(scratch / "small/runs", 50_000)
-    ours, stock = terra_build(scratch / "small"), build_stock(bundle, scratch / "stock")
-    detail = f"{ours.cpu:.1f} s against {stock.cpu:.1f} s"
-    yield Figure(
-        "Build CPU against stock Material, 50,000 lines",
-        ours.cpu / stock.cpu,
-        "×",
-        1,
-        detail=detail,
-    )
-    yield Figure("Cores busy in that build", ours.cpu / ours.wall, f"of {os.cpu_count()}")
-    yield from _growth(scratch / "one", "one run", MILLION)
-    yield from search_figures(scratch / "small/site", scratch / "one/site", scratch / "stock/site")
+    text = best_text(scratch / "logs")
+    yield from _against_stock(scratch, text)
+    yield from _growth(scratch / "one", "one run", MILLION, text)
+    small, one, stock = (scratch / name / "site" for name in ("small", "one", "stock"))
+    yield from search_figures(small, one, stock, text)
     shutil.rmtree(scratch / "one")
-    yield from _growth(scratch / "many", "small runs", LINES_IN_A_SMALL_RUN)
+    yield from _growth(scratch / "many", "small runs", LINES_IN_A_SMALL_RUN, text)
+    shutil.rmtree(scratch / "many/runs/newest")
+    (scratch / "many/publish.yml").write_text("compress: true\n")
+    terra_build(scratch / "many")
+    yield Figure("The same 500 runs with `compress`", site_megabytes(scratch / "many"), "MB", 800)
 
 
-def _growth(folder: Path, shape: str, lines_per_run: int) -> Iterator[Figure]:
+def _against_stock(scratch: Path, text: Text) -> Iterator[Figure]:
+    """Taken in turns, so that a busy spell of the machine falls on all alike."""
+    [bundle] = write_archive(scratch / "small/runs", 50_000, text=text)
+    stock, alone, ours = [], [], []
+    for _ in range(TURNS):
+        shutil.rmtree(scratch / "stock", ignore_errors=True)
+        stock.append(build_stock(bundle, scratch / "stock"))
+        alone.append(fresh_build(scratch / "small", one_core=True))
+        ours.append(fresh_build(scratch / "small"))
+    theirs = median(cost.cpu for cost in stock)
+    name = f"Build CPU against stock Material, 50,000 lines of {text.name} text"
+    for title, costs in ((name, ours), ("The same, kept to one core as Material is", alone)):
+        cpu, wall = median(cost.cpu for cost in costs), median(cost.wall for cost in costs)
+        detail = f"{cpu:.1f} s against {theirs:.1f} s; {wall:.1f} s on the clock"
+        yield Figure(title, cpu / theirs, "×", 1, detail=detail)
+    busy = median(cost.cpu / cost.wall for cost in ours)
+    yield Figure("Cores busy on that one run", busy, f"of {os.cpu_count()}", at_least=1.7)
+
+
+def _growth(folder: Path, shape: str, lines_per_run: int, text: Text) -> Iterator[Figure]:
     fulls = []
     for lines, target in ((MILLION // 10, 20), (MILLION, 5)):
         shutil.rmtree(folder, ignore_errors=True)
-        write_archive(folder / "runs", lines, max(1, lines // lines_per_run))
+        write_archive(folder / "runs", lines, max(1, lines // lines_per_run), text=text)
         fulls.append(full := terra_build(folder))
         again = terra_build(folder)
         detail = f"{again.cpu:.1f} s of {full.cpu:.0f} s"
@@ -57,9 +75,8 @@ def _growth(folder: Path, shape: str, lines_per_run: int) -> Iterator[Figure]:
         detail=detail,
     )
     yield Figure(f"Memory, 1,000,000 lines ({shape})", full.megabytes, "MB", 1500)
-    size = sum(path.stat().st_size for path in (folder / "site").rglob("*") if path.is_file())
-    yield Figure(f"Site, 1,000,000 lines ({shape})", size / 1e6, "MB", 800)
-    write_run(folder / "runs/newest", LINES_IN_A_SMALL_RUN)
+    yield Figure(f"Site, 1,000,000 lines ({shape})", site_megabytes(folder), "MB", 800)
+    write_run(folder / "runs/newest", LINES_IN_A_SMALL_RUN, text)
     added = terra_build(folder)
     yield Figure(
         f"Adding one small run ({shape})",

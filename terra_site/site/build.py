@@ -14,6 +14,7 @@ from terra_site.bundle import Bundle
 from terra_site.bundle.store import DEFAULT_RUNS
 from terra_site.registry import current_registry, using_project
 from terra_site.site.building.cache import Cache, files_stamp
+from terra_site.site.building.compression import with_pages_compressed
 from terra_site.site.building.jobs import DIGESTS, FILES, Digests, RunJob, section_files, write_runs
 from terra_site.site.building.output import check_is_ours, files_under, publish, remove_outdated_zip
 from terra_site.site.building.robots import remember_robots, with_own_robots
@@ -77,6 +78,8 @@ def build(
         warnings += unknown_collections(site, choices)
         last_pass = LastPass(publishing.redact, cache)
         files = last_pass.cleared(with_own_robots(files, out, cache), owner.authorship)
+        if publishing.compress:
+            files = with_pages_compressed(files, owner.renderer, cache)
         publish(files, out)
         remember_robots(files, out, cache)
         size = sum(path.stat().st_size for path in files.values())
@@ -149,11 +152,12 @@ def _cache_beside(out: Path, templates: Sequence[Path]) -> Iterator[Cache]:
 def _size_warnings(size: int, site: SiteView) -> list[str]:
     if size <= GITHUB_PAGES_LIMIT:
         return []
-    switches = {
-        "model_inputs": site.publishing.model_inputs,
-        "downloads": site.publishing.downloads,
+    untried = {
+        "compress: true": not site.publishing.compress,
+        "model_inputs: false": site.publishing.model_inputs,
+        "downloads: false": site.publishing.downloads,
     }
-    advice = "".join(f"set '{key}: false', or " for key, is_on in switches.items() if is_on)
+    advice = "".join(f"set '{setting}', or " for setting, is_left in untried.items() if is_left)
     return [
         f"The site takes {size / 1e9:.1f} GB, and GitHub Pages allows 1 GB. "
         f"In publish.yml, {advice}list some runs under 'exclude'."

@@ -30,6 +30,8 @@ class Page:
     description: str = ""
     assets: Sequence[str] = ()
     """Its own `.css` and `.js` files, by their names under `assets/`."""
+    first_scripts: Sequence[str] = ()
+    """Assets that a reader waits for. They run before the theme's script, not after it."""
     tab: str | None = None
     """The label of the run's tab that it stands under, if not the tab with its own address."""
 

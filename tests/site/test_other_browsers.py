@@ -15,7 +15,7 @@ from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
 
 import terra_site
-from tests.site.projects import build
+from tests.site.projects import build, write
 from tests.support.bundles import agent, said, write_bundle
 from tests.support.needs import need
 
@@ -124,6 +124,14 @@ def test_charts_the_map_and_the_timeline_draw(site, driver):
     find(driver, ".timeline").send_keys(Keys.END)
     shown = find(driver, ".timeline-line a").get_property("textContent")
     assert shown in ("Zürich’s naïve baker.", "They are starving.")
+
+
+def test_a_compressed_page_unpacks_at_its_line(site, driver):
+    write(site.parent, {"publish.yml": "compress: true"})
+    driver.get(f"{build(site.parent, 'compressed').as_uri()}/runs/talk/transcript/1.html#e402")
+    assert "They are starving." in find(driver, ".line:target").text
+    find(driver, ".line:target .cite")
+    assert driver.execute_script("return scrollY") > 1000
 
 
 def test_copy_works_on_plain_http(driver, port):

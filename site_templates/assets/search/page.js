@@ -233,7 +233,7 @@
     search();
   };
   byMeaning.onchange = sameScene.onchange = timeOrder.onchange = () => search();
-  if (!ReadingPlace.isReturn()) box.focus();
   const shown = Math.min(Number(asked.get("shown")) || 0, 100 * PER_PAGE);
   search(Math.max(shown, PER_PAGE)).then(ReadingPlace.restore);
+  if (!ReadingPlace.isReturn()) box.focus();
 })();

@@ -48,22 +48,28 @@ def _holds_inputs(bundle: Bundle) -> bool:
     return bool(bundle.parts or bundle.inputs() or bundle_paths(annotations_folder(bundle.path)))
 
 
-def _write_csv(run: Run, folder: Path) -> Path:
+def _write_csv(run: Run, folder: Path, compress: bool) -> Path:
     path = folder / "lines.csv"
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         write_csv(file, list(_COLUMNS), _rows(run))
-    if path.stat().st_size <= LARGEST_PLAIN_CSV:
+    if not compress and path.stat().st_size <= LARGEST_PLAIN_CSV:
         return path
     packed = folder / "lines.csv.gz"
-    with path.open("rb") as plain, gzip.GzipFile(packed, "wb", compresslevel=4, mtime=0) as file:
+    level = _level(compress)
+    with path.open("rb") as plain, gzip.GzipFile(packed, "wb", level, mtime=0) as file:
         shutil.copyfileobj(plain, file, io.DEFAULT_BUFFER_SIZE * 128)
     return packed
 
 
-def _write_parquet(run: Run, folder: Path) -> Path:
+def _level(compress: bool) -> int:
+    return 9 if compress else 4
+
+
+def _write_parquet(run: Run, folder: Path, compress: bool) -> Path:
     path, source = folder / "lines.parquet", staged(_rows(run), _COLUMNS, folder / "lines.jsonl")
     with connect(folder, threads=1, enable_external_file_cache=False) as database:
-        options = f"compression zstd, row_group_size {PARQUET_ROWS_AT_ONCE}"
+        options = f"compression zstd, compression_level {_level(compress)}"
+        options += f", row_group_size {PARQUET_ROWS_AT_ONCE}"
         database.execute(f"copy (from {source}) to {literal(str(path))} ({options})")
     return path
 
@@ -74,8 +80,9 @@ def _pages(view: RunView) -> Iterator[Output]:
         if view.publishing.downloads:
             if view.run.manifest.status != Status.RUNNING:
                 files["The whole bundle, for terra import"] = _write_bundle(view, Path(scratch))
-            files["The lines, for a spreadsheet"] = _write_csv(view.run, Path(scratch))
-            files["The lines, for pandas or R"] = _write_parquet(view.run, Path(scratch))
+            run, compress = view.run, view.publishing.compress
+            files["The lines, for a spreadsheet"] = _write_csv(run, Path(scratch), compress)
+            files["The lines, for pandas or R"] = _write_parquet(run, Path(scratch), compress)
         yield from (Copy(view.address(path.name), path) for path in files.values())
         yield Page(
             address=view.address("data.html"),

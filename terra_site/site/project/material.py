@@ -14,9 +14,12 @@ from typing import Any
 from markdown.extensions import Extension
 
 from terra_site.errors import BadInput
+from terra_site.site.rendering.render import SCRIPTS_SLOT
 
 MAX_DEPTH = 4
 
+_OUR_SCRIPT = re.compile(r'<script src="[./]*assets/(?:place|terra)\.js"></script>')
+_END_OF_BODY = re.compile(r'<script src="[./]*assets/javascripts/bundle|</body>')
 _UNUSED_ASSETS = ("assets/javascripts/lunr", "assets/javascripts/workers", "_shells")
 # Ours replaces Material's search, and the others fetch from outside or fail from disk.
 _DROPPED_PLUGINS = ("search", "material/search", "offline", "material/offline")
@@ -66,7 +69,8 @@ def build_with_material(
             build(config)
         except (MkDocsException, jinja2.TemplateError, UnicodeDecodeError) as error:
             raise BadInput(f"{project / 'mkdocs.yml'}: {log.getvalue()}{error}") from None
-    shells = [(out / _shell_name(depth)).read_text("utf-8") for depth in range(MAX_DEPTH + 1)]
+    names_of_shells = map(_shell_name, range(MAX_DEPTH + 1))
+    shells = [_our_scripts_first((out / name).read_text("utf-8")) for name in names_of_shells]
     _remove_unused(out)
     if not Path(config.docs_dir, "sitemap.xml").exists():
         (out / "sitemap.xml").unlink(missing_ok=True)  # The theme's template, copied unfilled.
@@ -188,6 +192,15 @@ def _add_theme(config: Any, themes: Sequence[Path], scratch: Path) -> None:
     config.theme.dirs[position:position] = map(str, [*themes, scratch / "theme"])
     config.extra_css[:0] = ["assets/terra.css", "assets/lines.css", "assets/labs.css"]
     config.extra_javascript[:0] = ["assets/place.js", "assets/terra.js"]
+
+
+def _our_scripts_first(shell: str) -> str:
+    """Material's script is slow to start, and ours need nothing of it."""
+    ours = "".join(_OUR_SCRIPT.findall(shell)) + SCRIPTS_SLOT
+    others = _OUR_SCRIPT.sub("", shell)
+    place = _END_OF_BODY.search(others)
+    start = place.start() if place else len(others)
+    return others[:start] + ours + others[start:]
 
 
 def _shell_name(depth: int) -> str:

@@ -13,6 +13,7 @@ from terra_site.errors import BadInput
 from terra_site.site.building.cache import Cache
 from terra_site.site.building.output import Files, files_under
 from terra_site.site.pages.front import front_page
+from terra_site.site.pages.search import JOINED_SCRIPT, joined_script
 from terra_site.site.project.essays import Evidence, EvidenceSyntax
 from terra_site.site.project.material import build_with_material, squeezed, theme_folder
 from terra_site.site.project.policy import with_policy
@@ -86,7 +87,7 @@ class OwnerSite:
         self._check_files(ours)
         self._write_pages(site)
         files = self._assets() | ours | files_under(self._out)
-        self.renderer.write(self._crawler_files(files), site, self._out)
+        self.renderer.write([joined_script(files), *self._crawler_files(files)], site, self._out)
         files |= files_under(self._out)
         faults = [*self._built.warnings, *self._evidence.warnings, *self._link_faults(files)]
         warnings = list(dict.fromkeys(faults))
@@ -100,7 +101,8 @@ class OwnerSite:
         owners, fixed = dict[str, Path](), set[str]()
         for address, path in files.items():
             if path.is_relative_to(self._out) and address not in self._built.pages:
-                if _is_materials(address, path):
+                # The joined script's parts are published too, and checked if they are the owner's.
+                if _is_materials(address, path) or address == JOINED_SCRIPT:
                     fixed.add(address)
                 elif address not in _MADE_BY_TERRA or (self._built.docs / address).exists():
                     owners[address] = self._source(address)

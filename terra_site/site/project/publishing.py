@@ -71,6 +71,8 @@ class Publishing(_Choices):
     """Publish what models reasoned before they answered."""
     downloads: bool = True
     """Offer each run's bundle, and its lines as CSV and Parquet."""
+    compress: bool = False
+    """Store runs' pages and `lines.csv` compressed. The pages then need JavaScript."""
     crawlers: bool = True
     """Let search engines and other crawlers index the site."""
     author: str | None = None

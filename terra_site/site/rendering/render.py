@@ -18,6 +18,7 @@ from terra_site.site.views import RunView, SiteView
 
 # Where `theme/shell.html` leaves room for a page.
 BODY_SLOT = "<!--terra:body-->"
+SCRIPTS_SLOT = "<!--terra:scripts-->"
 
 
 def root_of(address: str) -> str:
@@ -51,6 +52,9 @@ class Renderer:
     def page(self, page: Page, view: RunView | SiteView) -> str:
         body = self.body(page, view)
         before, _, after = self.shells[page.address.count("/")].partition(BODY_SLOT)
+        addresses = (f"{root_of(page.address)}assets/{name}" for name in page.first_scripts)
+        scripts = map(Markup('<script src="{}"></script>').format, addresses)
+        after = after.replace(SCRIPTS_SLOT, "".join(scripts))
         subject = view.run.manifest.title if isinstance(view, RunView) else None
         return f"{self.with_head(before, page, subject)}{body}{after}"
 
