@@ -50,7 +50,7 @@ def packed(header: object, body: bytes = b"") -> str:
 
 def varints(numbers: NDArray[Any]) -> tuple[bytes, NDArray[Any]]:
     """Seven bits to a byte, lowest first; and how many bytes each number took."""
-    rest = numbers.astype(np.uint32)
+    rest: NDArray[Any] = numbers.astype(np.uint32)
     widths = np.ones(len(rest), np.int64)
     for bits in range(7, int(rest.max(initial=0)).bit_length(), 7):
         widths += rest >= 1 << bits

@@ -75,7 +75,7 @@ def commonest_words(run: Run) -> dict[str, dict[str, int]]:
 
 def favourite_words(own: Mapping[str, int], others: Mapping[str, int]) -> list[str]:
     """The words that one speaker uses most beyond the others, from sums of `commonest_words`."""
-    counts = {(word,): (here, here + others.get(word, 0)) for word, here in own.items()}
+    counts: Counts = {(word,): (here, here + others.get(word, 0)) for word, here in own.items()}
     own_size = sum(own.values())
     scores = _scores(counts, own_size, own_size + sum(others.values())) if others else {}
     best = sorted((term for term in scores if scores[term] > 0), key=lambda t: (-scores[t], t))
