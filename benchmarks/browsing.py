@@ -43,13 +43,13 @@ def usual_queries(text: Text) -> list[str]:
 
 
 def searches(site: Path, queries: Sequence[str]) -> dict[str, Search]:
-    with sync_playwright() as playwright, launch(playwright) as browser:
+    with sync_playwright() as playwright, launch(playwright, whole=True) as browser:
         return {query: _search(browser, site, query) for query in queries}
 
 
 def search_figures(small: Path, large: Path, stock: Path, text: Text) -> Iterator[Figure]:
     usual = usual_queries(text)
-    with sync_playwright() as playwright, launch(playwright) as browser:
+    with sync_playwright() as playwright, launch(playwright, whole=True) as browser:
         _search(browser, small, "warm")
         few, many = ([_typical(browser, site, query) for query in usual] for site in (small, large))
         hard = {query: _search(browser, large, query) for query in HARD}

@@ -25,7 +25,7 @@ def measure(scratch: Path) -> Iterator[Figure]:
     if not data_is_present():
         return
     here = Path(__file__).parent
-    with sync_playwright() as playwright, launch(playwright) as browser:
+    with sync_playwright() as playwright, launch(playwright, whole=True) as browser:
         few = [DATA / source for source in FEW_SOURCES]
         yield from _figures(browser, scratch / "few", few, here / "paraphrases.txt")
         yield from _figures(

@@ -7,6 +7,7 @@ import sys
 
 from playwright.sync_api import Browser, Error, Playwright, sync_playwright
 
+_SHELL = "chromium-headless-shell"
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
 _ADVICE = (
     "Chromium was not found and could not be installed, so the browser tests cannot run. "
@@ -14,8 +15,10 @@ _ADVICE = (
 )
 
 
-def launch(playwright: Playwright) -> Browser:
-    found = os.environ.get("TERRA_CHROMIUM") or next(filter(None, map(shutil.which, _NAMES)), None)
+def launch(playwright: Playwright, whole: bool = False) -> Browser:
+    """Chromium without its windows opens pages twice as fast. Benchmarks want it `whole`."""
+    names = _NAMES if whole else (_SHELL, *_NAMES)
+    found = os.environ.get("TERRA_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
     return playwright.chromium.launch(executable_path=found)
 
 
@@ -31,7 +34,9 @@ def _starts() -> bool:
 def main() -> None:
     installers = [[sys.executable, "-m", "playwright", "install", "--only-shell", "chromium"]]
     if shutil.which("apt-get") and os.geteuid() == 0:
-        installers.insert(0, ["sh", "-c", "apt-get update -qq && apt-get install -y -qq chromium"])
+        install = "apt-get install -y -qq --no-install-recommends"
+        command = f"apt-get update -qq && ({install} {_SHELL} || {install} chromium)"
+        installers.insert(0, ["sh", "-c", command])
     while not _starts():
         if not installers:
             sys.exit(_ADVICE)

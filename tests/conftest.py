@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 import sys
@@ -18,6 +19,9 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+# With LiteLLM loaded, looking for cycles as often as usual takes much of the time.
+gc.set_threshold(50_000, 20, 20)
 
 CHECKOUT = Path(__file__).parent.parent
 

@@ -19,10 +19,13 @@ def api_base(tmp_path):
         model = convert(SMALLEST, tmp_path / "model.gguf")
     except OSError as error:
         need(False, f"{SMALLEST}: {error}")
-    with serving(program, model, "-t 1 -ctk f32 -ctv f32 -fa off") as address:
+    # Without the penalty, a model this small repeats itself until it is cut off and asked again.
+    with serving(program, model, "-t 1 -ctk f32 -ctv f32 -fa off --repeat-penalty 1.3") as address:
         yield address
 
 
+# A group starts before single tests, so that neither of the two longest is left to the end.
+@pytest.mark.xdist_group("long")
 def test_smollm2_plays_a_village_that_replays_and_builds(api_base, tmp_path):
     group = {
         "model": "openai/SmolLM2-135M-Instruct",

@@ -3,7 +3,8 @@
 import pytest
 
 import terra_site
-from terra_site.search.meaning import embed
+from terra_site.search.meaning import embed, known_words
+from terra_site.search.words import words_in
 from tests.site.projects import build, everything_in
 from tests.support.bundles import agent, said, write_bundle
 from tests.support.needs import need
@@ -15,6 +16,7 @@ CHORES = [
     for care in ("oil", "paint", "new nails", "mending", "a good scrub", "measuring")
     for time in ("market day", "the harvest", "noon", "winter", "the fair", "dusk", "spring")
 ]
+WORRY, HUNGER = "someone worries about a sick child", "a child asks how anyone could starve"
 MOMENTS = {
     100: said("ada", "My little daughter has a fever, and I am afraid for her."),
     200: said("bo", "The boy is ill again. I cannot sleep for fear."),
@@ -35,7 +37,11 @@ def site(tmp_path_factory):
         embed(["A first use downloads the model."])
     except terra_site.TerraError as error:
         need(False, f"the embedding model: {error}")
-    return build(project)
+    # Embedding every word that the model knows takes half a minute.
+    words = sorted({*known_words()[::8], *words_in(f"{WORRY} {HUNGER}")})
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("terra_site.site.meaning_index.known_words", lambda: words)
+        return build(project)
 
 
 def hits(page):
@@ -45,20 +51,19 @@ def hits(page):
 
 
 def test_a_moment_is_found_by_words_that_it_lacks_and_filters_hold(site, page):
-    page.goto(f"{site.as_uri()}/search.html?q=someone worries about a sick child")
+    page.goto(f"{site.as_uri()}/search.html?q={WORRY}")
     assert hits(page) == []
     page.check("#by-meaning")
     assert set(hits(page)[:2]) == {100, 200}
     page.click("[data-facet='lab'][data-value='Beta']")
     assert hits(page)[0] == 200
     assert set(hits(page)) <= {200, 260, 270}
-    assert page.input_value("#terra-search") == "someone worries about a sick child lab:Beta"
+    assert page.input_value("#terra-search") == f"{WORRY} lab:Beta"
 
 
 def test_the_command_and_the_page_find_the_same_moment(site, page):
-    words = "a child asks how anyone could starve"
-    page.goto(f"{site.as_uri()}/search.html?meaning=1&q={words}")
-    found = terra_site.Archive(site.parent / "runs").search(words, meaning=True)
+    page.goto(f"{site.as_uri()}/search.html?meaning=1&q={HUNGER}")
+    found = terra_site.Archive(site.parent / "runs").search(HUNGER, meaning=True)
     assert hits(page)[0] == found.hits[0].seq == 250
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pytest
+from playwright.sync_api import expect
 
 import terra_site
 from terra_site.bundle.addresses import line_address, model_address
@@ -26,6 +27,11 @@ from tests.support.runs import write_config
 
 pytestmark = pytest.mark.xdist_group("pages")
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
+# Checking thousands of elements that are alike takes minutes.
+DROP_REPEATS = """
+for (const [alike, kept] of [[".line, ol li", 60], ["tbody tr", 30], [".quote", 8], [".chart", 4]])
+  [...document.querySelectorAll(alike)].slice(kept).forEach((element) => element.remove());
+"""
 OF_A_RUN = "index transcript/1 quotes episodes charts map prompt harness data"
 PAGES = [
     *(
@@ -88,27 +94,26 @@ def open_at(page, site, address):
 @pytest.mark.parametrize("address", PAGES)
 def test_a_page_has_no_serious_fault_of_access_and_fits_a_phone(site, page, address):
     axe = need(AXE.exists(), "axe-core: npm install") and AXE.read_text()
-    # Or the theme would keep the first palette that it saw.
-    page.add_init_script("localStorage.clear()")
-    for scheme, palette, width in (("light", "default", 1200), ("dark", "slate", 360)):
-        page.emulate_media(color_scheme=scheme)
-        page.set_viewport_size({"width": width, "height": 800})
-        open_at(page, site, address)
-        assert page.get_attribute("body", "data-md-color-scheme") == palette
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
-        # Lines are all alike, and checking the contrast of thousands takes minutes.
-        page.evaluate(
-            "[...document.querySelectorAll('.line, ol li')].slice(60).forEach(e => e.remove())"
-        )
-        page.evaluate(axe)
-        found = page.evaluate("axe.run({preload: false, resultTypes: ['violations']})")[
-            "violations"
-        ]
-        serious = [v for v in found if v["impact"] in ("serious", "critical")]
-        assert [
-            (v["id"], v["nodes"][0]["html"], v["nodes"][0]["failureSummary"]) for v in serious
-        ] == []
-        page.evaluate("localStorage.clear()")
+    page.emulate_media(color_scheme="dark")
+    page.set_viewport_size({"width": 360, "height": 800})
+    open_at(page, site, address)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    page.evaluate(axe)
+    assert serious_faults(page, "slate") == []
+    page.set_viewport_size({"width": 1200, "height": 800})
+    page.click("label[title='Switch to light mode']")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 1200
+    assert serious_faults(page, "default") == []
+
+
+def serious_faults(page, palette):
+    expect(page.locator("body")).to_have_attribute("data-md-color-scheme", palette)
+    page.evaluate(DROP_REPEATS)
+    found = page.evaluate(
+        "axe.run({preload: false, resultTypes: ['violations']}).then(all => all.violations)"
+    )
+    serious = [v for v in found if v["impact"] in ("serious", "critical")]
+    return [(v["id"], v["nodes"][0]["html"], v["nodes"][0]["failureSummary"]) for v in serious]
 
 
 class References(HTMLParser):
