@@ -51,7 +51,7 @@ install = $(BIN)/uv pip install -q $(2) --python $(BIN)/python -c requirements.l
 	@touch $@
 
 .venv/.test: pyproject.toml requirements.lock | $(BIN)/uv
-	$(call install,.[dev$(comma)cluster$(comma)meaning],--compile-bytecode)
+	$(call install,.[dev$(comma)cluster$(comma)meaning$(comma)zensical],--compile-bytecode)
 	@touch $@
 
 comma := ,

@@ -7,7 +7,7 @@ afterwards, so a model's text never passes through Python-Markdown.
 import difflib
 import html
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Protocol
 
@@ -39,26 +39,30 @@ class Redacts(Protocol):
 
 
 class EvidenceSyntax(Extension):
-    def __init__(self, redactor: Redacts) -> None:
+    def __init__(self, redactor: Redacts | None) -> None:
         super().__init__()
         self._redactor = redactor
 
     def extendMarkdown(self, md: Markdown) -> None:
-        md.preprocessors.register(_Redacting(self._redactor.text), "terra-redact", 100)
+        if self._redactor:
+            md.preprocessors.register(_Redacting(self._redactor), "terra-redact", 100)
         md.inlinePatterns.register(_Marking(_CALL, md), "terra-evidence", _AFTER_CODE_SPANS)
         md.postprocessors.register(_MarkingTheRest(md), "terra-evidence", _AFTER_RAW_HTML)
 
 
-class _Redacting(Preprocessor):
-    """All but the calls, whose words are checked against the archive before they are redacted."""
+def redacted_but_for_calls(text: str, redactor: Redacts) -> str:
+    """A call's words are checked against the archive before they are redacted."""
+    pieces = re.split(f"({_CALL})", text, flags=re.S)
+    pieces[::2] = map(redactor.text, pieces[::2])
+    return "".join(pieces)
 
-    def __init__(self, redact: Callable[[str], str]) -> None:
-        self._redact = redact
+
+class _Redacting(Preprocessor):
+    def __init__(self, redactor: Redacts) -> None:
+        self._redactor = redactor
 
     def run(self, lines: list[str]) -> list[str]:
-        pieces = re.split(f"({_CALL})", "\n".join(lines), flags=re.S)
-        pieces[::2] = map(self._redact, pieces[::2])
-        return "".join(pieces).split("\n")
+        return redacted_but_for_calls("\n".join(lines), self._redactor).split("\n")
 
 
 class _Marking(InlineProcessor):

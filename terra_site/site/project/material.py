@@ -3,59 +3,49 @@
 import io
 import logging
 import re
-import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+import jinja2
+from jinja2.bccache import Bucket
 from markdown.extensions import Extension
 
 from terra_site.errors import BadInput
-from terra_site.site.rendering.render import SCRIPTS_SLOT
-
-MAX_DEPTH = 4
-
-_OUR_SCRIPT = re.compile(r'<script src="[./]*assets/(?:place|terra)\.js"></script>')
-_END_OF_BODY = re.compile(r'<script src="[./]*assets/javascripts/bundle|</body>')
-_UNUSED_ASSETS = ("assets/javascripts/lunr", "assets/javascripts/workers", "_shells")
-# Ours replaces Material's search, and the others fetch from outside or fail from disk.
-_DROPPED_PLUGINS = ("search", "material/search", "offline", "material/offline")
-_DEFAULT_PALETTE = [
-    {
-        "media": f"(prefers-color-scheme: {light})",
-        "scheme": scheme,
-        "primary": "custom",
-        "accent": "custom",
-        "toggle": {"icon": f"material/{icon}", "name": f"Switch to {other} mode"},
-    }
-    for light, scheme, icon, other in (
-        ("light", "default", "weather-night", "dark"),
-        ("dark", "slate", "white-balance-sunny", "light"),
-    )
-]
+from terra_site.site.project.generating import (
+    SCRIPTS,
+    SHELL_NAMES,
+    STYLES,
+    Built,
+    made_offline,
+    take_shells,
+)
 
 
-@dataclass(frozen=True)
-class Built:
-    site_name: str
-    site_url: str | None
-    description: str | None
-    strict: bool
-    shells: Sequence[str]
-    """By the depth of a page's folder."""
-    pages: dict[str, Path]
-    """The Markdown file of each of the owner's pages, by its address."""
-    warnings: Sequence[str]
-    docs: Path = Path("docs")
+class _CompiledTemplates(jinja2.BytecodeCache):
+    """Compiling Material's templates is most of a small rebuild. Jinja checks for a changed one."""
+
+    def __init__(self) -> None:
+        self._by_name: dict[str, bytes] = {}
+
+    def get_cache_key(self, name: str, filename: str | None = None) -> str:
+        return name
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.bytecode_from_string(self._by_name.get(bucket.key, b""))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._by_name[bucket.key] = bucket.bytecode_to_string()
+
+
+_COMPILED = _CompiledTemplates()
 
 
 def build_with_material(
     project: Path, out: Path, scratch: Path, themes: Sequence[Path], extension: Extension
 ) -> Built:
-    import jinja2
     from mkdocs.commands.build import build
     from mkdocs.exceptions import MkDocsException
 
@@ -69,14 +59,13 @@ def build_with_material(
             build(config)
         except (MkDocsException, jinja2.TemplateError, UnicodeDecodeError) as error:
             raise BadInput(f"{project / 'mkdocs.yml'}: {log.getvalue()}{error}") from None
-    names_of_shells = map(_shell_name, range(MAX_DEPTH + 1))
-    shells = [_our_scripts_first((out / name).read_text("utf-8")) for name in names_of_shells]
-    _remove_unused(out)
+    shells = take_shells(out)
     if not Path(config.docs_dir, "sitemap.xml").exists():
         (out / "sitemap.xml").unlink(missing_ok=True)  # The theme's template, copied unfilled.
     pages = {address: source for address, source in rendered.items() if (out / address).exists()}
     names = (config.site_name, config.site_url, config.site_description)
-    return Built(*names, strict, shells, pages, log.getvalue().splitlines(), Path(config.docs_dir))
+    warnings = log.getvalue().splitlines()
+    return Built(*names, strict, shells, pages, warnings, Path(config.docs_dir), theme_folder())
 
 
 def theme_folder() -> Path:
@@ -91,7 +80,7 @@ def is_excerpt(html: str, position: int) -> bool:
 def configured_sources(project: Path) -> list[Path]:
     """The folders and files that mkdocs.yml names, as far as it can be read."""
     with suppress(Exception):  # The build that follows says what is wrong with it.
-        path, _, settings = _read_settings(project)
+        path, _, settings = read_settings(project)
         theme = settings["theme"] if isinstance(settings.get("theme"), dict) else {}
         named = [settings.get("docs_dir"), theme.get("custom_dir")]
         named += [*settings.get("watch", ()), *settings.get("hooks", ())]
@@ -109,6 +98,9 @@ def _record_pages(config: Any) -> dict[str, Path]:
     pages = {}
 
     class PageCollector(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
+        def on_env(self, env: Any, /, *, config: Any, files: Any) -> None:
+            env.bytecode_cache = _COMPILED
+
         def on_nav(self, nav: Any, /, *, config: Any, files: Any) -> None:
             _drop_missing_pages(nav.items)
 
@@ -130,7 +122,7 @@ def _is_named_link(item: Any) -> bool:
     return bool(item.is_link and item.title)
 
 
-def _read_settings(project: Path) -> tuple[Path | None, Any, dict[str, Any]]:
+def read_settings(project: Path) -> tuple[Path | None, Any, dict[str, Any]]:
     from mkdocs.config.defaults import MkDocsConfig
     from mkdocs.utils.yaml import get_yaml_loader, yaml_load
 
@@ -146,11 +138,11 @@ def _read_settings(project: Path) -> tuple[Path | None, Any, dict[str, Any]]:
 
 
 def _load_config(project: Path, out: Path, scratch: Path) -> Any:
-    path, config, settings = _read_settings(project)
+    path, config, settings = read_settings(project)
     if "docs_dir" not in settings and not (project / "docs").is_dir():
         settings["docs_dir"] = str(scratch / "docs")
         (scratch / "docs").mkdir()
-    config.load_dict(_made_offline({"site_name": "Terra", **settings}) | {"site_dir": str(out)})
+    config.load_dict(made_offline({"site_name": "Terra", **settings}) | {"site_dir": str(out)})
     errors, warnings = config.validate()
     if errors:
         raise BadInput("\n".join(f"{path}: {key}: {error}" for key, error in errors))
@@ -161,57 +153,18 @@ def _load_config(project: Path, out: Path, scratch: Path) -> Any:
     return config
 
 
-def _made_offline(settings: dict[str, Any]) -> dict[str, Any]:
-    given = settings.get("theme")
-    theme = {"palette": _DEFAULT_PALETTE, **(given if isinstance(given, dict) else {})}
-    theme = {"favicon": "assets/terra.svg", "font": False, **theme, "name": "material"}
-    theme["features"] = [
-        feature
-        for feature in theme.get("features") or []
-        if not str(feature).startswith(("navigation.instant", "search."))
-    ]
-    plugins = settings.get("plugins") or []
-    if isinstance(plugins, dict):
-        plugins = [{name: options} for name, options in plugins.items()]
-    plugins = [
-        p for p in plugins if (next(iter(p)) if isinstance(p, dict) else p) not in _DROPPED_PLUGINS
-    ]
-    return settings | {"theme": theme, "plugins": plugins, "use_directory_urls": False}
-
-
 def _add_theme(config: Any, themes: Sequence[Path], scratch: Path) -> None:
-    for depth in range(MAX_DEPTH + 1):
-        shell = scratch / "theme" / _shell_name(depth)
+    for shell in (scratch / "theme" / name for name in SHELL_NAMES):
         shell.parent.mkdir(parents=True, exist_ok=True)
         shell.write_text('{% extends "shell.html" %}')
-        config.theme.static_templates.add(_shell_name(depth))
+    config.theme.static_templates.update(SHELL_NAMES)
     # Their addresses are absolute, or their bytes hold the date.
     config.theme.static_templates -= {"404.html", "sitemap.xml"}
     # Under the owner's `custom_dir`, over Material.
     position = 1 if config.theme.custom_dir else 0
     config.theme.dirs[position:position] = map(str, [*themes, scratch / "theme"])
-    config.extra_css[:0] = ["assets/terra.css", "assets/lines.css", "assets/labs.css"]
-    config.extra_javascript[:0] = ["assets/place.js", "assets/terra.js"]
-
-
-def _our_scripts_first(shell: str) -> str:
-    """Material's script is slow to start, and ours need nothing of it."""
-    ours = "".join(_OUR_SCRIPT.findall(shell)) + SCRIPTS_SLOT
-    others = _OUR_SCRIPT.sub("", shell)
-    place = _END_OF_BODY.search(others)
-    start = place.start() if place else len(others)
-    return others[:start] + ours + others[start:]
-
-
-def _shell_name(depth: int) -> str:
-    return "_shells/" * depth + "_shell.html"
-
-
-def _remove_unused(out: Path) -> None:
-    for folder in _UNUSED_ASSETS:
-        shutil.rmtree(out / folder)
-    for path in (out / _shell_name(0), *out.glob("assets/*/*.min.*.map")):
-        path.unlink()
+    config.extra_css[:0] = STYLES
+    config.extra_javascript[:0] = SCRIPTS
 
 
 @contextmanager
@@ -224,8 +177,3 @@ def _captured_log() -> Iterator[io.StringIO]:
         yield log
     finally:
         logger.removeHandler(handler)
-
-
-def squeezed(shell: str) -> str:
-    """The HTML less its indentation, which would be stored again with every page."""
-    return re.sub(r"\n\s+", "\n", shell)

@@ -15,9 +15,11 @@ from terra_site.site.building.output import Files, files_under
 from terra_site.site.pages.front import front_page
 from terra_site.site.pages.search import JOINED_SCRIPT, joined_script
 from terra_site.site.project.essays import Evidence, EvidenceSyntax
-from terra_site.site.project.material import build_with_material, squeezed, theme_folder
+from terra_site.site.project.generating import squeezed
+from terra_site.site.project.material import build_with_material
 from terra_site.site.project.policy import with_policy
 from terra_site.site.project.publishing import Publishing
+from terra_site.site.project.zensical import build_with_zensical
 from terra_site.site.rendering.render import Renderer
 from terra_site.site.rendering.templates import PACKAGED, template_folders
 from terra_site.site.section import File, Page
@@ -60,10 +62,12 @@ class OwnerSite:
         themes = [folder / "theme" for folder in self._folders]
         self._redactor = redactor = Redactor(publishing.redact)
         self.matches = [redactor.matches]
-        syntax = EvidenceSyntax(MarkdownRedactor(redactor, published.new_ids))
-        self._built = built = build_with_material(
-            project, self._out, cache.scratch(), themes, syntax
-        )
+        folders = (project, self._out, cache.scratch(), themes)
+        of_markdown = MarkdownRedactor(redactor, published.new_ids)
+        if publishing.generator == "zensical":
+            self._built = built = build_with_zensical(*folders, of_markdown)
+        else:
+            self._built = built = build_with_material(*folders, EvidenceSyntax(of_markdown))
         shells = [
             with_policy(squeezed(shell), publishing.outside_requests) for shell in built.shells
         ]
@@ -102,7 +106,7 @@ class OwnerSite:
         for address, path in files.items():
             if path.is_relative_to(self._out) and address not in self._built.pages:
                 # The joined script's parts are published too, and checked if they are the owner's.
-                if _is_materials(address, path) or address == JOINED_SCRIPT:
+                if _is_the_themes(address, path, self._built.theme) or address == JOINED_SCRIPT:
                     fixed.add(address)
                 elif address not in _MADE_BY_TERRA or (self._built.docs / address).exists():
                     owners[address] = self._source(address)
@@ -203,9 +207,8 @@ class OwnerSite:
         return faults
 
 
-def _is_materials(address: str, path: Path) -> bool:
-    original = theme_folder() / address
-    return original.is_file() and filecmp.cmp(original, path, shallow=False)
+def _is_the_themes(address: str, path: Path, theme: Path) -> bool:
+    return (theme / address).is_file() and filecmp.cmp(theme / address, path, shallow=False)
 
 
 def _first(pattern: re.Pattern[str], html: str) -> str:

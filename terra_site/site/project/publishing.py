@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator, model_validator
 
@@ -73,6 +73,8 @@ class Publishing(_Choices):
     """Offer each run's bundle, and its lines as CSV and Parquet."""
     compress: bool = False
     """Store runs' pages and `lines.csv` compressed. The pages then need JavaScript."""
+    generator: Literal["material", "zensical"] = "material"
+    """What builds your own pages and the frame of all pages. `zensical` needs that extra."""
     crawlers: bool = True
     """Let search engines and other crawlers index the site."""
     author: str | None = None

@@ -1,0 +1,92 @@
+"""What Terra asks of a site generator: the owner's pages, and empty shells in the same theme."""
+
+import re
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from terra_site.site.rendering.render import SCRIPTS_SLOT
+
+MAX_DEPTH = 4
+SHELL_NAMES = ["_shells/" * depth + "_shell.html" for depth in range(MAX_DEPTH + 1)]
+
+_OUR_SCRIPT = re.compile(r'<script src="[./]*assets/(?:place|terra)\.js"></script>')
+_END_OF_BODY = re.compile(r'<script src="[./]*assets/javascripts/bundle|</body>')
+STYLES = ["assets/terra.css", "assets/lines.css", "assets/labs.css"]
+SCRIPTS = ["assets/place.js", "assets/terra.js"]
+_UNUSED_ASSETS = ("assets/javascripts/lunr", "assets/javascripts/workers", "_shells")
+# Ours replaces Material's search, and the others fetch from outside or fail from disk.
+_DROPPED_PLUGINS = ("search", "material/search", "offline", "material/offline")
+_DEFAULT_PALETTE = [
+    {
+        "media": f"(prefers-color-scheme: {light})",
+        "scheme": scheme,
+        "primary": "custom",
+        "accent": "custom",
+        "toggle": {"icon": f"material/{icon}", "name": f"Switch to {other} mode"},
+    }
+    for light, scheme, icon, other in (
+        ("light", "default", "weather-night", "dark"),
+        ("dark", "slate", "white-balance-sunny", "light"),
+    )
+]
+
+
+@dataclass(frozen=True)
+class Built:
+    site_name: str
+    site_url: str | None
+    description: str | None
+    strict: bool
+    shells: Sequence[str]
+    """By the depth of a page's folder."""
+    pages: dict[str, Path]
+    """The Markdown file of each of the owner's pages, by its address."""
+    warnings: Sequence[str]
+    docs: Path = Path("docs")
+    theme: Path = Path("theme")
+    """The generator's own templates and assets."""
+
+
+def made_offline(settings: dict[str, Any]) -> dict[str, Any]:
+    given = settings.get("theme")
+    theme = {"palette": _DEFAULT_PALETTE, **(given if isinstance(given, dict) else {})}
+    theme = {"favicon": "assets/terra.svg", "font": False, **theme, "name": "material"}
+    theme["features"] = [
+        feature
+        for feature in theme.get("features") or []
+        if not str(feature).startswith(("navigation.instant", "search."))
+    ]
+    plugins = settings.get("plugins") or []
+    if isinstance(plugins, dict):
+        plugins = [{name: options} for name, options in plugins.items()]
+    plugins = [
+        p for p in plugins if (next(iter(p)) if isinstance(p, dict) else p) not in _DROPPED_PLUGINS
+    ]
+    return settings | {"theme": theme, "plugins": plugins, "use_directory_urls": False}
+
+
+def take_shells(out: Path) -> list[str]:
+    """The built shells. They leave `out`, and so does what no page uses."""
+    shells = [_our_scripts_first((out / name).read_text("utf-8")) for name in SHELL_NAMES]
+    for folder in _UNUSED_ASSETS:
+        shutil.rmtree(out / folder, ignore_errors=True)
+    for path in (out / SHELL_NAMES[0], *out.glob("assets/*/*.min.*.map")):
+        path.unlink()
+    return shells
+
+
+def _our_scripts_first(shell: str) -> str:
+    """The theme's script is slow to start, and ours need nothing of it."""
+    ours = "".join(_OUR_SCRIPT.findall(shell)) + SCRIPTS_SLOT
+    others = _OUR_SCRIPT.sub("", shell)
+    place = _END_OF_BODY.search(others)
+    start = place.start() if place else len(others)
+    return others[:start] + ours + others[start:]
+
+
+def squeezed(shell: str) -> str:
+    """The HTML less its indentation, which would be stored again with every page."""
+    return re.sub(r"\n\s+", "\n", shell)
