@@ -22,11 +22,29 @@ class Paused(TerraError):
     exit_code = 3
 
 
+MOST_LISTED = 30
+
+
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    """The known word that this is a slip for, or the start or the end of. Rhyme is not enough."""
+    by_folded, word = {name.casefold(): name for name in known}, word.casefold()
+    # One wrong letter is a large share of a short word.
+    least_likeness = 0.75 if len(word) <= 5 else 0.8
+    for name in difflib.get_close_matches(word, by_folded, n=MOST_LISTED):
+        short, long = sorted((word, name), key=len)
+        is_slip = difflib.SequenceMatcher(None, name, word).ratio() >= least_likeness
+        if is_slip or long.startswith(short) or long.endswith(short):
+            return by_folded[name]
+    return None
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known word, or else lists a few."""
-    by_folded = {name.casefold(): name for name in known}
-    if close := difflib.get_close_matches(word.casefold(), by_folded, n=1):
-        return f"Did you mean '{by_folded[close[0]]}'?"
-    names = sorted(by_folded.values())
-    more = ", ..." if len(names) > 16 else "."
-    return f"Known: {', '.join(names[:16])}{more}" if names else "There are none."
+    names = list(known)
+    return f"Did you mean '{near}'?" if (near := nearest(word, names)) else listing(names)
+
+
+def listing(known: Iterable[str]) -> str:
+    names = sorted(set(known))
+    more = ", ..." if len(names) > MOST_LISTED else "."
+    return f"Known: {', '.join(names[:MOST_LISTED])}{more}" if names else "There are none."

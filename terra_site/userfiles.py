@@ -1,8 +1,9 @@
 """Read a file that a person wrote, and report its faults by file, line and key."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -19,16 +20,19 @@ from pydantic import (
 from pydantic_core import ErrorDetails
 
 from terra_site.decoding import encoding_of
-from terra_site.errors import BadInput, suggest
+from terra_site.errors import BadInput, listing, nearest, suggest
 from terra_site.yaml_values import AsTypedLoader, Yaml11Loader
 
 MAX_BYTES = 4_000_000
 MAX_NODES = 200_000
 MAX_DEPTH = 30
 MOST_FAULTS = 20
+DEEPEST_SECTION = 3
 
 T = TypeVar("T")
 KeyPath = Sequence[str | int]
+OtherFiles = Callable[[str], Sequence[str]]
+"""Names the other sorts of file in which a key is known."""
 
 
 class Settings(BaseModel):
@@ -114,7 +118,9 @@ class YamlFile:
         except (yaml.YAMLError, ValueError) as error:
             raise BadInput(f"{name}: not valid YAML: {error}") from None
 
-    def validate(self, shape: type[T], data: Any = None) -> T:
+    def validate(
+        self, shape: type[T], data: Any = None, other_files: OtherFiles = lambda key: ()
+    ) -> T:
         """The file's data, or `data` derived from it, as `shape`; every fault is reported."""
         adapter = TypeAdapter(shape)
         data = self.data if data is None else data
@@ -125,7 +131,10 @@ class YamlFile:
                 return adapter.validate_python(self._with_text(data, error))
             schema, details = adapter.json_schema(), error.errors()[:MOST_FAULTS]
             placed = [(_key_path(detail, data), detail) for detail in details]
-            faults = [self.fault(keys, _explain(detail, keys, schema)) for keys, detail in placed]
+            faults = [
+                self.fault(keys, _explain(detail, keys, schema, other_files))
+                for keys, detail in placed
+            ]
             raise BadInput("\n".join(dict.fromkeys(faults))) from None
 
     def within(self, keys: KeyPath) -> "YamlFile":
@@ -235,10 +244,12 @@ def _key_path(detail: ErrorDetails, data: Any) -> KeyPath:
     return [*keys, detail["loc"][-1]] if detail["type"] == "missing" else keys
 
 
-def _explain(detail: ErrorDetails, keys: KeyPath, schema: dict[str, Any]) -> str:
+def _explain(
+    detail: ErrorDetails, keys: KeyPath, schema: dict[str, Any], other_files: OtherFiles
+) -> str:
     match detail["type"]:
         case "extra_forbidden":
-            return _unknown_key(detail, keys, schema)
+            return _unknown_key(detail, keys, schema, other_files)
         case "missing":
             return "required, but missing. Add it."
         case "value_error":
@@ -253,31 +264,48 @@ def _explain(detail: ErrorDetails, keys: KeyPath, schema: dict[str, Any]) -> str
     return f"{detail['msg'].removeprefix('Input ')}{found}."
 
 
-def _unknown_key(detail: ErrorDetails, keys: KeyPath, schema: dict[str, Any]) -> str:
+def _unknown_key(
+    detail: ErrorDetails, keys: KeyPath, schema: dict[str, Any], other_files: OtherFiles
+) -> str:
     key, beside = str(detail["loc"][-1]), set(_keys_at(keys[:-1], schema, schema))
     if detail["input"] is None and " " in key:
         return "unknown key. Within { }, a comma ends a value. Put quotes round the whole value."
-    if key in set(_property_names(schema)) - beside:
-        return f"this key belongs at another level. Check its indentation. {suggest(key, beside)}"
-    return f"unknown key. {suggest(key, beside)}"
+    elsewhere = other_files(key) if len(keys) == 1 else ()
+    homes = " or ".join([*islice(_sections_with(key, schema), 1), *elsewhere])
+    if not homes or (nearest(key, beside) and not elsewhere):
+        return f"unknown key. {suggest(key, beside)}"
+    return f"unknown key here. It is a key of {homes}. {listing(beside)}"
 
 
-def _keys_at(keys: KeyPath, part: dict[str, Any], schema: dict[str, Any]) -> Iterator[str]:
-    """The keys that the section at `keys` may have, within this part of the schema."""
+def _sections_with(key: str, schema: dict[str, Any]) -> Iterator[str]:
+    """The sections that may have the key, the outermost first."""
+    sections: list[tuple[str, ...]] = [()]
+    for section in sections:
+        own = dict.fromkeys(_keys_at(section, schema, schema, through_lists=True))
+        if key in own:
+            yield f"`{dotted(section)}`" if section else "the top level"
+        if len(section) < DEEPEST_SECTION:
+            sections += [(*section, inner) for inner in own]
+
+
+def _keys_at(
+    keys: KeyPath, part: dict[str, Any], schema: dict[str, Any], through_lists: bool = False
+) -> Iterator[str]:
+    """The keys that the section at `keys` may have, within this part of the schema.
+
+    `through_lists` if `keys` do not say which entry of a list or a table is meant.
+    """
     if "$ref" in part:
         part = schema["$defs"][part["$ref"].rpartition("/")[2]]
-    for arm in (*part.get("anyOf", ()), *part.get("oneOf", ())):
-        yield from _keys_at(keys, arm, schema)
+    entries = [part.get("items"), part.get("additionalProperties")]
+    entries += part.get("patternProperties", {}).values()
+    entries = [entry for entry in entries if isinstance(entry, dict)]
+    unnamed, named = (entries, []) if through_lists else ([], entries)
+    for arm in (*part.get("anyOf", ()), *part.get("oneOf", ()), *unnamed):
+        yield from _keys_at(keys, arm, schema, through_lists)
     properties = part.get("properties", {})
     if not keys:
         yield from properties
         return
-    entries = (part.get("items"), part.get("additionalProperties"))
-    for inner in (properties.get(keys[0]), *entries, *part.get("patternProperties", {}).values()):
-        if isinstance(inner, dict):
-            yield from _keys_at(keys[1:], inner, schema)
-
-
-def _property_names(schema: dict[str, Any]) -> Iterator[str]:
-    for definition in (schema, *schema.get("$defs", {}).values()):
-        yield from definition.get("properties", ())
+    for inner in filter(None, [properties.get(keys[0]), *named]):
+        yield from _keys_at(keys[1:], inner, schema, through_lists)

@@ -28,6 +28,8 @@ from terra_site.version import __version__
 UNSET = object()
 """As a change to a setting, it clears it. None leaves it as it is."""
 
+_STUDY_KEYS = ("rotate", "conditions", "primary_measures")
+
 
 @dataclass(frozen=True)
 class RunPlan:
@@ -175,13 +177,21 @@ def _check_executable(bundle: Bundle) -> None:
         )
 
 
+def _files_with(key: str) -> list[str]:
+    """The sorts of config that have this key."""
+    names = (s for s in scenario_names() if key in load_scenario(s).config_type.model_fields)
+    studies = ["a file for `terra study`"] if key in _STUDY_KEYS else []
+    return [*(f"`scenario: {name}`" for name in names), *studies]
+
+
 def _checked_config(file: YamlFile, settings: Mapping[str, Any]) -> RunConfig:
     name = str(settings.get("scenario", "")).strip().lower()
     if name not in scenario_names():
         problem = f"there is no scenario '{name}'." if name else "required, but missing."
         raise BadInput(file.fault(["scenario"], f"{problem} {suggest(name, scenario_names())}"))
     scenario = load_scenario(name)
-    config: RunConfig = file.validate(scenario.config_type, {**settings, "scenario": name})
+    given = {**settings, "scenario": name}
+    config: RunConfig = file.validate(scenario.config_type, given, other_files=_files_with)
     scripted = [SCRIPTED_PREFIX + script for script in scenario.scripts]
     for keys, group in _placed_groups(config):
         if group.scripted and group.model not in scripted:

@@ -31,6 +31,7 @@ from terra_site.userfiles import read_text
 # Their addresses are absolute, or Terra has its own.
 _UNUSED = ("404.html", "sitemap.xml", "sitemap.xml.gz", "search.json", "objects.inv")
 _FRONT_MATTER = re.compile(r"(?:---\n.*?\n(?:---|\.\.\.)\n)?", re.S)
+_ERROR = re.compile(r"^[\w.]*Error: (.*)", re.M)
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
@@ -52,10 +53,11 @@ def build_with_zensical(
     _add_shells(scratch / "docs")
     _copy_themes(project, settings["theme"].get("custom_dir"), themes, scratch / "theme")
     (scratch / "mkdocs.yml").write_text(yaml.dump(_for_the_copy(settings), sort_keys=False))
-    command = [sys.executable, "-m", "zensical", "build", "-f", str(scratch / "mkdocs.yml")]
+    command = [sys.executable, "-P", "-m", "zensical", "build", "-f", str(scratch / "mkdocs.yml")]
     done = subprocess.run(command, cwd=project, capture_output=True, encoding="utf-8")
     if done.returncode:
-        reason = _COLOUR.sub("", done.stderr).strip().rpartition("\n")[2]
+        told = _COLOUR.sub("", done.stderr).strip()
+        reason = error[1] if (error := _ERROR.search(told)) else told
         raise BadInput(f"{path or project}: Zensical could not build this. {reason}")
     for name in _UNUSED:
         if not (docs / name).exists():
