@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 BROWSER_CODE := 'site_templates/**/*.{html,js,ts}' 'site_templates/assets/**/*.css'
 
-.PHONY: demo test lint format bench reference lock
+.PHONY: demo test lint format bench reference pictures lock
 
 demo: .venv/.demo
 	$(BIN)/terra demo
@@ -32,6 +32,9 @@ bench: .venv/.test
 
 reference: .venv/.test
 	$(BIN)/python -m scripts.reference
+
+pictures: .venv/.test
+	$(BIN)/python -m scripts.walkthroughs
 
 lock: $(BIN)/uv
 	$(BIN)/uv pip compile -q --universal --python-version 3.11 --all-extras --no-header \

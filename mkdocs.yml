@@ -2,14 +2,20 @@ site_name: Terra
 site_description: Run language models in small worlds, and publish what happened.
 nav:
   - index.md
+  - Walk-throughs:
+      - publish-logs.md
+      - first-village.md
+      - design-a-world.md
+      - test-a-claim.md
+      - extend-terra.md
   - Essay: essay.md
   - Running:
-      - first-village.md
-      - scenarios/world.md
-      - experiments.md
-      - running.md
+      - models.md
       - providers.md
+      - running.md
+      - experiments.md
       - study-design.md
+      - scenarios/world.md
       - scenarios/village.md
       - scenarios/town.md
       - scenarios/rooms.md
@@ -23,13 +29,13 @@ nav:
       - findings.md
       - rubrics.md
       - publishing.md
-  - Extending: extending.md
   - Reference:
       - reference/commands.md
       - reference/config.md
       - reference/views.md
       - reference/measures.md
       - reference/town-tools.md
+      - extending.md
       - bundle.md
       - architecture.md
       - benchmarks.md

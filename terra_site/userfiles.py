@@ -307,5 +307,5 @@ def _keys_at(
     if not keys:
         yield from properties
         return
-    for inner in filter(None, [properties.get(keys[0]), *named]):
+    for inner in [properties[keys[0]], *named] if keys[0] in properties else named:
         yield from _keys_at(keys[1:], inner, schema, through_lists)

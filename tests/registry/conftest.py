@@ -31,7 +31,7 @@ def auction(project, example):
 @pytest.fixture
 def exclaim(project):
     """The manual's measure, as it stands there."""
-    code = re.search(r"```python\n(.*?)```", (DOCS / "extending.md").read_text(), re.S)[1]
+    code = re.search(r"```python\n(.*?)```", (DOCS / "extend-terra.md").read_text(), re.S)[1]
     (project / "exclaim.py").write_text(code)
     return project / "exclaim.py"
 

@@ -51,6 +51,8 @@ def archive(tmp_path_factory):
             patch.setattr(f"terra_site.{module}.MOST_LINES", 301)
         patch.setattr("terra_site.search.segments.SHARD_BYTES", 200)
         patch.setattr("terra_site.search.segments.WORTH_A_TALLY", 100)
+        patch.setattr("terra_site.site.search_index.LEAST_SEGMENTS", 2)
+        patch.setattr("terra_site.search.directory.WORDS_PER_FILE", 5)
         terra_site.build(folder / "runs", folder / "site", project=folder)
     return terra_site.Archive(folder / "runs")
 
@@ -150,6 +152,15 @@ def test_a_phrase_three_times_in_two_runs_is_three_hits_with_facets(search, page
 def test_accents_apostrophes_scripts_and_forms_are_found_and_marked(search, page, query, marked):
     assert search(query)[0] > 0
     assert page.inner_text("a[data-hit] mark").startswith(marked)
+
+
+def test_a_rare_word_opens_only_the_first_segment_and_those_that_hold_it(search, page, archive):
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    assert search("zither")[0] == archive.search("zither").total > 0
+    segments = {path.parent.name for path in archive.path.parent.glob("site/search/*/lines.js")}
+    opened = {url.split("/")[-2] for url in asked} & segments
+    assert len(segments) >= 6 and len(opened) == 2
 
 
 def test_a_quoted_word_is_never_widened(search):

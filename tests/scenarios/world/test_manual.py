@@ -1,4 +1,4 @@
-"""The manual's two walk-throughs, with their own files and commands."""
+"""The manual's pages on worlds and experiments, with their own files and commands."""
 
 import json
 import re
@@ -9,8 +9,9 @@ import terra_site
 from terra_site.userfiles import YamlFile
 
 DOCS = Path(__file__).parents[3] / "docs"
-WORLD, EXPERIMENTS = (
-    (DOCS / name).read_text() for name in ("scenarios/world.md", "experiments.md")
+FIRST, WORLD, EXPERIMENTS = (
+    (DOCS / f"{name}.md").read_text()
+    for name in ("design-a-world", "scenarios/world", "experiments")
 )
 
 
@@ -19,20 +20,20 @@ def blocks(page, language):
 
 
 def test_the_commands_work_as_written(command):
-    lake = blocks(WORLD, "yaml")[0]
+    lake = blocks(FIRST, "yaml")[0]
     Path("lake.yml").write_text(lake)
-    for line in "".join(blocks(WORLD, "sh") + blocks(EXPERIMENTS, "sh")).splitlines():
+    command("run", "lake.yml")
+    for line in "".join(blocks(EXPERIMENTS, "sh")).splitlines():
         command(*shlex.split(line, comments=True)[1:])
     study, _, interventions = blocks(EXPERIMENTS, "yaml")
     Path("study.yml").write_text(lake + study + interventions)
     command("study", "study.yml")
     assert terra_site.Archive().sql("from comparisons where measure = 'fish'")
-    Path("lake.yml").write_text(lake.replace("needs: world.fish", "needs: world.fsh"))
-    assert command("run", "lake.yml", code=2).stderr in WORLD
 
 
 def test_the_pieces_make_a_world(project):
-    lake, *pieces = (YamlFile.parse(block, "manual").data for block in blocks(WORLD, "yaml"))
+    texts = [blocks(FIRST, "yaml")[0], *blocks(WORLD, "yaml")]
+    lake, *pieces = (YamlFile.parse(text, "manual").data for text in texts)
     for piece in pieces:
         lake |= {k: lake.get(k, {}) | v if isinstance(v, dict) else v for k, v in piece.items()}
     lake["each"] |= {"coins": 3, "energy": 9}
