@@ -297,9 +297,9 @@ def _keys_at(
     """
     if "$ref" in part:
         part = schema["$defs"][part["$ref"].rpartition("/")[2]]
-    entries = [part.get("items"), part.get("additionalProperties")]
-    entries += part.get("patternProperties", {}).values()
-    entries = [entry for entry in entries if isinstance(entry, dict)]
+    given = [part.get("items"), part.get("additionalProperties")]
+    given += part.get("patternProperties", {}).values()
+    entries = [entry for entry in given if isinstance(entry, dict)]
     unnamed, named = (entries, []) if through_lists else ([], entries)
     for arm in (*part.get("anyOf", ()), *part.get("oneOf", ()), *unnamed):
         yield from _keys_at(keys, arm, schema, through_lists)

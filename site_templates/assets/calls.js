@@ -63,7 +63,8 @@ const LineSheets = (() => {
    * @param {number} seq
    */
   async function call(_line, run, seq) {
-    const chunk = await Terra.load(`runs/${run}/calls/${Math.floor(seq / LINES_PER_CHUNK)}.js`);
+    await Terra.load("assets/search/store.js");
+    const chunk = await Store.open(`runs/${run}/calls/${Math.floor(seq / LINES_PER_CHUNK)}.js`);
     const [last, ...earlier] = chunk.calls[chunk.lines[seq]] ?? [];
     const failed = earlier.map((/** @type {any} */ one) =>
       make(

@@ -46,9 +46,7 @@ def answer(
 def relation(bundles: Sequence[Bundle], query: str) -> duckdb.DuckDBPyRelation:
     """`query` may be just a view's name. The database lives as long as the relation does."""
     query = f"from {query}" if query.strip().isidentifier() else query
-    # DuckDB makes this folder only if memory runs short, and removes it.
-    spill = Path(tempfile.gettempdir(), f"terra-{secrets.token_hex(8)}")
-    database = duckdb.connect(config=_OFFLINE | {"temp_directory": str(spill)})
+    database = connect()
     with tempfile.TemporaryDirectory() as scratch, _explained():
         _load(database, bundles, query, Path(scratch))
         return database.sql(query)
@@ -76,8 +74,10 @@ def _load(
             database.execute(f"create table {name} as from {source}")
 
 
-def connect(scratch: Path, **settings: Any) -> duckdb.DuckDBPyConnection:
-    return duckdb.connect(config=_OFFLINE | settings | {"temp_directory": str(scratch / "spill")})
+def connect(scratch: Path | None = None, **settings: Any) -> duckdb.DuckDBPyConnection:
+    # DuckDB makes this folder only if memory runs short, and removes it.
+    spill = Path(scratch or tempfile.gettempdir(), f"terra-{secrets.token_hex(8)}")
+    return duckdb.connect(config=_OFFLINE | settings | {"temp_directory": str(spill)})
 
 
 def staged(rows: Iterable[Sequence[Any]], columns: dict[str, str], file: Path) -> str:

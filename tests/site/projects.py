@@ -36,7 +36,7 @@ def readable(name, content):
             return b"".join(name.encode() + archive.read(name) for name in archive.namelist())
     if name.endswith(".gz"):
         return gzip.decompress(content)
-    if name.startswith("search/"):
+    if name.startswith("search/") or "/calls/" in name:
         return zlib.decompress(
             base64.b64decode(json.loads(json.loads(b"[" + content[14:-3] + b"]")[1]))
         )

@@ -93,16 +93,16 @@ def write_runs(jobs: Sequence[RunJob], others: Sequence[Job], site: SiteView) ->
     """Put the runs' pages in the cache, beside the `others`, whose results it gives."""
     jobs = sorted(jobs, key=lambda job: -job.size)
     size = sum(job.size for job in jobs)
-    whole = [partial(site.cache.entry, job.key(site), job.write) for job in jobs]
-    if not jobs or not _is_worth_splitting(jobs[0], size):
-        first = whole[:1]
-        return run_all([*first, *others, *whole[1:]], size)[len(first) :][: len(others)]
-    draft = site.cache.scratch()
-    parts = [partial(jobs[0].write_part, draft, part) for part in (False, True)]
-    results = run_all([*parts, *others, *whole[1:]], size)
-    _write_digests(draft, results[0] | results[1])
-    site.cache.keep(jobs[0].key(site), draft)
-    return results[len(parts) :][: len(others)]
+    first: list[Job] = [partial(site.cache.entry, job.key(site), job.write) for job in jobs[:1]]
+    rest = [partial(site.cache.entry, job.key(site), job.write) for job in jobs[1:]]
+    draft = site.cache.scratch() if jobs and _is_worth_splitting(jobs[0], size) else None
+    if draft:
+        first = [partial(jobs[0].write_part, draft, apart) for apart in (False, True)]
+    results = run_all([*first, *others, *rest], size)
+    if draft:
+        _write_digests(draft, results[0] | results[1])
+        site.cache.keep(jobs[0].key(site), draft)
+    return results[len(first) : len(first) + len(others)]
 
 
 def _is_worth_splitting(largest: RunJob, size: int) -> bool:

@@ -5,6 +5,7 @@ from typing import Any
 
 from terra_site.analysis.run import Run
 from terra_site.bundle import Call, CallKey, Event, Player
+from terra_site.search.segments import packed
 from terra_site.site.section import File, Section, data_script
 from terra_site.site.views import RunView
 
@@ -18,7 +19,8 @@ def _chunks(view: RunView) -> Iterator[File]:
         caused = [event for event in events[start : start + LINES_PER_CHUNK] if event.call]
         if caused:
             address = view.address(f"calls/{start // LINES_PER_CHUNK}.js")
-            yield data_script(address, _chunk(view.run, caused, view.publishing.model_inputs))
+            chunk = _chunk(view.run, caused, view.publishing.model_inputs)
+            yield data_script(address, packed(chunk))
 
 
 def _chunk(run: Run, events: Sequence[Event], with_inputs: bool) -> dict[str, Any]:

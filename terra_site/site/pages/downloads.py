@@ -5,8 +5,11 @@ import io
 import shutil
 import tempfile
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
+
+import duckdb
 
 from terra_site.analysis.run import Run
 from terra_site.archive.database import connect, literal, staged
@@ -65,9 +68,15 @@ def _level(compress: bool) -> int:
     return 9 if compress else 4
 
 
+@cache
+def _database() -> duckdb.DuckDBPyConnection:
+    """One for all runs, since opening it takes longer than writing a small run."""
+    return connect(threads=1, enable_external_file_cache=False)
+
+
 def _write_parquet(run: Run, folder: Path, compress: bool) -> Path:
     path, source = folder / "lines.parquet", staged(_rows(run), _COLUMNS, folder / "lines.jsonl")
-    with connect(folder, threads=1, enable_external_file_cache=False) as database:
+    with _database().cursor() as database:
         options = f"compression zstd, compression_level {_level(compress)}"
         options += f", row_group_size {PARQUET_ROWS_AT_ONCE}"
         database.execute(f"copy (from {source}) to {literal(str(path))} ({options})")

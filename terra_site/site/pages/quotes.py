@@ -1,5 +1,6 @@
 """A run's quotes, the archive's best, and the cards in which any page shows one."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
@@ -18,6 +19,7 @@ from terra_site.site.views import Link, RunView, SiteView
 ON_OVERVIEW = 3
 IN_DIGEST = 3
 PER_COLLECTION = 12
+NEIGHBOUR_CHARACTERS = 250
 ADDRESS = "across/quotes.html"
 ASSETS = ("quotes.css",)
 
@@ -110,7 +112,19 @@ def _setting(view: RunView, event: Event) -> str:
 
 def _context(view: RunView, card: QuoteCard) -> list[Event]:
     event = view.run.events[card.seq]
-    return [*lines_before(view.run, event, 2), event, *lines_after(view.run, event, 1)]
+    before = (_shortened(line, keep_end=True) for line in lines_before(view.run, event, 2))
+    return [*before, event, *map(_shortened, lines_after(view.run, event, 1))]
+
+
+def _shortened(event: Event, keep_end: bool = False) -> Event:
+    """The part of a long neighbour that is nearest to the quote. Its link leads to the whole."""
+    if len(event.text) <= 2 * NEIGHBOUR_CHARACTERS:
+        return event
+    if keep_end:
+        text = "… " + re.sub(r"^\S{,30}\s", "", event.text[-NEIGHBOUR_CHARACTERS:])
+    else:
+        text = re.sub(r"\s\S{,30}$", "", event.text[:NEIGHBOUR_CHARACTERS]) + " …"
+    return msgspec.structs.replace(event, text=text)
 
 
 def _pages(view: RunView) -> Iterator[Page]:

@@ -17,6 +17,7 @@ from tempfile import TemporaryDirectory
 MAX_NESTING = 5
 
 _DATA_SCRIPT = b"Terra.receive("
+_PACKED_DATA = re.compile(r"search/|runs/[^/]+/calls/\d+\.js$")
 # The search index's lists of words are made from its lines, which are read whole. Out of their
 # lines they mislead: "she'll" is listed as "shell".
 _WORD_LISTS = ("words", "firstWords", "tallied", "commonest", "rules")
@@ -93,8 +94,8 @@ def _gzip_member(name: str, content: bytes) -> Iterator[tuple[str, bytes]]:
 def _texts(name: str, content: bytes, wanted: Wanted) -> Iterator[str]:
     if content.startswith(b"PAR1"):
         yield from filter(wanted, _parquet_texts(content))
-    elif content.startswith(_DATA_SCRIPT) and name.startswith("search/"):
-        yield from _index_texts(name, content, wanted)
+    elif content.startswith(_DATA_SCRIPT) and _PACKED_DATA.match(name):
+        yield from _packed_texts(name, content, wanted)
     elif (text := as_text(content)) is None:
         yield from _binary_texts(content)
     elif wanted(text):
@@ -123,11 +124,12 @@ def _script_data(script: str) -> str:
     return str(json.loads(f"[{script[len(_DATA_SCRIPT) : script.rindex(')')]}]")[1])
 
 
-def _index_texts(name: str, script: bytes, wanted: Wanted) -> Iterator[str]:
+def _packed_texts(name: str, script: bytes, wanted: Wanted) -> Iterator[str]:
     packed = base64.b64decode(json.loads(_script_data(script.decode())))
     header = zlib.decompress(packed).partition(b"\n")[0].decode()
     if name != "search/words.js" and wanted(header):
-        yield from dict.fromkeys(json_strings(json.loads(header, object_hook=_without_word_lists)))
+        hook = _without_word_lists if name.startswith("search/") else None
+        yield from dict.fromkeys(json_strings(json.loads(header, object_hook=hook)))
 
 
 def _without_word_lists(pairs: dict[str, object]) -> dict[str, object]:
