@@ -2,6 +2,7 @@
 
 import inspect
 import json
+from enum import EnumType
 from importlib import import_module
 from pathlib import Path
 
@@ -15,7 +16,8 @@ def test_every_name_takes_the_arguments_that_it_took(interface):
     for module, names in interface["names"].items():
         for name, parameters in names.items():
             value = getattr(import_module(module), name)
-            if parameters:
+            # An enum's signature is Python's own, and differs between its versions.
+            if parameters and not isinstance(value, EnumType):
                 by_position = [p for p, kind in parameters if kind.startswith("POSITIONAL")]
                 by_name = {p: None for p, kind in parameters if kind == "KEYWORD_ONLY"}
                 signature = inspect.signature(value)
