@@ -62,6 +62,23 @@ class NumberedLines:
         return lines
 
 
+class SpeltOnDemand(Sequence[tuple[str, ...]]):
+    """Like `NumberedLines.spelt`, but slower to read, and it takes almost no memory."""
+
+    def __init__(self, lines: NumberedLines) -> None:
+        self._words, self._tokens = lines.words, lines.tokens.data
+        self._starts = np.cumsum(np.append(0, lines.lengths), dtype=np.int64).data
+
+    def __len__(self) -> int:
+        return len(self._starts) - 1
+
+    def __getitem__(self, line: Any) -> Any:
+        if isinstance(chosen := range(len(self))[line], range):
+            return [self[number] for number in chosen]
+        own = self._tokens[self._starts[chosen] : self._starts[chosen + 1]]
+        return tuple(map(self._words.__getitem__, own))
+
+
 def numbered(lines: Iterable[list[str]], cut: Callable[[str], Iterable[str]]) -> NumberedLines:
     """`lines` are split at their spaces. Each distinct chunk is `cut` into words only once."""
     chunks: dict[str, int] = defaultdict(count().__next__)

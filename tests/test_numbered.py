@@ -52,7 +52,10 @@ def test_words_terms_and_tokens_are_those_of_each_line_alone(tmp_path_factory, m
     run = run_of(texts, tmp_path_factory.mktemp("run"))
     assert line_words(run) == list(map(words, texts))
     expected = [terms(words(text)) for text in texts]
-    assert line_terms(run) == expected
+    assert list(line_terms(run)) == expected
+    monkeypatch.setattr("terra_site.analysis.language.terms.MOST_LINES_SPELT", 0)
+    on_demand = line_terms(Run(run.bundle))
+    assert (list(on_demand), on_demand[-1], on_demand[1:]) == (expected, expected[-1], expected[1:])
     assert {term: list(seqs) for term, seqs in mentions(run).items()} == {
         term: [seq for seq, own in enumerate(expected) if term in own]
         for line in expected

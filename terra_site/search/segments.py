@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 
 from terra_site.search.pieces import Piece
 
-SHARD_BYTES = 16_000
+SHARD_BYTES = 12_000
 # Of tokens with one prefix. From here on, their tally is far smaller than their postings.
 WORTH_A_TALLY = 25_000
 _WORD_OVERHEAD = 8

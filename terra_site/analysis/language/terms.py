@@ -11,10 +11,13 @@ import Stemmer
 
 from terra_site.analysis.language.text import numbered_words
 from terra_site.analysis.run import Run, once_per_run
-from terra_site.numbered import NumberedLines
+from terra_site.numbered import NumberedLines, SpeltOnDemand
 from terra_site.tokens import word_list, words
 
 Terms = tuple[str, ...]
+
+# Past this, memory counts for more than speed.
+MOST_LINES_SPELT = 200_000
 
 _STEMMER = Stemmer.Stemmer("english")
 
@@ -57,9 +60,10 @@ def _numbered_terms(run: Run) -> NumberedLines:
 
 
 @once_per_run
-def line_terms(run: Run) -> list[Terms]:
+def line_terms(run: Run) -> Sequence[Terms]:
     """By seq, the terms of each of `run.own_words`."""
-    return _numbered_terms(run).spelt()
+    held = _numbered_terms(run)
+    return held.spelt() if len(run.events) <= MOST_LINES_SPELT else SpeltOnDemand(held)
 
 
 @once_per_run
