@@ -15,7 +15,7 @@
   let timer = 0;
 
   /** @param {number} seq */
-  const chunkOf = (seq) => Terra.load(`${setup.folder}${Math.floor(seq / setup.linesPerChunk)}.js`);
+  const chunkOf = (seq) => Store.open(`${setup.folder}${Math.floor(seq / setup.linesPerChunk)}.js`);
 
   /** @param {number} seq */
   async function textOf(seq) {

@@ -5,6 +5,7 @@ import gzip
 import html
 import io
 import json
+import re
 import zipfile
 import zlib
 from urllib.parse import unquote
@@ -36,7 +37,7 @@ def readable(name, content):
             return b"".join(name.encode() + archive.read(name) for name in archive.namelist())
     if name.endswith(".gz"):
         return gzip.decompress(content)
-    if name.startswith("search/") or "/calls/" in name:
+    if re.match(r"search/|runs/.*/(calls|map)/", name):
         return zlib.decompress(
             base64.b64decode(json.loads(json.loads(b"[" + content[14:-3] + b"]")[1]))
         )

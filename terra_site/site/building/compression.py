@@ -48,6 +48,6 @@ def _write(pages: Files, renderer: Renderer, folder: Path) -> None:
         context = {
             "root": root_of(address),
             "about": Markup("".join(_ABOUT.findall(html.partition(b"</head>")[0].decode()))),
-            "packed": base64.b64encode(zlib.compress(html)).decode(),
+            "packed": base64.b64encode(zlib.compress(html, zlib.Z_BEST_COMPRESSION)).decode(),
         }
         (folder / str(number)).write_bytes(renderer.fill("compressed.html", context).encode())

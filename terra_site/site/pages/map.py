@@ -6,6 +6,7 @@ from typing import Any
 from terra_site.analysis.shape import late_arrivals
 from terra_site.bundle import Event, Kind, Place
 from terra_site.bundle.events import EXITS, SECONDS_PER_DAY
+from terra_site.search.segments import packed
 from terra_site.site.figures.ground import HEIGHT, WIDTH, ground_of
 from terra_site.site.rendering.labs import lab_class
 from terra_site.site.rendering.lines import is_routine
@@ -65,7 +66,7 @@ def _is_shown(event: Event) -> bool:
 def _pages(view: RunView) -> Iterator[Output]:
     run, ground = view.run, ground_of(view.run)
     for number, chunk in enumerate(_chunks(view, ground.places) if ground.places else ()):
-        yield data_script(view.address(f"map/{number}.js"), chunk)
+        yield data_script(view.address(f"map/{number}.js"), packed(chunk))
     agents = [
         {"name": agent.name, "model": agent.model_label, "lab": lab_class(agent.lab)}
         for agent in run.agents.values()
