@@ -24,7 +24,7 @@ _NAMES = ("publish-logs", "first-village", "design-a-world", "test-a-claim", "ex
 PAGES = [CHECKOUT / "README.md", *(CHECKOUT / "docs" / f"{name}.md" for name in _NAMES)]
 
 _STEP = re.compile(
-    r"(?P<how>[Ss]ave\sthis\sas|[Aa]dd\sthis\sto)\s`(?P<file>[^`]+)`:\n\n```\w*\n(?P<text>.*?)```"
+    r"[Ss]ave\sthis\sas\s`(?P<file>[^`]+)`:\n\n```\w*\n(?P<text>.*?)```"
     r"|```console\n(?P<session>.*?)```"
     r'|!\[[^]]*\]\((?P<picture>\S+) "(?P<address>[^"]+)"\)',
     re.S,
@@ -60,8 +60,7 @@ def follow(page: Path, folder: Path) -> Iterator[Command | Picture]:
         for step in _STEP.finditer(text):
             if step["file"]:
                 Path(step["file"]).parent.mkdir(parents=True, exist_ok=True)
-                with Path(step["file"]).open("w" if "ave" in step["how"] else "a") as file:
-                    file.write(step["text"])
+                Path(step["file"]).write_text(step["text"])
             elif step["picture"]:
                 address, _, fragment = step["address"].partition("#")
                 yield Picture(page.parent / step["picture"], Path(address).resolve(), fragment)

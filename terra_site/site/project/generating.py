@@ -50,6 +50,13 @@ class Built:
     """The generator's own templates and assets."""
 
 
+def as_entries(given: Any) -> Any:
+    """Plugins and Markdown extensions may be given as a list, or as one mapping."""
+    if isinstance(given, dict):
+        return [{name: options} for name, options in given.items()]
+    return given or []
+
+
 def made_offline(settings: dict[str, Any]) -> dict[str, Any]:
     given = settings.get("theme")
     theme = {"palette": _DEFAULT_PALETTE, **(given if isinstance(given, dict) else {})}
@@ -59,9 +66,7 @@ def made_offline(settings: dict[str, Any]) -> dict[str, Any]:
         for feature in theme.get("features") or []
         if not str(feature).startswith(("navigation.instant", "search."))
     ]
-    plugins = settings.get("plugins") or []
-    if isinstance(plugins, dict):
-        plugins = [{name: options} for name, options in plugins.items()]
+    plugins = as_entries(settings.get("plugins"))
     plugins = [
         p for p in plugins if (next(iter(p)) if isinstance(p, dict) else p) not in _DROPPED_PLUGINS
     ]

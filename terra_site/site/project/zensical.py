@@ -22,6 +22,7 @@ from terra_site.site.project.generating import (
     SHELL_NAMES,
     STYLES,
     Built,
+    as_entries,
     made_offline,
     take_shells,
 )
@@ -30,6 +31,7 @@ from terra_site.userfiles import read_text
 
 # Their addresses are absolute, or Terra has its own.
 _UNUSED = ("404.html", "sitemap.xml", "sitemap.xml.gz", "search.json", "objects.inv")
+_ALWAYS_IN_MKDOCS = ("toc", "tables", "fenced_code")
 _FRONT_MATTER = re.compile(r"(?:---\n.*?\n(?:---|\.\.\.)\n)?", re.S)
 _ERROR = re.compile(r"^[\w.]*Error: (.*)", re.M)
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
@@ -103,13 +105,14 @@ def _copy_themes(project: Path, own: str | None, themes: Sequence[Path], copy: P
 
 def _for_the_copy(settings: dict[str, Any]) -> dict[str, Any]:
     theme = {"variant": "classic", "custom_dir": "theme"}
+    extensions = as_entries(settings.get("markdown_extensions"))
     return settings | {
         "docs_dir": "docs",
         "site_dir": "site",
         "theme": settings["theme"] | theme,
         "not_in_nav": f"{settings.get('not_in_nav') or ''}\n_shell.md",
         "plugins": [*settings["plugins"], {"search": {"enabled": False}}],
-        "markdown_extensions": _with_ours(settings.get("markdown_extensions") or []),
+        "markdown_extensions": [*_ALWAYS_IN_MKDOCS, *extensions, __name__],
         "extra_css": [*STYLES, *(settings.get("extra_css") or ())],
         "extra_javascript": [*SCRIPTS, *(settings.get("extra_javascript") or ())],
         # Links are checked once the site is whole.
@@ -118,13 +121,6 @@ def _for_the_copy(settings: dict[str, Any]) -> dict[str, Any]:
         "hooks": [],
         "watch": [],
     }
-
-
-def _with_ours(extensions: list[Any] | dict[str, Any]) -> list[Any]:
-    if isinstance(extensions, dict):
-        extensions = [{name: options} for name, options in extensions.items()]
-    # MkDocs always has these three.
-    return ["toc", "tables", "fenced_code", *extensions, __name__]
 
 
 def _sources(out: Path, docs: Path) -> dict[str, Path]:
