@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from terra_site.analysis.comparing.claims import Claim, family_size
 from terra_site.analysis.comparing.statistics import ALPHA, FEWEST
 from terra_site.runner.preflight.dry_run import (
-    METHOD,
     calls_range,
     cost_range,
+    range_method,
     range_verdict,
     table,
     warning_lines,
@@ -31,7 +31,7 @@ def report(study: Study) -> str:
     rows.append(("Total", str(len(study.runs)), calls_range(tallies), cost_range(tallies), ""))
     sections = [
         f"# {study.title}: {len(study.runs)} runs\n\n{table(rows)}",
-        METHOD,
+        range_method(tallies),
         range_verdict(tallies, study.common.config.budget_usd),
         _rotation(study),
         _strength(study, expected_claims(study, rehearsed)),

@@ -66,6 +66,7 @@ def test_a_dry_run_prices_each_model_and_writes_nothing(terra, tmp_path):
     assert result.returncode == 0
     assert result.stdout.count("$") > 18
     assert "# First prompt" in result.stdout
+    assert "Each range starts" in result.stdout
     assert list(tmp_path.iterdir()) == []
 
 

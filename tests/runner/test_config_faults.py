@@ -30,13 +30,14 @@ def test_an_unknown_key_is_told_by_its_cause(project, command, added, told):
 @pytest.mark.parametrize(
     ("word", "near"),
     [
-        *(
-            ("dyas", "days"),
-            ("Seed", "seed"),
-            ("rotaton", "rotation"),
-            ("interventon", "interventions"),
-        ),
-        *(("limit", "limits"), ("actions", None), ("duration", None), ("runs", None)),
+        ("dyas", "days"),
+        ("Seed", "seed"),
+        ("rotaton", "rotation"),
+        ("interventon", "interventions"),
+        ("limit", "limits"),
+        ("actions", None),
+        ("duration", None),
+        ("runs", None),
     ],
 )
 def test_only_a_slip_is_corrected(word, near):

@@ -71,6 +71,7 @@ def test_a_changed_study_never_mixes_with_its_earlier_runs(tmp_path):
 def test_a_dry_run_says_whether_there_are_enough_runs(terra, tmp_path, replicates, told):
     result = terra("study", write_config(tmp_path, replicates=replicates, steps=1), "--dry-run")
     assert told in result.stdout
+    assert "Each range starts" not in result.stdout
     assert not (tmp_path / "runs").exists()
 
 

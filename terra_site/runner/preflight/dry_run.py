@@ -16,12 +16,13 @@ _HEADINGS = ("Model", "Calls", "Tokens in", "Tokens out", "Cost")
 def report(estimate: Estimate, budget: float | None) -> str:
     cast = [(a.id, a.name, a.model or "", a.lab or "", a.tier or "") for a in estimate.cast]
     prompt = [f"[{message['role']}]\n{message['content']}" for message in estimate.first_prompt]
+    tallies = list(estimate.tallies.values())
     sections = [
         f"# Cast\n\n{table([('Agent', 'Name', 'Model', 'Lab', 'Tier'), *cast])}",
         "\n\n".join(["# First prompt", *prompt]),
         f"# Estimate for {estimate.steps:,} steps\n\n{table([_HEADINGS, *_rows(estimate)])}",
-        METHOD,
-        range_verdict(list(estimate.tallies.values()), budget),
+        range_method(tallies),
+        range_verdict(tallies, budget),
         warning_lines(estimate.warnings),
     ]
     return "\n\n".join(filter(None, sections))
@@ -62,6 +63,12 @@ def _range(low: str, high: str) -> str:
 
 def total_cost(costs: Sequence[float | None]) -> str:
     return "unknown" if None in costs else dollars(sum(filter(None, costs)))
+
+
+def range_method(tallies: Sequence[GroupEstimate]) -> str:
+    """Scripted models alone give exact figures, which need no explaining."""
+    has_a_range = any(tally.output_tokens != tally.most_output_tokens for tally in tallies)
+    return METHOD if has_a_range else ""
 
 
 def range_verdict(tallies: Sequence[GroupEstimate], budget: float | None) -> str:
