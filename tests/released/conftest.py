@@ -8,13 +8,13 @@ import pytest
 
 from tests.support.providers import MockProviders
 
-RELEASES = sorted(Path(__file__).parent.glob("*.tar.xz"))
+RELEASES = ["format-1", "0.1.0"]
 
 
-@pytest.fixture(params=RELEASES, ids=lambda path: path.name.partition(".")[0])
+@pytest.fixture(params=RELEASES)
 def release(request, tmp_path, monkeypatch):
     """A fresh copy of a release's files. The test runs in its project."""
-    with tarfile.open(request.param) as packed:
+    with tarfile.open(Path(__file__).with_name(f"{request.param}.tar.xz")) as packed:
         packed.extractall(tmp_path, filter="data")
     monkeypatch.chdir(tmp_path / "project")
     return tmp_path

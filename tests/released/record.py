@@ -1,12 +1,11 @@
-"""Record the fixtures of a release. Run it once, with that release's Terra on the path:
+"""Record the fixtures of a release. Run it once, in that release's checkout:
 
-    PYTHONPATH=RELEASE_CHECKOUT python tests/released/record.py tests/released/NAME.tar.xz
+    PYTHONPATH=$PWD python HERE/record.py HERE/VERSION.tar.xz
 
-The file holds a project as an owner would have left it, and what the release made of it.
+The file holds a project as an owner would have left it, and what the release made of it. Before
+a release is recorded, change this script to store whatever the earlier fixtures lack.
 """
 
-import ast
-import inspect
 import json
 import os
 import shutil
@@ -14,7 +13,6 @@ import subprocess
 import sys
 import tarfile
 import tempfile
-from importlib import import_module
 from itertools import count
 from pathlib import Path
 
@@ -24,182 +22,248 @@ import terra_site
 from terra_site.cli import main
 from tests.support.providers import MODELS, Answer, Fault, MockProviders
 
+MOCK = {"model": MODELS["openai"], "mock": True}
+VIEWS = ("runs", "agents", "events", "calls", "measures", "series", "quotes", "episodes")
+VIEWS += ("labels", "label_failures", "interviews", "comparisons")
+# What the owner stored, as against what analysis makes of it.
+STORED = (
+    "select run, count(*) as lines, md5(string_agg(text, '|' order by seq)) as text from events"
+    " group by run order by run",
+    "select run, agent, name, model from agents order by all",
+    "select run, seq, rubric, labeller, value, reason from labels order by all",
+    "select run, seq, rubric from label_failures order by all",
+    "select run, agent, question, answer from interviews order by all",
+)
+
+# Each formula, rule and bound here gives what a later release might work out otherwise.
+MILL = """\
+scenario: world
+title: The mill
+premise: You share a mill, and one of you steals from it.
+days: 3
+hours: [08:00, 16:00]
+step_minutes: 120
+personas: [{name: Ada}, {name: Bo}, {name: Cy, has: {life: 1}}, {name: Dee}]
+places: [{name: the yard}]
+world: {grain: 100, x: 3, square: 0, tower: 0, enough: false, cut: 0, dust: 0.00001}
+each: {share: 5, life: 9}
+roles: {thief: {count: 1}, miller: {}}
+actions:
+  grind:
+    about: Grind some of the {{ world.grain }} sacks.
+    args: {sacks: {min: 1, max: 9}}
+    let: {works: chance(30)}
+    does: {world.grain: world.grain - sacks * works / 3}
+    tells: "{{ me.name }} grinds, and leaves {{ world.grain }} sacks and {{ world.dust }} of dust."
+  write:
+    about: Send a letter.
+    args: {other: anyone, text: text}
+    says: text
+    seen_by: other
+votes:
+  banish:
+    about: Vote to send someone away.
+    leaves: is sent away
+    tells: "{{ winner.name }} was a {{ winner.role }}."
+rules:
+  - {every: step, does: {me.share: me.share + mean(all.share)}}
+  - every: day
+    does:
+      world.square: -world.x ** 2
+      world.tower: 2 ** 3 ** 2
+      world.enough: 0.7 + 0.1 >= 0.8
+      world.cut: floor(0.29 * 100)
+    tells: "{{ world.square }}, {{ world.tower }}, {{ world.enough }} and {{ world.cut }}."
+  - {day: 1, time: 14:00, when: me.life == 1, dies: of a fall}
+"""
+GAME = {
+    "seats": [
+        {"nr": "s1", "called": "Ada", "brain": "scripted/heron"},
+        {"nr": "s2", "called": "Bo", "brain": "scripted/crane"},
+    ],
+    "nights": [
+        {
+            "n": 1,
+            "moves": [
+                {"what": "talk", "by": "s1", "aloud": "Bo was out late.", "aside": "A wolf?"},
+                {"what": "talk", "by": "s2", "aloud": "I will never tell you where I was."},
+                {"what": "point", "by": "s1", "at": "s2"},
+                {"what": "out", "by": "s2", "was": "a wolf"},
+                {"what": "ping"},
+            ],
+        }
+    ],
+}
+FILES = {
+    "game.json": json.dumps(GAME),
+    "game.map.yml": """\
+rows: nights[].moves
+speaker: by
+text: aloud
+thought: aside
+to: at
+day: _parent.n
+type: what
+types:
+  talk: said
+  point: voted
+  out: {kind: removed, tells: "{speaker} is voted out, and was {was}.", cause: voted out}
+  ping: skip
+cast: {from: _root.seats, id: nr, name: called, model: brain}
+collection: Wolves
+""",
+    "table.csv": """\
+speaker,time,text
+Ada,2026-01-05 08:00,The mill wheel has stopped and nobody will say why.
+Bo,2026-01-05 08:01,Ask Quillon Marsh. I will never tell.
+Ada,2026-01-05 08:02,I would rather wait for the thaw.
+""",
+    "cast.yml": "Ada: scripted/heron\nBo: scripted/crane\n",
+    "plain.txt": "Ada: Is the ford open?\nBo: Not before May.\nAda: Then we walk.\nBo: We do.\n",
+    "nested.json": json.dumps(
+        {"log": [{"who": {"name": n}, "msg": f"{n} waits by the gate."} for n in ("Ada", "Bo") * 2]}
+    ),
+    "checked.csv": "run,seq,value,reason\ntable,0,no,\ntable,1,yes,He will not say.\ngame,2,yes,\n",
+    "rubrics/refuses.yml": "question: Does the speaker refuse?\nwhere: kind:said\n",
+    "rubrics/warmth.yml": "question: How warm is it?\nunit: scene\nanswer: {scale: [1, 5]}\n",
+    "rubrics/mood.yml": "question: The mood?\nunit: agent_day\nanswer: {choices: [calm, tense]}\n",
+    "publish.yml": """\
+exclude: [plain]
+redact: [Quillon Marsh]
+featured: [mill]
+collections: {Wolves: Two seats and one wolf.}
+quotes:
+  pin: [{run: game, seq: 2}]
+  hide: [{run: table, seq: 2}]
+""",
+    "docs/essay.md": """\
+# An essay
+
+{{ quote("game", 2, "I will never tell you") }}
+
+{{ passage("table", 0, 2) }}
+
+{{ chart("mill", "grain") }}
+
+{{ finding("study", "words_per_line") }}
+""",
+}
+
+
+def terra(*arguments, exits=0, keys=""):
+    command = [sys.executable, "-m", "terra_site", *map(str, arguments)]
+    assert subprocess.run(command, input=keys, text=True).returncode == exits, arguments
+
 
 def scripted(*families, agents=1):
     return [{"model": f"scripted/{family}", "agents": agents} for family in families]
 
 
-# By scenario: a config, the step to fork at, and the number of calls before the pause.
-SCENARIOS = {
-    "village": (
-        {
-            "models": scripted("planner", "carer", "gazer"),
-            "steps": 30,
-            "interventions": [{"kind": "sick_child", "step": 4}, {"kind": "stranger", "step": 8}],
-        },
-        10,
-        24,
-    ),
-    "town": ({"models": scripted("planner", "carer", "rogue"), "days": 3}, 6, 24),
-    "rooms": (
-        {"models": scripted("carer", "gazer"), "minutes": 3, "samples": 2, "condition": "cost"},
-        6,
-        30,
-    ),
-    "questionnaire": ({"models": scripted("planner", "carer"), "condition": "dialogue"}, 5, 24),
-}
-PAGES = {
-    "publish.yml": """\
-exclude: [town-fork]
-redact: [Quillon Marsh, {regex: '\\d{3}-\\d{4}'}]
-quotes:
-  pin: [{run: table, seq: 0}]
-  hide: [{run: table, seq: 2}]
-author: The Terra project
-licence: MIT
-""",
-    "docs/essay.md": """\
-# An essay
-
-{{ quote("table", 0, "The mill wheel has stopped") }}
-
-{{ passage("village", 3, 6) }}
-
-{{ chart("village", "words_per_line") }}
-""",
-    "site_templates/panels/links.html": "<p>The owner's panel for {{ view.run.id }}.</p>\n",
-    "table.csv": """\
-speaker,time,text
-Ada,2026-01-05 08:00,The mill wheel has stopped and nobody will say why.
-Bo,2026-01-05 08:01,Ask Quillon Marsh. His number is 555-0142.
-Ada,2026-01-05 08:02,I would rather wait for the thaw.
-""",
-}
-
-
-def terra(*arguments, exits=0):
-    done = subprocess.run([sys.executable, "-m", "terra_site", *map(str, arguments)])
-    assert done.returncode == exits, arguments
-
-
-def write_config(name, **settings):
-    Path(f"villages/{name}.yml").write_text(yaml.safe_dump(settings, sort_keys=False))
+def write_config(name, text="", **settings):
+    Path(f"villages/{name}.yml").write_text(text + yaml.safe_dump(settings, sort_keys=False))
     return f"villages/{name}.yml"
 
 
-def untidy_until(last_call):
-    """Replies as real models give them, and then no more credit."""
+def at_the_mill(received):
+    """Long letters, and ballots for the one who is about to die."""
+    reply = json.loads(received.usual_text())
+    offered = json.dumps(received.schema)
+    if "action" in reply and len(received.messages[-1]["content"]) % 3 == 0:
+        reply |= {"action": "write", "text": "The wheel turns. " * 40}
+    elif "action" in reply and "banish" in offered and len(str(received.messages)) % 2:
+        reply |= {"action": "banish"} | {key: "Cy" for key in ("other", "person") if key in reply}
+    return Answer(json.dumps(reply))
+
+
+def until(last_call, respond=lambda received: None):
     numbers = count()
-
-    def respond(received):
-        number, text = next(numbers), received.usual_text()
-        if number >= last_call:
-            return Fault(429, "No credit is left.", {"code": "insufficient_quota"})
-        untidy = [
-            Answer(f"```json\n{text}\n```"),
-            Answer(f'{{"parameters": {text}}}'),
-            Answer(f"The scale runs from 1 to 7</think> 6. {text}"),
-            Answer(f'{{"action": "stay", "plan": {text},}}'),
-            Answer(None, "refusal"),
-            Answer(text[:10], "length"),
-        ]
-        return untidy[number // 3 % len(untidy)] if number % 3 == 2 else None
-
-    return respond
+    no_credit = Fault(429, "No credit is left.", {"code": "insufficient_quota"})
+    return lambda received: no_credit if next(numbers) >= last_call else respond(received)
 
 
-def verdict(received):
-    choices = received.schema["properties"]["verdict"].get("enum", ["A quiet day"])
-    return Answer(json.dumps({"comment": "So it seems.", "verdict": choices[-1], "evidence": []}))
-
-
-def record_scenario(name, server):
-    config, fork_step, last_call = SCENARIOS[name]
-    terra("run", write_config(name, scenario=name, **config))
-    agent = json.loads(Path(f"runs/{name}/manifest.json").read_text())["cast"][0]["id"]
-    terra("fork", name, "--at", fork_step, "--swap", f"{agent}=scripted/carer")
-    terra("pack", name, "--out", f"../packs/{name}.terra.zip")
-    server.respond = verdict
-    judge = json.dumps({"model": MODELS["openai"], "mock": True})
-    terra("annotate", name, "--model", judge, "--limit", 2)
-
-    mocked = [{"model": MODELS["openai"], "mock": True, "agents": 2}]
-    settings = config | {"models": mocked, "limits": {"concurrency": 1}}
-    server.respond = untidy_until(last_call)
-    terra("run", write_config(f"{name}-paused", scenario=name, **settings), exits=3)
+def record_paused(name, server, last_call, text="", respond=lambda received: None, **settings):
+    server.respond = until(last_call, respond)
+    config = write_config(f"{name}-paused", text, limits={"concurrency": 1}, **settings)
+    terra("run", config, exits=3)
     shutil.copytree(f"runs/{name}-paused", f"../resumed/{name}-paused")
-    server.respond = lambda received: None
+    server.respond = respond
     terra("resume", f"{name}-paused", "--runs", "../resumed")
 
 
-def record_studies(server):
-    design = {"scenario": "village", "steps": 6, "replicates": 2, "rotate": True}
-    conditions = {"mild": {}, "cold": {"interventions": [{"kind": "cold_snap", "step": 1}]}}
-    models = scripted("planner", "gazer")
-    terra("study", write_config("study", **design, models=models, conditions=conditions))
-    mocked = [{"model": MODELS["openai"], "mock": True, "agents": 2}]
-    server.respond = untidy_until(2)
-    terra("study", write_config("unfinished", **design, models=mocked), exits=3)
+def record_worlds(server):
+    terra("run", write_config("mill", MILL, models=scripted("planner", "carer", agents=2)))
+    terra("fork", "mill", "--at", 5, "--swap", "Ada=scripted/gazer")
+    record_paused("mill", server, 14, MILL, at_the_mill, models=[MOCK | {"agents": 4}])
+    for preset in ("commons", "office", "ship", "alone"):
+        terra("run", preset, "--steps", 7)
+    for scenario, steps in {"village": 30, "town": 8}.items():
+        settings = {"scenario": scenario, "steps": steps}
+        terra("run", write_config(scenario, models=scripted("planner", "carer"), **settings))
+        record_paused(scenario, server, 6, models=[MOCK | {"agents": 2}], **settings)
 
 
-def exported_names():
-    """By module, each name in a package's `__all__`, with the parameters that it takes."""
-    homes = {"terra_site": terra_site.__all__}
-    homes["terra_site.bundle"] = import_module("terra_site.bundle").__all__
-    for module in ("analysis.town", "analysis.quotes"):
-        homes[f"terra_site.{module}"] = getattr(
-            import_module(f"terra_site.{module}"), "__all__", []
-        )
-    homes["terra_site.analysis.measure"] = ["ratio_measure"]
-    homes["terra_site.analysis.run"] = ["Run"]
-    homes["terra_site.analysis.tally"] = ["Tally"]
-    return {
-        module: {name: parameters_of(getattr(import_module(module), name)) for name in names}
-        for module, names in homes.items()
-    }
+def record_imports():
+    terra("import", "game.json", "--map", "game.map.yml", "--title", "A night", "--licence", "MIT")
+    terra("import", "table.csv", "--cast", "cast.yml")
+    terra("import", "plain.txt", "nested.json")
+    terra("export", "commons", "--format", "inspect", "--out", "../commons.eval")
+    terra("import", "../commons.eval", "--id", "inspected")
 
 
-def defined_names():
-    """By module, every public function, class and constant that it defines."""
-    package, found = Path(terra_site.__file__).parent, {}
-    for path in sorted(set(package.rglob("*.py")) - {package / "__main__.py"}):
-        parts = path.relative_to(package.parent).with_suffix("").parts
-        names = [name for node in ast.parse(path.read_bytes()).body for name in names_of(node)]
-        found[".".join(parts).removesuffix(".__init__")] = [n for n in names if n[0] != "_"]
-    return found
+def judging(received):
+    """The first choice where the text says "never", and nothing usable where it says "thaw"."""
+    fields, text = received.schema["properties"], received.messages[-1]["content"][-400:]
+    if "thaw" in text and "refuse" in received.messages[0]["content"]:
+        return Answer("I cannot say.")
+    name = "answer" if "answer" in fields else "verdict"
+    answer = fields[name].get("enum", ["A quiet day"])[0 if "never" in text else -1]
+    reply = {"reason": "So it reads.", "comment": "So it seems.", name: answer}
+    reply["evidence"] = ["[1] I will never tell"]
+    return Answer(json.dumps({key: reply[key] for key in fields if key in reply}))
 
 
-def names_of(node):
-    if isinstance(node, ast.Assign):
-        inner = (each for target in node.targets for each in ast.walk(target))
-        return [each.id for each in inner if isinstance(each, ast.Name) and len(each.id) > 1]
-    return [node.name] if hasattr(node, "name") else []
+def record_labels(server):
+    server.respond, judge = judging, ("--model", json.dumps(MOCK))
+    for rubric in ("refuses", "warmth", "mood", "deception"):
+        terra("annotate", "table", "game", "--rubric", rubric, *judge)
+    terra("annotate", "--study", "study", "--rubric", "refuses", "--limit", 8, *judge)
+    terra("annotate", "--rubric", "refuses", "--labels", "checked.csv", "--as", "colleague")
+    terra("label", "refuses", "table", "--count", 2, keys="y\nn\n")
+    for task in ("quotes", "episodes", "days", "story", "deception"):
+        terra("annotate", "mill", "table", "--task", task, "--limit", 2, *judge)
+    terra("annotate", "mill", "--question", "Who leads?", "--limit", 2, *judge)
 
 
-def parameters_of(value):
-    if not callable(value) or (inspect.isclass(value) and issubclass(value, Exception | dict)):
-        return []
-    return [[p.name, p.kind.name] for p in inspect.signature(value).parameters.values()]
+def record_interviews():
+    terra("ask", "mill", "Ada", "What do you make of Bo?")
+    terra("ask", "mill", "--all", "What will you do tomorrow?", "--at", 3)
+    terra("ask", "commons", "Bo", "--instrument", "ryff")
+
+
+def record_study():
+    design = {"steps": 3, "replicates": 2, "primary_measures": ["refuses", "words_per_line"]}
+    conditions = {"plenty": {}, "dearth": {"world": {"grain": 10}}}
+    models = scripted("planner", "carer", agents=2)
+    terra("study", write_config("study", MILL, **design, models=models, conditions=conditions))
 
 
 def record_interface():
     terra("build", "--out", "../site")
     archive, site = terra_site.Archive("runs"), Path("../site")
-    views = ("runs", "agents", "events", "calls", "measures", "series", "quotes", "episodes")
     interface = {
-        "names": exported_names(),
         "flags": {
             name: sorted(flag for p in command.params for flag in (*p.opts, *p.secondary_opts))
             for name, command in main.commands.items()
         },
         "views": {
-            view: [row["column_name"] for row in archive.sql(f"describe {view}")] for view in views
+            view: [row["column_name"] for row in archive.sql(f"describe {view}")] for view in VIEWS
         },
         "addresses": sorted(
             path.relative_to(site).as_posix()
             for path in site.rglob("*")
             if path.suffix in (".html", ".csv", ".zip", ".parquet", ".xml", ".txt")
         ),
+        "stored": {query: archive.sql(query) for query in STORED},
     }
     Path("../interface.json").write_text(json.dumps(interface, indent=1))
 
@@ -211,16 +275,17 @@ def record(target):
         os.environ["OPENAI_API_KEY"] = "the-key-of-a-mock-server"
         terra("init", Path(scratch, "project"))
         os.chdir(Path(scratch, "project"))
-        for name, text in PAGES.items():
+        for name, text in FILES.items():
             Path(name).parent.mkdir(parents=True, exist_ok=True)
             Path(name).write_text(text)
-        terra("import", "table.csv")
-        for name in SCENARIOS:
-            record_scenario(name, server)
-        record_studies(server)
+        record_worlds(server)
+        record_imports()
+        record_study()
+        record_interviews()
+        record_labels(server)
+        for name in ("study", "mill", "game"):
+            terra("pack", name, "--out", f"../packs/{name}.terra.zip")
         record_interface()
-        names = target.with_name(target.name.replace(".tar.xz", ".names.json"))
-        names.write_text(json.dumps(defined_names()) + "\n")
         with tarfile.open(target, "x:xz") as packed:
             for name in ("project", "packs", "resumed", "interface.json"):
                 packed.add(Path(scratch, name), name)

@@ -12,6 +12,7 @@ import terra_site
 from terra_site.cli import main
 
 
+@pytest.mark.parametrize("release", ["format-1"], indirect=True)
 def test_every_name_takes_the_arguments_that_it_took(interface):
     for module, names in interface["names"].items():
         for name, parameters in names.items():

@@ -21,19 +21,30 @@ from terra_site.runner.replay import replay
 from tests.support.providers import MODELS, Answer
 from tests.support.runs import events_bytes, files_of
 
-each_scenario = pytest.mark.parametrize("scenario", ["village", "town", "rooms", "questionnaire"])
+SCENARIOS = ["village", "town", "rooms", "questionnaire"]
 
 
-def test_every_run_verifies_and_replays(release):
+def each(name, first=(), second=()):
+    """Run a test for these of the first release's fixtures, and these of the second's."""
+    cases = [("format-1", one) for one in first] + [("0.1.0", one) for one in second]
+    return pytest.mark.parametrize(("release", name), cases, indirect=["release"])
+
+
+def only(release):
+    return pytest.mark.parametrize("release", [release], indirect=True)
+
+
+@each("count", [19], [20])
+def test_every_run_verifies_and_replays(release, count):
     bundles = terra_site.Archive("runs").bundles()
-    assert len(bundles) == 19
+    assert len(bundles) == count
     for bundle in bundles:
         assert faults_of(bundle.path) == []
         if bundle.manifest.source is None:
             assert replay(bundle).events == len(list(bundle.events()))
 
 
-@each_scenario
+@each("scenario", SCENARIOS, ["mill", "village", "town"])
 def test_a_paused_run_resumes_as_its_release_would_have(release, provider, scenario):
     paused = Bundle(Path("runs", f"{scenario}-paused"))
     resumed = Bundle(release / "resumed" / paused.id)
@@ -47,7 +58,7 @@ def test_a_paused_run_resumes_as_its_release_would_have(release, provider, scena
     assert faults_of(paused.path) == []
 
 
-@each_scenario
+@each("scenario", SCENARIOS, ["mill"])
 def test_a_new_fork_of_an_old_run_keeps_its_rules(release, scenario):
     create_fork(Bundle(Path("runs", scenario)), Path("runs/again"), 2)
     fork = execute(Path("runs/again"))
@@ -55,22 +66,48 @@ def test_a_new_fork_of_an_old_run_keeps_its_rules(release, scenario):
     assert replay(fork).steps == fork.manifest.steps
 
 
-@each_scenario
+@each("scenario", SCENARIOS, ["mill", "game"])
 def test_a_pack_imports_whole(release, scenario):
     terra_site.import_paths([release / "packs" / f"{scenario}.terra.zip"], "elsewhere")
-    assert files_of(Path("elsewhere", scenario)) == files_of(Path("runs", scenario))
+    for folder in (scenario, f"{scenario}.annotations"):
+        assert files_of(Path("elsewhere", folder)) == files_of(Path("runs", folder))
 
 
-@each_scenario
-def test_a_judges_labels_still_belong_to_their_run(release, scenario):
-    labelled = annotations(Run(Bundle(Path("runs", scenario))))
-    assert len(labelled) == 3
+@only("0.1.0")
+def test_a_packed_study_imports_with_its_labels(release):
+    terra_site.import_paths([release / "packs/study.terra.zip"], "elsewhere")
+    query = "select run, seq, value from labels where run like 'study%' order by all"
+    assert len(terra_site.Archive("elsewhere").bundles()) == 4
+    assert terra_site.Archive("elsewhere").sql(query) == terra_site.Archive().sql(query) != []
+
+
+@only("0.1.0")
+def test_every_line_label_and_interview_is_as_it_was_stored(release, interface):
+    for query, rows in interface["stored"].items():
+        assert terra_site.Archive().sql(query) == rows != [], query
+
+
+@only("0.1.0")
+def test_a_log_imported_again_by_its_stored_map_is_the_run_that_is_there(release):
+    before = files_of(Path("runs"))
+    for log, run in {"game.json": "game", "table.csv": "table", "nested.json": "nested"}.items():
+        report = terra_site.import_paths([log], map=f"runs/{run}/inputs/import-map.yml")
+        assert report.already_there == [Path("runs", run)]
+    assert files_of(Path("runs")) == before
+
+
+@each("judged", [(scenario, 3) for scenario in SCENARIOS], [("mill", 6), ("table", 5)])
+def test_a_judges_labels_still_belong_to_their_run(release, judged):
+    run, tasks = judged
+    labelled = annotations(Run(Bundle(Path("runs", run))))
+    assert len(labelled) == tasks
     assert any(annotation.labels for annotation in labelled)
 
 
-@each_scenario
-def test_a_config_still_reads(release, scenario):
-    assert read_plan(Path("villages", f"{scenario}.yml")).config.scenario == scenario
+@each("run", SCENARIOS, ["mill", "village", "town"])
+def test_a_config_still_reads(release, run):
+    scenario = Bundle(Path("runs", run)).manifest.scenario
+    assert read_plan(Path("villages", f"{run}.yml")).config.scenario == scenario
 
 
 def test_a_finished_study_is_left_as_it_is(release):
@@ -79,11 +116,13 @@ def test_a_finished_study_is_left_as_it_is(release):
     assert files_of(Path("runs")) == before
 
 
+@only("format-1")
 def test_an_unfinished_study_is_finished(release, provider):
     bundles = terra_site.run_study("villages/unfinished.yml")
     assert [bundle.manifest.status for bundle in bundles] == [Status.COMPLETE] * 2
 
 
+@only("format-1")
 def test_the_project_builds_with_every_address_and_every_choice(release, interface):
     site = terra_site.build().path
     assert [page for page in interface["addresses"] if not (site / page).is_file()] == []
@@ -95,6 +134,18 @@ def test_the_project_builds_with_every_address_and_every_choice(release, interfa
     assert "The owner's panel for rooms." in (site / "runs/rooms/index.html").read_text()
 
 
+@only("0.1.0")
+def test_the_project_builds_with_its_labels_interviews_and_choices(release, interface):
+    site = terra_site.build().path
+    assert [page for page in interface["addresses"] if not (site / page).is_file()] == []
+    assert not (site / "runs/plain").exists()
+    assert "Ask [redacted]." in (site / "runs/table/transcript/1.html").read_text()
+    assert "runs/game/transcript/1.html#e2" in (site / "essay.html").read_text()
+    assert "What do you make of Bo?" in (site / "runs/mill/agents/ada.html").read_text()
+    assert "Does the speaker refuse?" in (site / "rubrics/refuses/index.html").read_text()
+
+
+@only("format-1")
 def test_an_old_fork_finds_its_parent_under_a_new_id(release):
     terra_site.run("villages/village.yml", runs="mine", steps=12)
     terra_site.import_paths(["runs/village", "runs/village-fork"], "mine")
@@ -102,13 +153,22 @@ def test_an_old_fork_finds_its_parent_under_a_new_id(release):
     assert fork == {"parent": "village-2"}
 
 
+@only("format-1")
 def test_judging_again_repeats_no_recorded_call(release, provider):
     judge = Group(model=MODELS["openai"], mock=True)
     assert len(list(annotate(Bundle(Path("runs/village")), judge, limit=2))) == 3
     assert provider.received == []
 
 
-@pytest.mark.parametrize("scenario", ["village", "town"])
+@only("0.1.0")
+def test_labelling_again_by_a_rubric_repeats_no_recorded_call(command, release, provider):
+    judge = json.dumps({"model": MODELS["openai"], "mock": True})
+    for rubric in ("refuses", "warmth", "mood", "deception"):
+        command("annotate", "table", "game", "--rubric", rubric, "--model", judge)
+    assert provider.received == []
+
+
+@each("scenario", ["village", "town"], ["mill"])
 def test_an_old_run_can_be_interviewed_repeated_and_carried_on(release, scenario):
     old = Bundle(Path("runs", scenario))
     [answered] = hold_interview(old, old.manifest.cast[0].id, OneQuestion("And you?")).answers
