@@ -2,7 +2,6 @@
 
 import hashlib
 import pickle
-import secrets
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -15,7 +14,9 @@ from terra_site.analysis.rubrics.in_force import rubrics_in_force
 from terra_site.analysis.rubrics.labelling import label_files
 from terra_site.bundle import Bundle, layout
 from terra_site.bundle.store import interview_paths
+from terra_site.errors import TerraError
 from terra_site.registry import current_registry
+from terra_site.replacing import replacing
 from terra_site.version import __version__
 
 T = TypeVar("T")
@@ -37,11 +38,10 @@ def kept(bundle: Bundle, purpose: str, derive: Callable[[], T], labelled: bool =
             return value
     value = derive()
     # A full or read-only disk costs time, not results.
-    with suppress(OSError):
+    with suppress(OSError, TerraError):
         path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        draft = path.with_suffix(f".{secrets.token_hex(4)}")
-        draft.write_bytes(version + pickle.dumps(value))
-        draft.replace(path)
+        with replacing(path) as draft:
+            draft.write_bytes(version + pickle.dumps(value))
     return value
 
 

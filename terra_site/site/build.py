@@ -13,6 +13,7 @@ from terra_site.analysis.rubrics.measures import in_force, using_rubrics
 from terra_site.bundle import Bundle
 from terra_site.bundle.store import DEFAULT_RUNS
 from terra_site.registry import current_registry, using_project
+from terra_site.replacing import finish_interrupted
 from terra_site.site.building.cache import Cache, files_stamp
 from terra_site.site.building.compression import with_pages_compressed
 from terra_site.site.building.jobs import DIGESTS, FILES, Digests, RunJob, section_files, write_runs
@@ -52,6 +53,7 @@ def build(
     `rubrics/` and `extensions/`.
     """
     out, project = Path(out), Path(project)
+    finish_interrupted(out.resolve().parent)
     check_is_ours(out)
     publishing, choices = read_publishing(project)
     with ExitStack() as during:

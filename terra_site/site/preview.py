@@ -14,6 +14,7 @@ from watchdog.events import FileSystemEvent, FileSystemEventHandler
 from watchdog.observers import Observer
 
 from terra_site.errors import TerraError
+from terra_site.replacing import is_draft
 from terra_site.site.build import CACHE_FOLDER, build
 from terra_site.site.building.output import check_is_ours
 from terra_site.site.project.material import configured_sources
@@ -102,11 +103,15 @@ class _Watcher(FileSystemEventHandler):
     def on_any_event(self, event: FileSystemEvent) -> None:
         paths = [Path(str(path)) for path in (event.src_path, event.dest_path) if path]
         # `watch: [.]` covers the build's own writing too.
-        paths = [p for p in paths if not (p.is_relative_to(self._out) or CACHE_FOLDER in p.parts)]
+        paths = [p for p in paths if not (p.is_relative_to(self._out) or _is_scratch(p))]
         ours = any(path.is_relative_to(source) for path in paths for source in self._sources)
         ours = ours or any(map(could_be_publishing, paths))
         if ours and event.event_type in _CHANGES:
             self.changed.set()
+
+
+def _is_scratch(path: Path) -> bool:
+    return CACHE_FOLDER in path.parts or is_draft(path)
 
 
 def serve(runs: Path, out: Path, port: int, tell: Callable[[str], None]) -> None:

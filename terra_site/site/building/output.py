@@ -5,11 +5,12 @@ import os
 import shutil
 import zipfile
 import zlib
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from terra_site.errors import BadInput
+from terra_site.replacing import is_draft, replacing
 
 LISTING = ".terra-files"
 _ZIP_COMMENT = b"A site built by Terra. Unpack it, and open index.html."
@@ -37,40 +38,62 @@ def check_is_ours(out: Path) -> None:
 
 
 def publish(files: Files, out: Path) -> None:
-    """Put the build in its folder. What else the owner keeps there, such as `.git`, stays."""
-    out.mkdir(parents=True, exist_ok=True)
-    listing = out / LISTING
+    """Swap the build for the last one. What else the owner keeps there, such as `.git`, stays."""
     before = set(listed_in(out))
-    # Listed before they are written, so that the next build can clear up after a kill.
-    _write_listing(listing, before | files.keys())
-    for address in sorted(before - files.keys()):
-        _remove(out, address)
     filecmp.clear_cache()
-    for address, source in files.items():
-        target = out / address
-        if not (target.exists() and filecmp.cmp(source, target)):
-            target.parent.mkdir(parents=True, exist_ok=True)
-            # Replaced whole, as a browser may be reading the site.
-            Path(shutil.copy2(source, out / f"{LISTING}.part")).replace(target)
-    _write_listing(listing, files)
+    same = {a for a in before & files.keys() if _is_same(files[a], out / a)}
+    if before and same == before == files.keys():
+        return
+    with (_replacing_mounted if out.is_mount() else replacing)(out) as draft:
+        _carry_over(out, draft, left_out=(before | files.keys() | {LISTING}) - same)
+        for address in files.keys() - same:
+            (draft / address).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(files[address], draft / address)
+        (draft / LISTING).write_bytes("".join(f"{a}\n" for a in sorted(files)).encode())
+
+
+def _is_same(source: Path, published: Path) -> bool:
+    return published.is_file() and filecmp.cmp(source, published)
+
+
+def _carry_over(out: Path, draft: Path, left_out: Collection[str], folder: str = "") -> None:
+    """Link the other files of the last site into the draft, which takes no more room."""
+    draft.mkdir(exist_ok=True)
+    for entry in os.scandir(out / folder) if out.exists() else ():
+        address = folder + entry.name
+        if address in left_out or is_draft(Path(entry.name)):
+            continue
+        if entry.is_dir(follow_symlinks=False):
+            (draft / address).mkdir()
+            _carry_over(out, draft, left_out, f"{address}/")
+            if os.listdir(entry) and not os.listdir(draft / address):  # noqa: PTH208
+                (draft / address).rmdir()
+            continue
+        try:
+            os.link(entry, draft / address, follow_symlinks=False)
+        except OSError:  # Some disks have no hard links.
+            shutil.copy2(entry, draft / address, follow_symlinks=False)
+
+
+@contextmanager
+def _replacing_mounted(out: Path) -> Iterator[Path]:
+    """A mounted folder cannot be swapped, so the finished draft is moved into it part by part."""
+    with replacing(out / "next-site") as draft:
+        yield draft
+        gone = {address.partition("/")[0] for address in listed_in(out)}
+        for path in sorted(draft.iterdir(), reverse=True):
+            gone.discard(path.name)
+            with replacing(out / path.name) as part:
+                path.rename(part)
+        for name in gone:
+            with suppress(FileNotFoundError):
+                (out / name).rename(draft / name)
+        shutil.rmtree(draft)
 
 
 def listed_in(out: Path) -> list[str]:
     """The addresses of the files that the last build published."""
     return (out / LISTING).read_text("utf-8").splitlines() if (out / LISTING).exists() else []
-
-
-def _write_listing(path: Path, addresses: Iterable[str]) -> None:
-    path.write_bytes("".join(f"{address}\n" for address in sorted(addresses)).encode())
-
-
-def _remove(out: Path, address: str) -> None:
-    if not (out / address).resolve().is_relative_to(out.resolve()):
-        return
-    (out / address).unlink(missing_ok=True)
-    with suppress(OSError):
-        for folder in Path(address).parents[:-1]:
-            (out / folder).rmdir()
 
 
 def write_zip(out: Path) -> Path:
@@ -80,14 +103,13 @@ def write_zip(out: Path) -> Path:
         raise BadInput(f"{target} was not made by Terra, so it is left alone. Move it.")
     if target.exists() and _is_current(target, out):
         return target
-    draft = target.with_name(f".{target.name}")
-    with zipfile.ZipFile(draft, "w") as archive:
+    with replacing(target) as draft, zipfile.ZipFile(draft, "w") as archive:
         archive.comment = _ZIP_COMMENT
         for address in listed_in(out):
             member = zipfile.ZipInfo(f"{out.name}/{address}")
             member.external_attr = 0o644 << 16
             archive.writestr(member, (out / address).read_bytes(), zipfile.ZIP_DEFLATED)
-    return draft.replace(target)
+    return target
 
 
 def remove_outdated_zip(out: Path) -> Path | None:
