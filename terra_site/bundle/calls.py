@@ -82,7 +82,7 @@ class Call(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     settings_asked: dict[str, Any] = {}
     settings_sent: dict[str, Any] = {}
     settings_dropped: tuple[str, ...] = ()
-    """The names of the settings that were asked for, and sent in no form."""
+    """The names of the settings that were asked for, and that the model could not be given."""
     fallbacks: tuple[str, ...] = ()
     """Each `Fallback` that the call was sent with. `request_hash` does not depend on them."""
     outcome: Outcome

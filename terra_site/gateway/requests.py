@@ -14,6 +14,8 @@ from terra_site.gateway.groups import Group
 DEFAULT_MAX_TOKENS = 2048
 DEFAULT_MAX_TOKENS_WITH_REASONING = 8192
 BYTES_PER_TOKEN = 4
+# Names, numbers and JSON make more tokens than prose does.
+FEWEST_BYTES_PER_TOKEN = 3
 
 T = TypeVar("T")
 Fit = Literal["exact", "repaired", "unparseable"]
@@ -35,6 +37,8 @@ class Request:
     """The values that the prompt was rendered from. Scripted models read these; none is sent."""
     fit: Callable[[str], Fit] | None = None
     """Says whether a reply is in the form asked for, so that the call's record can."""
+    doubts: Callable[[str], bool] | None = None
+    """Says whether the answer in a reply that fits may not be the one that the model meant."""
     commands: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """For a person: each action on offer, with the names of its arguments."""
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 from terra_site.english import counted
 from terra_site.gateway.pacing.budget import dollars
 from terra_site.gateway.providers.routes import price_of
-from terra_site.gateway.requests import BYTES_PER_TOKEN, Request
+from terra_site.gateway.requests import BYTES_PER_TOKEN, FEWEST_BYTES_PER_TOKEN, Request
 from terra_site.judge.scanning import Scan
 from terra_site.judge.showing import UnitShower
 from terra_site.minds.schemas import form_schema
-from terra_site.runner.preflight.dry_run import calls_range, cost_range, table
-from terra_site.runner.preflight.estimate import FEWEST_BYTES_PER_TOKEN, GroupEstimate
+from terra_site.runner.preflight.dry_run import calls_range, cost_range, settings_section, table
+from terra_site.runner.preflight.estimate import GroupEstimate
 
 USUAL_REPLY_TOKENS = 50
 
@@ -42,8 +42,9 @@ def report(scan: Scan) -> str:
         _METHOD,
         abridged and f"Too long to show whole: {counted(abridged, noun)}.",
         _budget(scan, tally),
+        first and settings_section([(judge.group, first.settings(judge.group))]),
     ]
-    return "\n\n".join(section for section in sections if isinstance(section, str))
+    return "\n\n".join(section for section in sections if section and isinstance(section, str))
 
 
 def _count(tally: GroupEstimate, request: Request, token_cap: int) -> None:

@@ -9,8 +9,8 @@ from terra_site.runner.preflight.dry_run import (
     cost_range,
     range_method,
     range_verdict,
+    settings_section,
     table,
-    warning_lines,
 )
 from terra_site.runner.preflight.estimate import GroupEstimate
 from terra_site.studies.design import Study
@@ -35,7 +35,7 @@ def report(study: Study) -> str:
         range_verdict(tallies, study.common.config.budget_usd),
         _rotation(study),
         _strength(study, expected_claims(study, rehearsed)),
-        warning_lines(line for each in rehearsed.values() for line in each.estimate.warnings),
+        settings_section(pair for each in rehearsed.values() for pair in each.estimate.settings),
     ]
     return "\n\n".join(filter(None, sections))
 

@@ -42,10 +42,10 @@ class Caller:
     def one(self, group, **options):
         return self.many(group, 1, **options)[0]
 
-    def many(self, group, calls, budget=None, skip=False, step=None, **limits):
+    def many(self, group, calls, budget=None, skip=False, step=None, messages=MESSAGES, **limits):
         """With the `step` of an earlier call, it is as if the run were resumed."""
         group, step = Group(**group), next(self._steps) if step is None else step
-        request = Request(purpose="act", messages=MESSAGES, schema=SCHEMA)
+        request = Request(purpose="act", messages=messages, schema=SCHEMA)
         self.pool = Pool(Limits(**limits), Budget(budget))
 
         async def together(gateway):

@@ -5,6 +5,7 @@ import pytest
 from terra_site.errors import TerraError
 from terra_site.gateway.groups import Group
 from terra_site.gateway.providers.live import dropped_settings
+from tests.gateway.conftest import SCHEMA
 from tests.support.providers import MODELS, Answer, Fault, in_turn
 
 each_provider = pytest.mark.parametrize("provider", MODELS)
@@ -77,6 +78,45 @@ def test_a_reply_without_an_answer_has_a_typed_outcome(call, server, provider, a
     assert made.outcome == outcome
     assert made.cost > 0
     assert (answer.text or "").strip() in made.reply
+
+
+@pytest.mark.parametrize("text", [None, '{"action": "ea', '{"action": "fly"}'])
+def test_a_reply_that_anthropic_could_not_hold_to_the_schema_is_asked_again(call, server, text):
+    failed = Answer(text, "schema_enforcement_failed")
+    server.respond = in_turn(failed)
+    made = call.one(server.group("anthropic"))
+    assert (made.outcome, made.attempts, made.fallbacks) == ("ok", 2, ())
+    assert made.reply == server.received[-1].usual_text()
+    [attempt] = call.bundle.attempts()
+    assert (attempt.cause, attempt.cost) == ("invalid_json", pytest.approx(made.cost))
+    server.respond = lambda received: failed
+    lost = call.one(server.group("anthropic"))
+    assert (lost.outcome, lost.attempts, lost.reply) == ("unparseable", 5, "")
+
+
+def test_a_reply_that_fills_anthropics_window_is_cut_off(call, server):
+    server.respond = in_turn(Answer('{"action": "ea', "model_context_window_exceeded"))
+    assert call.one(server.group("anthropic")).outcome == "truncated"
+
+
+@pytest.mark.parametrize("effort", [None, "none", "low"])
+def test_anthropic_is_given_the_schema_in_output_config(call, server, effort):
+    made = call.one(server.group("anthropic", reasoning_effort=effort))
+    [received] = server.received
+    config = received.body["output_config"]
+    assert config["format"] == {"type": "json_schema", "schema": SCHEMA}
+    assert config.get("effort") == (effort if effort == "low" else None)
+    assert not {"output_format", "tools"} & set(received.body)
+    assert made.fallbacks == ()
+
+
+@pytest.mark.parametrize("field", ["output_config", "output_config.format"])
+def test_a_server_that_knows_only_the_older_field_still_gets_the_schema(call, server, field):
+    unknown = Fault(400, f"{field}: Extra inputs are not permitted")
+    server.respond = lambda received: unknown if "output_config" in received.body else None
+    made = call.many(server.group("anthropic"), 3)
+    assert {(each.outcome, each.fallbacks) for each in made} == {("ok", ())}
+    assert server.received[-1].body["output_format"]["schema"] == SCHEMA
 
 
 def test_half_a_surrogate_pair_can_be_stored(call, server):

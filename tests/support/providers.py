@@ -1,4 +1,4 @@
-"""A loopback server that speaks the Anthropic, OpenAI and Gemini wire formats.
+"""A loopback server that speaks the Anthropic, OpenAI, Gemini and Ollama wire formats.
 
 Its usual answer depends on the request alone, so a run against it is deterministic. Set `respond`
 to a function of the `Received` request that returns an `Answer`, a `Fault`, or None for the usual.
@@ -17,6 +17,7 @@ MODELS = {
     "openai": "openai/gpt-6-luna",
     "gemini": "gemini/gemini-3.5-flash-lite",
 }
+OLLAMA = "ollama_chat/smollm2"
 _FINISHES = {
     "anthropic": {"stop": "end_turn", "length": "max_tokens", "refusal": "refusal"},
     "openai": {"stop": "stop", "length": "length", "refusal": "stop"},
@@ -29,7 +30,7 @@ _WORDS = ["bread", "rain", "today", "the", "well", "is", "cold", "we", "share", 
 class Answer:
     text: str | None
     finish: str = "stop"
-    """`stop`, `length` or `refusal`."""
+    """`stop`, `length` or `refusal`, or a stop reason of Anthropic's."""
     input_tokens: int = 100
     output_tokens: int = 20
 
@@ -64,6 +65,8 @@ class Received:
                 (turn["role"].replace("model", "assistant"), turn["parts"])
                 for turn in body["contents"]
             ]
+        elif "prompt" in body:
+            system, turns = None, [("user", body["prompt"])]
         else:
             system = body.get("system")
             turns = [(turn["role"], turn["content"]) for turn in body["messages"]]
@@ -108,7 +111,8 @@ class MockProviders(ThreadingHTTPServer):
     def group(self, provider="openai", **settings):
         """An entry for a config's `models`."""
         api_base = f"http://127.0.0.1:{self.server_port}/{provider}"
-        return {"model": MODELS[provider], "api_base": api_base, "mock": True} | settings
+        model = OLLAMA if provider == "ollama" else MODELS[provider]
+        return {"model": model, "api_base": api_base, "mock": True} | settings
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -168,7 +172,7 @@ def _anthropic(received, answer):
         "role": "assistant",
         "model": f"{received.model}-mock",
         "content": content,
-        "stop_reason": _FINISHES["anthropic"][answer.finish],
+        "stop_reason": _FINISHES["anthropic"].get(answer.finish, answer.finish),
         "usage": {"input_tokens": answer.input_tokens, "output_tokens": answer.output_tokens},
     }
 
@@ -207,7 +211,19 @@ def _gemini(received, answer):
     }
 
 
-_BODIES = {"anthropic": _anthropic, "openai": _openai, "gemini": _gemini}
+def _ollama(received, answer):
+    text = answer.text or ""
+    said = {"message": {"role": "assistant", "content": text}}
+    return ({"response": text} if "prompt" in received.body else said) | {
+        "model": received.model,
+        "done": True,
+        "done_reason": answer.finish,
+        "prompt_eval_count": answer.input_tokens,
+        "eval_count": answer.output_tokens,
+    }
+
+
+_BODIES = {"anthropic": _anthropic, "openai": _openai, "gemini": _gemini, "ollama": _ollama}
 
 
 def _text(content):

@@ -8,18 +8,17 @@ import asyncio
 import random
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import replace
 from logging import getLogger
 from time import monotonic
 
-from terra_site.bundle import CallKey, Message, Outcome
+from terra_site.bundle import CallKey, Outcome
 from terra_site.errors import Paused, TerraError
 from terra_site.gateway.groups import Group
 from terra_site.gateway.pacing.halt import Halt
 from terra_site.gateway.pacing.ledger import AttemptLog
 from terra_site.gateway.pacing.pool import Pool
 from terra_site.gateway.pacing.throttle import Throttle
-from terra_site.gateway.pacing.tries import LONGEST_ERROR, PendingCall, Sender
+from terra_site.gateway.pacing.tries import LONGEST_ERROR, PendingCall, Sender, trivial
 from terra_site.gateway.providers.failures import Cause, Failure
 from terra_site.gateway.providers.keys import Scrubber
 from terra_site.gateway.providers.routes import Route
@@ -40,7 +39,6 @@ _UNEXPLAINED = (Cause.BAD_REQUEST, Cause.FORBIDDEN, Cause.SCHEMA, Cause.SYSTEM_R
 # These stop a run once. If the same call meets them again on resuming, the prompt may be at fault.
 _SUSPECT_ON_RESUMING = (Cause.OVERLOAD, Cause.NO_REPLY, Cause.TIMEOUT, Cause.DROPPED, Cause.CONTEXT)
 _ON_RESUMING = "If this prompt alone fails again on resuming, its turn is recorded as lost."
-_TRIVIAL = {"system": "This is a test of the connection.", "user": "Give the shortest valid reply."}
 
 _log = getLogger(__name__)
 
@@ -109,7 +107,7 @@ class PatientModels:
     async def _investigate(self, pending: PendingCall, failure: Failure) -> Outcome | None:
         if pending.probes_answered >= PROBES_BEFORE_GIVING_UP:
             return self._give_up(pending, failure)
-        probe = _probe_for(pending.request)
+        probe = trivial(pending.request)
         fault = await self._sender.probe(pending, probe, pending.form)
         if fault is None:
             pending.probes_answered += 1
@@ -193,12 +191,6 @@ class PatientModels:
         elif pending.throttle.answered_at < 0:
             patience = min(patience, PATIENCE_BEFORE_ANY_ANSWER)
         return since + patience - monotonic()
-
-
-def _probe_for(request: Request) -> Request:
-    roles = [role for role in _TRIVIAL if any(m["role"] == role for m in request.messages)]
-    messages = [Message(role=role, content=_TRIVIAL[role]) for role in roles]
-    return replace(request, messages=messages, room=1)
 
 
 def _backoff(tries: int) -> float:

@@ -1,15 +1,21 @@
 """One try at a call: within the provider's rates and the budget, and noted in the attempt log."""
 
+import asyncio
+import re
+from collections import defaultdict
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field, replace
 from time import monotonic
 from typing import Any
 
-from terra_site.bundle import Attempt, CallKey, Outcome
+from terra_site.bundle import Attempt, CallKey, Message, Outcome
+from terra_site.errors import TerraError
+from terra_site.gateway.groups import Group
 from terra_site.gateway.pacing.halt import Halt
 from terra_site.gateway.pacing.ledger import AttemptLog
 from terra_site.gateway.pacing.pool import Pool
 from terra_site.gateway.pacing.throttle import Throttle
+from terra_site.gateway.providers import cutting
 from terra_site.gateway.providers.failures import Cause, Failure
 from terra_site.gateway.providers.fallbacks import USUAL_FORM, RequestFormat
 from terra_site.gateway.providers.keys import Scrubber
@@ -20,6 +26,9 @@ from terra_site.gateway.requests import BYTES_PER_TOKEN, Reply, Request
 LONGEST_ERROR = 600
 LONGEST_CATEGORY = 100
 PROBE = "probe"
+
+_TRIVIAL = {"system": "This is a test of the connection.", "user": "Give the shortest valid reply."}
+_NEWER_SCHEMA_FIELD = re.compile(r"output_config(?!\.effort)")
 
 
 @dataclass
@@ -40,6 +49,11 @@ class PendingCall:
 
     def learn_from(self, failure: Failure) -> bool:
         """Do without what the server names in rejecting the last try. True if there is such."""
+        if failure.cause == Cause.CONTEXT:
+            return self.route.find_more_room(self.request, self.settings)
+        if not self.form.output_format and _NEWER_SCHEMA_FIELD.search(str(failure)):
+            self.route.fall_back(replace(self.form, output_format=True))
+            return True
         plainer = {
             Cause.SCHEMA: self.form.with_plainer_schema(),
             Cause.SYSTEM_ROLE: replace(self.form, system_role=False),
@@ -58,6 +72,9 @@ class Sender:
     attempt_log: AttemptLog
     halt: Halt
     scrub: Scrubber
+    _recounting: defaultdict[Group, asyncio.Lock] = field(
+        default_factory=lambda: defaultdict(asyncio.Lock)
+    )
 
     async def try_once(self, pending: PendingCall) -> Reply | Failure:
         """Send the call once. A failure is returned, so no traceback shows unscrubbed words."""
@@ -66,18 +83,15 @@ class Sender:
         if isinstance(result, Reply):
             pending.route.has_answered = True
             pending.throttle.answered()
+            return await self._unless_cut(pending, result)
         return result
 
     async def probe(
         self, pending: PendingCall, request: Request, form: RequestFormat
     ) -> Failure | None:
         """Send another request in the call's place. Its reply is paid for and thrown away."""
-        result = await self._send(replace(pending, request=request), form)
-        if isinstance(result, Failure):
-            return result
-        words = "A test prompt was answered."
-        self._note(pending, PROBE, words, result.seconds or 0.0, result.cost or 0.0)
-        return None
+        result = await self._send_aside(replace(pending, request=request), form)
+        return result if isinstance(result, Failure) else None
 
     def reply_for(self, pending: PendingCall, outcome: Outcome, failure: Failure) -> Reply:
         """The reply that is recorded for a call that ends with a failure."""
@@ -94,17 +108,67 @@ class Sender:
     def words_of(self, failure: Failure) -> str:
         return " ".join(self.scrub.error(str(failure)).split())[:LONGEST_ERROR]
 
+    async def _send_aside(self, probe: PendingCall, form: RequestFormat) -> Reply | Failure:
+        result = await self._send(probe, form)
+        if isinstance(result, Reply):
+            words = "A test prompt was answered."
+            self._note(probe, PROBE, words, result.seconds or 0.0, result.cost or 0.0)
+        return result
+
+    async def _unless_cut(self, pending: PendingCall, reply: Reply) -> Reply | Failure:
+        """A reply to a part of the prompt is paid for, and is no answer."""
+        if not (pending.route.may_cut and reply.usage and _in_doubt(pending, reply.usage.input)):
+            return reply
+        seconds, cost = reply.seconds or 0.0, reply.cost or 0.0
+        try:
+            # One at a time, since what one call finds out spares the others.
+            async with self._recounting[pending.route.group]:
+                failure = await self._recount(pending, reply.usage.input)
+        except TerraError:
+            self._note(
+                pending, "lost", "Terra stopped before it could check a reply.", seconds, cost
+            )
+            raise
+        if failure:
+            self._note(pending, failure.cause, self.words_of(failure), seconds, cost)
+        return failure or reply
+
+    async def _recount(self, pending: PendingCall, counted: int) -> Failure | None:
+        """None if the server read the whole prompt, or if its counts say nothing."""
+        route, request = pending.route, pending.request
+        if route.counts_tokens is None and not (route.is_ollama or cutting.is_round(counted)):
+            short = await self._send_aside(replace(pending, request=trivial(request)), pending.form)
+            if isinstance(short, Failure):
+                return short
+            route.counts_tokens = short.usage is not None and short.usage.input != counted
+        if not _in_doubt(pending, counted):
+            return None
+        probe = replace(pending, request=cutting.marked(request))
+        again = await self._send_aside(probe, pending.form)
+        if isinstance(again, Failure):
+            # A server that rejects what is too long does not cut it.
+            return None if again.cause == Cause.CONTEXT else again
+        size = cutting.text_size(request)
+        # A window that has grown meanwhile says nothing of the one that the reply came from.
+        if probe.settings.get("num_ctx") != pending.settings.get("num_ctx") or (
+            again.usage and cutting.was_cut(request, counted, again.usage.input)
+        ):
+            words = f"The server cut a prompt of {size:,} bytes to {counted:,} tokens."
+            return Failure(ValueError(words), cause=Cause.CONTEXT)
+        route.longest_read = max(route.longest_read, size)
+        return None
+
     async def _send(self, pending: PendingCall, form: RequestFormat) -> Reply | Failure:
         route, request = pending.route, pending.request
         async with AsyncExitStack() as held:
             await self._wait_for_room(pending, held)
             pending.settings, pending.form = route.settings(request), route.form.merged_with(form)
-            most, fallbacks = route.most_cost(request), pending.form.fallbacks(request)
+            most = route.most_cost(request)
             self.attempt_log.sending(pending.key.id, route.group.model, most)
             sent_at, limit = monotonic(), self.pool.limits.timeout_seconds
             try:
                 reply = await send(
-                    route.group, route.key, request, pending.settings, limit, fallbacks
+                    route.group, route.key, request, pending.settings, limit, pending.form
                 )
             except Failure as failure:
                 self._note_failure(pending, failure, sent_at, most)
@@ -150,6 +214,19 @@ class Sender:
         self.attempt_log.failed(
             Attempt(call=call, model=model, cause=cause, error=words, seconds=seconds, cost=cost)
         )
+
+
+def trivial(request: Request) -> Request:
+    """The same request, with a prompt that no server should find fault with."""
+    roles = [role for role in _TRIVIAL if any(m["role"] == role for m in request.messages)]
+    messages = [Message(role=role, content=_TRIVIAL[role]) for role in roles]
+    return replace(request, messages=messages, room=1)
+
+
+def _in_doubt(pending: PendingCall, counted: int) -> bool:
+    route = pending.route
+    is_doubtful = cutting.is_doubtful(pending.request, counted, route.longest_read)
+    return is_doubtful and route.counts_tokens is not False
 
 
 def _as_asked(reply: Reply, pending: PendingCall) -> Reply:

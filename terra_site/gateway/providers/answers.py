@@ -10,7 +10,7 @@ from terra_site.gateway.requests import Reply
 # The provider broke off. LiteLLM reports each of these as a plain stop.
 _BROKEN_OFF = {
     *("error", "network_error", "abort", "timeout", "insufficient_system_resource"),
-    *("malformed_function_call", "malformed_response"),
+    *("malformed_function_call", "malformed_response", "schema_enforcement_failed"),
 }
 _THINKING_BLOCKS = ("thinking", "reasoning", "redacted_thinking", "reasoning_content", "thought")
 
@@ -46,6 +46,7 @@ def _first_choice(body: dict[str, Any]) -> dict[str, Any]:
 def _failed(body: dict[str, Any]) -> bool:
     choice = _first_choice(body)
     finishes = {str(_field(choice, n)).lower() for n in ("finish_reason", "native_finish_reason")}
+    finishes.add(str(body.get("stop_reason")))
     errors = (body.get("error"), _field(choice, "error"))
     # Some servers send an error object with blank fields beside every good reply.
     said = any(any(error.values()) if isinstance(error, dict) else error for error in errors)

@@ -120,6 +120,10 @@ RULES = (
     Rule(Cause.INVALID_JSON, _ANY, r"tool_use_failed|output_parse_failed", _REPORTS),
     Rule(Cause.INVALID_JSON, _ANY, r"MALFORMED_(FUNCTION_CALL|RESPONSE)|produced invalid content",
          "Gemini and Azure: LiteLLM's source"),
+    Rule(Cause.INVALID_JSON, _ANY, r"schema_enforcement_failed",
+         "Anthropic's docs, 'Handling output that never matches a schema'"),
+    Rule(Cause.CONTEXT, _ANY, r"(longer than|exceeds) (the )?(available |maximum )?context",
+         "Ollama's source, llm/llama_server.go"),
     Rule(Cause.CONTEXT, _ANY, r"ContextWindowExceeded|context_length_exceeded|exceed_context_size",
          "LiteLLM's source"),
     Rule(Cause.POLICY, _ANY, r"data_?inspection_?failed|inappropriate content",
@@ -164,7 +168,7 @@ RULES = (
          f"OpenAI's codes, and the usual words of any other filter: {_REPORTS}"),
     Rule(Cause.SCHEMA, _UNSUPPORTED,
          r"response[ _]?(format|schema|mime)|json[ _]?(schema|object|mode)|structured[ _]output"
-         r"|output_format|\bgrammar\b|guided[ _](json|decoding)|schema is too"
+         r"|output_(config\.)?format|\bgrammar\b|guided[ _](json|decoding)|schema is too"
          r"|too many states",
          f"DeepSeek: diegosouzapw/OmniRoute pull 9992; for others, {_REPORTS}"),
     Rule(Cause.CONTEXT, (413, 429), r"request too large", f"OpenAI and Groq: {_REPORTS}"),

@@ -19,7 +19,11 @@ class Failure(Exception):
     """A try that brought no reply. Its message has not been scrubbed of keys."""
 
     def __init__(
-        self, error: Exception, received: str | None = None, cost: float | None = None
+        self,
+        error: Exception,
+        received: str | None = None,
+        cost: float | None = None,
+        cause: Cause | None = None,
     ) -> None:
         """`received` is the body of a response whose status was 200; `cost`, what it owns to."""
         status, text = _response_to(error, received)
@@ -30,7 +34,7 @@ class Failure(Exception):
         words = words[:LONGEST_EVIDENCE]
         super().__init__(words)
         classes = " ".join(f"<{type(link).__name__}>" for link in _chain(error))
-        self.cause = cause_of(status, f"{classes} {words}")
+        self.cause = cause or cause_of(status, f"{classes} {words}")
         self.category = category_in(words)
         self.retry_after = _retry_after(error, words)
         self.cost = cost

@@ -24,6 +24,8 @@ class RequestFormat:
 
     schema: Fallback | None = None
     system_role: bool = True
+    output_format: bool = False
+    """Anthropic's older field for a schema. It is enforced alike, so this is no fallback."""
 
     def fallbacks(self, request: Request) -> tuple[str, ...]:
         """The fallbacks that make a difference to this request."""
@@ -38,7 +40,8 @@ class RequestFormat:
 
     def merged_with(self, other: "RequestFormat") -> "RequestFormat":
         schema = max(self.schema, other.schema, key=_SCHEMA_MODES.index)
-        return RequestFormat(schema, self.system_role and other.system_role)
+        system_role = self.system_role and other.system_role
+        return RequestFormat(schema, system_role, self.output_format or other.output_format)
 
     def plainer(self, request: Request) -> list["RequestFormat"]:
         """Each form that would send this request more plainly, the least change first."""

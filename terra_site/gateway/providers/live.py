@@ -4,7 +4,7 @@ import asyncio
 import logging
 import os
 import warnings
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
@@ -12,10 +12,16 @@ from typing import Any
 from terra_site.bundle.calls import Fallback
 from terra_site.errors import suggest
 from terra_site.gateway.groups import Group, Price, Unusable
+from terra_site.gateway.providers import ollama
 from terra_site.gateway.providers.answers import answer_in
 from terra_site.gateway.providers.bodies import parse_body
 from terra_site.gateway.providers.failures import Failure
-from terra_site.gateway.providers.fallbacks import messages_sent, response_format
+from terra_site.gateway.providers.fallbacks import (
+    USUAL_FORM,
+    RequestFormat,
+    messages_sent,
+    response_format,
+)
 from terra_site.gateway.providers.usage import bill_for
 from terra_site.gateway.requests import Reply, Request
 
@@ -67,6 +73,9 @@ def listing_of(model: str) -> Listing:
     if not entry and provider in _TRUE_OF_NEW_MODELS:
         abilities = {"litellm_provider": provider, "mode": "chat", **_TRUE_OF_NEW_MODELS[provider]}
         litellm.register_model({model: abilities})
+    if not entry and provider in ollama.PROVIDERS:
+        # Otherwise LiteLLM asks this machine's Ollama about it, even in a dry run.
+        litellm.model_cost[model] = {"litellm_provider": provider, "mode": "chat"}
     return Listing(provider, name, _price_in(entry), entry.get("max_output_tokens"))
 
 
@@ -85,21 +94,24 @@ def missing_variables(model: str) -> list[str]:
 
 
 def dropped_settings(group: Group, settings: Mapping[str, Any]) -> list[str]:
-    """The settings that LiteLLM leaves out for this model. Needs no key and makes no call."""
+    """The settings that this model will not follow. Needs no key and makes no call."""
     if not group.served:
         return []
-    listing = listing_of(group.model)
-    sent = _as_sent(listing, tuple(settings.items()))
+    sent = settings_as_sent(group, settings)
+    passed = _passed_on(listing_of(group.model), settings)
 
-    def sent_without(name: str) -> dict[str, Any]:
-        return _as_sent(listing, tuple(item for item in settings.items() if item[0] != name))
+    def is_dropped(name: str) -> bool:
+        # A setting may go under another name, so the test is whether it makes any difference.
+        others = {other: value for other, value in settings.items() if other != name}
+        is_lost = name not in sent and settings_as_sent(group, others) == sent
+        return is_lost or passed.get(name) != settings[name]
 
-    # A setting may go under another name, so the test is whether it makes any difference.
-    return [name for name in settings if name not in sent and sent_without(name) == sent]
+    return list(filter(is_dropped, settings))
 
 
 def settings_as_sent(group: Group, settings: Mapping[str, Any]) -> dict[str, Any]:
-    return _as_sent(listing_of(group.model), tuple(settings.items()))
+    listing = listing_of(group.model)
+    return _as_sent(listing, tuple(_passed_on(listing, settings).items()))
 
 
 @cache
@@ -116,7 +128,7 @@ async def send(
     request: Request,
     settings: Mapping[str, Any],
     seconds: float,
-    fallbacks: Collection[str] = (),
+    form: RequestFormat = USUAL_FORM,
 ) -> Reply:
     """Raises `Failure`. Without `key`, LiteLLM reads the provider's usual variable."""
     listing, wire = listing_of(group.model), _Wire()
@@ -131,8 +143,7 @@ async def send(
                 max_retries=0,
                 drop_params=True,
                 logger_fn=wire.note,
-                **_arguments(listing, request, fallbacks),
-                **settings,
+                **_arguments(listing, request, _passed_on(listing, settings), form),
             )
     except Exception as caught:
         # LiteLLM gives up on some good replies, such as those whose content is a list of blocks.
@@ -140,6 +151,12 @@ async def send(
     else:
         error, body = ValueError("The response holds no reply."), response.model_dump()
         wire.received = wire.received or ""
+        if (
+            listing.provider == "ollama"
+            and response.usage.completion_tokens >= settings["max_tokens"]
+        ):
+            # On this route LiteLLM keeps no response, and reports every end as a plain stop.
+            body["choices"][0]["finish_reason"] = "length"
         quoted = None if group.price else response._hidden_params.get("response_cost")
     reply = answer_in(body, parse_body(wire.received))
     wrote = reply is not None and bool(reply.reply.strip() or reply.reasoning)
@@ -174,12 +191,61 @@ def _price_in(entry: Mapping[str, Any]) -> Price | None:
     return Price(**known) if len(known) == len(rates) else None
 
 
-def _arguments(listing: Listing, request: Request, fallbacks: Collection[str]) -> dict[str, Any]:
+def _arguments(
+    listing: Listing, request: Request, settings: dict[str, Any], form: RequestFormat
+) -> dict[str, Any]:
+    fallbacks = form.fallbacks(request)
     messages: list[dict[str, Any]] = [dict(sent) for sent in messages_sent(request, fallbacks)]
     if listing.provider == "anthropic" and messages[0]["role"] == "system":
         messages[0]["cache_control"] = {"type": "ephemeral"}
-    asked = response_format(request.schema, fallbacks)
-    return {"messages": messages} | ({"response_format": asked} if asked else {})
+    if asked := response_format(request.schema, fallbacks):
+        settings = settings | {"response_format": asked}
+        if listing.provider == "anthropic" and not form.output_format:
+            settings = _with_output_config(listing, settings)
+    own = {"extra_body": dict(ollama.NO_CUTTING)} if listing.provider in ollama.PROVIDERS else {}
+    return {"messages": messages, **settings, **own}
+
+
+def _with_output_config(listing: Listing, settings: dict[str, Any]) -> dict[str, Any]:
+    """LiteLLM puts a schema in `output_format`, which Anthropic has replaced."""
+    sent = _translated(listing, settings)
+    if "output_format" not in sent:
+        return settings
+    config = sent.get("output_config", {}) | {"format": sent["output_format"]}
+    others = {name: value for name, value in settings.items() if name != "response_format"}
+    return others | {"output_config": config}
+
+
+def _passed_on(listing: Listing, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings as LiteLLM is given them."""
+    passed = dict(settings)
+    if (asked := passed.pop("reasoning_effort", None)) and (effort := _effort(listing, asked)):
+        passed["reasoning_effort"] = effort
+    return passed
+
+
+@cache
+def _effort(listing: Listing, asked: str) -> str | None:
+    """None for an effort that LiteLLM would raise an error over, or turn into another thing."""
+    try:
+        sent = _translated(listing, {"reasoning_effort": asked})
+        if listing.provider == "anthropic":
+            # It checks Anthropic's levels only when it makes the request.
+            messages = [{"role": "user", "content": "Hello."}]
+            _litellm().AnthropicConfig().transform_request(listing.name, messages, sent, {}, {})
+    except _litellm().BadRequestError:
+        return None
+    match asked, sent:
+        case "none", {"thinkingConfig": {"thinkingLevel": _}}:
+            # Gemini 3 and later cannot stop thinking, and LiteLLM would only hide the thoughts.
+            return "minimal"
+        case "none", {"think": False}:
+            return asked
+        case _, {"think": False | "none" | "minimal" | "xhigh"}:
+            # LiteLLM turns Ollama's thinking off for a level that it does not know, and passes
+            # any level to gpt-oss. Left alone, a model that can think does.
+            return None
+    return asked
 
 
 @cache

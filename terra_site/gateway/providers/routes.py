@@ -7,6 +7,7 @@ from typing import Any
 
 from terra_site.errors import suggest
 from terra_site.gateway.groups import Group, Price, Unusable
+from terra_site.gateway.providers import ollama
 from terra_site.gateway.providers.fallbacks import USUAL_FORM, RequestFormat, messages_sent
 from terra_site.gateway.providers.keys import key_for
 from terra_site.gateway.providers.live import (
@@ -16,9 +17,15 @@ from terra_site.gateway.providers.live import (
     models_sold_by,
     passes_on_format,
 )
-from terra_site.gateway.requests import Request
+from terra_site.gateway.requests import FEWEST_BYTES_PER_TOKEN, Request
 
-_OPTIONAL_SETTINGS = ("temperature", "top_p", "reasoning_effort")
+# Each with the words by which servers name it when they reject it.
+_OPTIONAL_SETTINGS = {
+    "temperature": r"temperature",
+    "top_p": r"top_?p\b",
+    "reasoning_effort": r"effort\b|output_config|support (\w+ )?thinking|thinking.{0,30}support"
+    r"|\bthink(ing)?[ _.]?(value|level|budget|config|mode\b|type)",
+}
 _CAP_BOUNDS_REASONING = ("anthropic", "openai", "gemini")
 REASONING_PAST_THE_CAP = 32_000
 
@@ -31,6 +38,11 @@ class Route:
     key: str | None = field(repr=False)
     dearest_call: float = 0.0
     has_answered: bool = False
+    counts_tokens: bool | None = None
+    """Whether its count of a prompt's tokens depends on the prompt. None until that matters."""
+    longest_read: int = 0
+    """The bytes of the longest prompt that it has been shown not to cut."""
+    _window: int = 0
     _form: RequestFormat = USUAL_FORM
     _renamed: dict[str, str | None] = field(default_factory=dict)
 
@@ -44,8 +56,29 @@ class Route:
 
     def settings(self, request: Request) -> dict[str, Any]:
         asked = request.settings(self.group) | {"max_tokens": self.token_cap(request)}
+        if self.is_ollama:
+            asked["num_ctx"] = self._widen(request, FEWEST_BYTES_PER_TOKEN)
         renamed = ((self._renamed.get(name, name), value) for name, value in asked.items())
         return {name: value for name, value in renamed if name}
+
+    @property
+    def is_ollama(self) -> bool:
+        return self.listing.provider in ollama.PROVIDERS
+
+    @property
+    def may_cut(self) -> bool:
+        """A provider that sells a model rejects a prompt that is too long. A router may not."""
+        is_sold = self.listing.price is not None and self.listing.price.output > 0
+        return not is_sold or self.listing.provider == "openrouter"
+
+    def find_more_room(self, request: Request, sent: Mapping[str, Any]) -> bool:
+        """Ask for a window that is enough for any tokenizer. False if the last try had that."""
+        return self.is_ollama and self._widen(request, bytes_per_token=1) > sent["num_ctx"]
+
+    def _widen(self, request: Request, bytes_per_token: int) -> int:
+        needed = ollama.window_for(request.size / bytes_per_token + self.token_cap(request))
+        self._window = max(self._window, needed)
+        return self._window
 
     def dropped(self, request: Request, sent: Mapping[str, Any]) -> tuple[str, ...]:
         """The settings that the server has rejected, and those that LiteLLM leaves out."""
@@ -90,9 +123,15 @@ class Route:
         if "max_tokens" in sent and "max_completion_tokens" in rejection:
             self._renamed["max_tokens"] = "max_completion_tokens"
             return True
-        named = [n for n in _OPTIONAL_SETTINGS if n in sent and re.search(n, rejection, re.I)]
+        named = [
+            name
+            for name, words in _OPTIONAL_SETTINGS.items()
+            if name in sent and re.search(words, rejection, re.IGNORECASE)
+        ]
         if named:
-            self._renamed[named[-1]] = None
+            # Where two clash, a sampling setting goes first: the effort matters more.
+            sampling = [name for name in named if name != "reasoning_effort"]
+            self._renamed[(sampling or named)[-1]] = None
         return bool(named)
 
 

@@ -1,14 +1,22 @@
 """An estimate, as `--dry-run` prints it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
+from terra_site.gateway.groups import Group
 from terra_site.gateway.pacing.budget import dollars
+from terra_site.gateway.providers.live import dropped_settings, settings_as_sent
 from terra_site.runner.preflight.estimate import Estimate, GroupEstimate
 
 METHOD = (
     "Each range starts with a scripted model in every seat, which says little and does not think.\n"
     "It ends with models that talk whenever they can, and fill every token cap with thinking.\n"
     "Caching, which lowers the cost, is not counted. A lower max_tokens lowers the top."
+)
+_IF_REJECTED = (
+    "A setting that the server rejects, such as thinking for a model that has none, is dropped "
+    "and recorded.\n`terra doctor` finds those."
 )
 _HEADINGS = ("Model", "Calls", "Tokens in", "Tokens out", "Cost")
 
@@ -23,7 +31,7 @@ def report(estimate: Estimate, budget: float | None) -> str:
         f"# Estimate for {estimate.steps:,} steps\n\n{table([_HEADINGS, *_rows(estimate)])}",
         range_method(tallies),
         range_verdict(tallies, budget),
-        warning_lines(estimate.warnings),
+        settings_section(estimate.settings),
     ]
     return "\n\n".join(filter(None, sections))
 
@@ -91,8 +99,34 @@ def budget_verdict(costs: Sequence[float | None], budget: float | None) -> str:
     return f"The budget of {dollars(budget)} covers the likely cost."
 
 
-def warning_lines(warnings: Iterable[str]) -> str:
-    return "\n".join(f"Warning: {warning}" for warning in dict.fromkeys(warnings))
+def settings_section(asked: Iterable[tuple[Group, Mapping[str, Any]]]) -> str:
+    """What each real model is sent, in its provider's own terms, and what it cannot be given."""
+    rows, warnings = [], []
+    for group, settings in ((group, settings) for group, settings in asked if group.served):
+        rows.append((group.model, _listed(settings), _listed(settings_as_sent(group, settings))))
+        warnings += [_dropped(group, settings, name) for name in dropped_settings(group, settings)]
+    if not rows:
+        return ""
+    sent = table([("Model", "Asked", "Sent"), *dict.fromkeys(rows)])
+    return "\n\n".join(["# Settings", sent, "\n".join([*dict.fromkeys(warnings), _IF_REJECTED])])
+
+
+def _dropped(group: Group, settings: Mapping[str, Any], name: str) -> str:
+    others = {other: value for other, value in settings.items() if other != name}
+    if settings_as_sent(group, others) != settings_as_sent(group, settings):
+        instead = "It cannot stop thinking, and will think as little as it can."
+    elif name == "reasoning_effort":
+        instead = "The provider's default will hold, so a model that thinks by default will think."
+    else:
+        instead = "The provider's default will hold."
+    return (
+        f"Warning: {name}: {settings[name]} will be dropped for {group.model}, which does not "
+        f"take it. {instead}"
+    )
+
+
+def _listed(settings: Mapping[str, Any]) -> str:
+    return json.dumps(settings)[1:-1].replace('"', "")
 
 
 def table(rows: Sequence[Sequence[str]]) -> str:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from math import ceil
+from typing import Any
 
 from terra_site.bundle import Agent, Message
 from terra_site.bundle.events import SECONDS_PER_DAY
@@ -15,16 +16,13 @@ from terra_site.errors import BadInput
 from terra_site.gateway.groups import Group, Price
 from terra_site.gateway.pacing.pool import outside_any_loop
 from terra_site.gateway.providers.keys import key_for
-from terra_site.gateway.providers.live import dropped_settings
 from terra_site.gateway.providers.routes import price_of
-from terra_site.gateway.requests import BYTES_PER_TOKEN
+from terra_site.gateway.requests import BYTES_PER_TOKEN, FEWEST_BYTES_PER_TOKEN
 from terra_site.runner.plan import RunPlan
 from terra_site.runner.preflight.rehearsal import Rehearsal
 
 # For replies that are asked again, and for talk that falls otherwise than in the rehearsal.
 MARGIN = 1.25
-# Names, numbers and JSON make more tokens than prose does.
-FEWEST_BYTES_PER_TOKEN = 3
 # Talk is at full flow after this long, and as long again gives its rate.
 WARM_UP_STEPS = 12
 WARM_UP_SECONDS = SECONDS_PER_DAY
@@ -71,8 +69,8 @@ class Estimate:
     missing_keys: list[str]
     steps: int = 0
     first_prompt: list[Message] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-    """Of settings that will not reach a model."""
+    settings: list[tuple[Group, dict[str, Any]]] = field(default_factory=list)
+    """Each different set that a group is asked with."""
 
 
 def estimate(plan: RunPlan, writer: BundleWriter | None = None) -> Estimate:
@@ -96,7 +94,7 @@ async def _estimate(plan: RunPlan, writer: BundleWriter | None) -> Estimate:
         missing_keys=plan.model_faults(key_for),
         steps=steps,
         first_prompt=sparing.first_prompt,
-        warnings=list(dict.fromkeys(_dropped(sparing))),
+        settings=[(group, each) for group, sets in sparing.settings.items() for each in sets],
     )
 
 
@@ -153,13 +151,3 @@ def _tally(group: Group, sparing: Counter[str], busy: list[Counter[str]]) -> Gro
             most("capped_tokens") if group.served else most("bytes_out") // BYTES_PER_TOKEN
         ),
     )
-
-
-def _dropped(rehearsal: Rehearsal) -> Iterator[str]:
-    for group, each_set in rehearsal.settings.items():
-        for settings in each_set if group.served else ():
-            for name in dropped_settings(group, settings):
-                yield (
-                    f"{name}: {settings[name]} will be dropped for {group.model}, which does not "
-                    "take it. The provider's default will hold."
-                )

@@ -1,0 +1,51 @@
+"""Tell from a server's token counts whether it cut a prompt in silence.
+
+A low count alone proves nothing: tokenizers differ, and some servers leave out what they had
+cached. So a doubtful prompt is sent again behind a random mark, which no cache holds. A server that
+reads all of it then counts more than before, and one that cuts counts the same.
+"""
+
+import secrets
+from dataclasses import replace
+
+from terra_site.bundle import Message
+from terra_site.gateway.requests import Request
+
+# No server's window is so small that it would cut a text of fewer bytes.
+_SMALLEST_WINDOW = 256
+# English has four or five bytes to a token.
+_DOUBTFUL_BYTES_PER_TOKEN = 5
+# A window is nearly always a multiple of this, and a prompt is cut to about all or half of one.
+_ROUND_COUNT, _NEAR = 1024, 4
+# Tokenizers seldom join two words, so no whole prompt has fewer.
+_FEWEST_TOKENS_PER_WORD = 0.75
+
+
+def text_size(request: Request) -> int:
+    """The bytes of the messages. Not every server counts a schema."""
+    return sum(len(message["content"].encode()) for message in request.messages)
+
+
+def is_doubtful(request: Request, counted: int, longest_read: int) -> bool:
+    """`longest_read` is the size of the longest text that the server is known to have read."""
+    size = text_size(request)
+    if size < _SMALLEST_WINDOW:
+        return False
+    return is_round(counted) or size > max(longest_read, counted * _DOUBTFUL_BYTES_PER_TOKEN)
+
+
+def is_round(counted: int) -> bool:
+    return counted > _NEAR and (counted + _NEAR) % _ROUND_COUNT <= 2 * _NEAR
+
+
+def marked(request: Request) -> Request:
+    first, *rest = request.messages
+    mark = Message(role=first["role"], content=f"{secrets.token_hex(16)}\n{first['content']}")
+    return replace(request, messages=[mark, *rest])
+
+
+def was_cut(request: Request, counted: int, counted_when_marked: int) -> bool:
+    """A server that drops whole messages counts the mark, but too little in all."""
+    chunks = (chunk for message in request.messages for chunk in message["content"].split())
+    words = sum(any(map(str.isalnum, chunk)) for chunk in chunks)
+    return counted_when_marked == counted or counted_when_marked < words * _FEWEST_TOKENS_PER_WORD
