@@ -1,6 +1,10 @@
 """The errors that a user is meant to read. Anything else is a bug, and crashes."""
 
 import difflib
+import errno
+import io
+import os
+import traceback
 from collections.abc import Iterable
 
 
@@ -22,7 +26,30 @@ class Paused(TerraError):
     exit_code = 3
 
 
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 MOST_LISTED = 30
+
+
+def explained(error: Exception) -> str:
+    """The error's own words. Those of the operating system are led by the file that it is about."""
+    if not (isinstance(error, OSError) and error.strerror):
+        return str(error) or type(error).__name__
+    if error.errno in NO_ROOM:
+        # A copy's error names its source first.
+        file = error.filename2 or error.filename or _being_written(error) or "A file"
+        return f"{file} could not be written: {error.strerror.lower()}."
+    return f"{error.filename}: {error.strerror}." if error.filename else str(error)
+
+
+def _being_written(error: OSError) -> str | None:
+    """A write that fails names no file, so this finds the one in hand where it failed."""
+    for frame, _ in reversed(list(traceback.walk_tb(error.__traceback__))):
+        for value in reversed(list(frame.f_locals.values())):
+            if isinstance(value, io.IOBase) and set(str(getattr(value, "mode", ""))) & set("wax+"):
+                name = getattr(value, "name", None)
+                if isinstance(name, str | os.PathLike):
+                    return "The standard output" if name == "<stdout>" else str(name)
+    return None
 
 
 def nearest(word: str, known: Iterable[str]) -> str | None:

@@ -63,8 +63,7 @@ def _explained() -> Iterator[None]:
 def _load(
     database: duckdb.DuckDBPyConnection, bundles: Sequence[Bundle], query: str, scratch: Path
 ) -> None:
-    statements = database.extract_statements(query)
-    if len(statements) != 1 or statements[0].type not in _READING:
+    if not _only_reads(database, query):
         raise BadInput("Give one query that only reads, such as: select * from runs")
     named = [name for name in VIEWS if re.search(rf"\b{name}\b", query, re.IGNORECASE)]
     with using_rubrics_of(bundles if any(VIEWS[name].labelled for name in named) else []):
@@ -72,6 +71,22 @@ def _load(
             rows = view.rows_of(bundles if name in named else [], name)
             source = staged(rows, view.columns, scratch / name)
             database.execute(f"create table {name} as from {source}")
+
+
+def _only_reads(database: duckdb.DuckDBPyConnection, query: str) -> bool:
+    statements = database.extract_statements(query)
+    if len(statements) == 1 and statements[0].type in _READING:
+        return True
+    # DuckDB makes several statements of a pivot. It is one query if it can stand within another.
+    content = query.encode()
+    for start, kind in reversed(duckdb.tokenize(query)):
+        if kind != duckdb.token_type.comment and content[start : start + 1] != b";":
+            break
+        content = content[:start]
+    try:
+        return bool(database.extract_statements(f"from ({content.decode()}\n) where true"))
+    except duckdb.ParserException:
+        return False
 
 
 def connect(scratch: Path | None = None, **settings: Any) -> duckdb.DuckDBPyConnection:

@@ -3,6 +3,7 @@
 import mmap
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
@@ -63,8 +64,9 @@ class Journal:
         # Stays set if the disk fills, so that no later line follows a part of this one.
         self._torn = True
         unwritten = memoryview(content)
-        while unwritten:
-            unwritten = unwritten[self._file.write(unwritten) :]
+        with self._named():
+            while unwritten:
+                unwritten = unwritten[self._file.write(unwritten) :]
         self._length += len(content)
         self._torn = False
         return content
@@ -75,7 +77,17 @@ class Journal:
             self._torn = False
 
     def sync(self) -> None:
-        os.fsync(self._file.fileno())
+        with self._named():
+            os.fsync(self._file.fileno())
 
     def close(self) -> None:
         self._file.close()
+
+    @contextmanager
+    def _named(self) -> Iterator[None]:
+        """The error of a write, as on a full disk, does not say which file it was."""
+        try:
+            yield
+        except OSError as error:
+            error.filename = str(self._file.name)
+            raise

@@ -5,7 +5,6 @@ Terra would execute differently stays as it was.
 """
 
 import asyncio
-import errno
 import shlex
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from terra_site.bundle.store import DEFAULT_RUNS
 from terra_site.bundle.verify import require_writable
 from terra_site.bundle.writer import BundleWriter
 from terra_site.engine.loop import Loop, Step
-from terra_site.errors import Paused
+from terra_site.errors import NO_ROOM, Paused, explained
 from terra_site.gateway.access import open_gateway
 from terra_site.gateway.groups import Group
 from terra_site.gateway.pacing.budget import Budget, BudgetSpent
@@ -29,8 +28,6 @@ from terra_site.runner.progress import Progress, Watch
 from terra_site.runner.record import RecordedEvents
 from terra_site.runner.recorder import Recorder
 from terra_site.runner.trust import check_trusted, mark_trusted
-
-_DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def execute(
@@ -147,8 +144,8 @@ class _Execution:
 def _as_reported(error: BaseException, bundle: Bundle) -> BaseException:
     if isinstance(error, Diverged):
         return rules_changed(bundle, str(error))
-    if isinstance(error, OSError) and error.errno in _DISK_FULL:
-        return Paused(f"The disk is full ({error.strerror}). Make room first.")
+    if isinstance(error, OSError) and error.errno in NO_ROOM:
+        return Paused(f"The disk is full. {explained(error)} Make room first.")
     return error
 
 

@@ -1,6 +1,7 @@
 """A plan: a checked config with its frozen inputs. It is all that a run needs."""
 
 import logging
+import os
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,6 +11,7 @@ import msgspec
 
 from terra_site.bundle import Bundle, layout
 from terra_site.bundle.facts import Facts, stored_facts
+from terra_site.bundle.names import slug
 from terra_site.bundle.upgrade import upgrade_config, upgrade_inputs
 from terra_site.engine.catalogue import load_scenario, presets, scenario_names
 from terra_site.engine.config import RunConfig
@@ -24,6 +26,9 @@ from terra_site.runner.own_prompts import prompts_folder, replacements
 from terra_site.runner.preflight.rehearsal import try_out
 from terra_site.userfiles import KeyPath, YamlFile
 from terra_site.version import __version__
+
+ConfigSource = str | Path | Mapping[str, Any]
+"""A file, a preset's name, or what such a file would hold."""
 
 UNSET = object()
 """As a change to a setting, it clears it. None leaves it as it is."""
@@ -84,14 +89,42 @@ def find_config(source: str | Path) -> Path:
     return known[str(source)]
 
 
-def read_plan(path: Path, overrides: Mapping[str, Any] | None = None) -> RunPlan:
+def read_config(source: ConfigSource) -> tuple[YamlFile, Path]:
+    """A config as it was given, and the folder in which to find the files that it names."""
+    if isinstance(source, Mapping):
+        return YamlFile("config", _as_if_read(source), None), Path()
+    if not isinstance(source, str | os.PathLike):
+        raise BadInput(
+            f"A config is a path, a preset's name or a mapping, not a {type(source).__name__}."
+        )
+    path = find_config(source)
+    return YamlFile.read(path), path.parent
+
+
+def _as_if_read(value: Any) -> Any:
+    """A copy of Python's values, in the types that YAML has."""
+    if isinstance(value, Mapping):
+        return {key: _as_if_read(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return list(map(_as_if_read, value))
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def usual_id(source: ConfigSource) -> str:
+    """A file's name, or a mapping's title or scenario."""
+    if isinstance(source, Mapping):
+        return slug(str(source.get("title") or source.get("scenario")))
+    return slug(find_config(source).stem)
+
+
+def read_plan(source: ConfigSource, overrides: Mapping[str, Any] | None = None) -> RunPlan:
     """Read a config into a plan. An override of None leaves the file's value."""
-    file = YamlFile.read(path)
+    file, folder = read_config(source)
     if not isinstance(file.data, dict):
         raise BadInput(file.fault([], "a config needs the keys 'scenario' and 'models'."))
     if "replicates" in file.data:
         raise BadInput(file.fault(["replicates"], "this is a study. Run it with `terra study`."))
-    return make_plan(file, {**file.data, **_given(overrides)}, path.parent)
+    return make_plan(file, {**file.data, **_given(overrides)}, folder)
 
 
 def make_plan(file: YamlFile, settings: Mapping[str, Any], folder: Path) -> RunPlan:

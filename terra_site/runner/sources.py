@@ -7,7 +7,6 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from terra_site.bundle import Bundle, layout
-from terra_site.bundle.names import slug
 from terra_site.bundle.pack import is_pack, unpack_all
 from terra_site.bundle.verify import require_undamaged
 from terra_site.engine.catalogue import presets
@@ -15,27 +14,26 @@ from terra_site.engine.config import RunConfig
 from terra_site.errors import BadInput, suggest
 from terra_site.gateway.groups import Group
 from terra_site.runner.choices import new_group
-from terra_site.runner.plan import RunPlan, find_config, plan_of, read_plan
+from terra_site.runner.plan import ConfigSource, RunPlan, find_config, plan_of, read_plan, usual_id
 from terra_site.runner.trust import check_config_trusted, check_trusted
 
 LONGEST_TITLE = 170
 
 
 def plan_from(
-    source: str | Path,
+    source: ConfigSource,
     runs: Path,
     overrides: Mapping[str, Any],
     models: Sequence[str] = (),
     trust: bool = False,
 ) -> tuple[RunPlan, str]:
     """The plan, and the usual id of its run. Each of `models` is `NEW` or `OLD=NEW`."""
-    with _earlier_run(Path(source), runs) as bundle:
+    with _earlier_run(source, runs) as bundle:
         if bundle is None:
-            path = find_config(source)
-            plan, foreign = _recast(lambda more: read_plan(path, {**overrides, **more}), models)
-            if not trust:
-                check_config_trusted(path, foreign)
-            return plan, slug(path.stem)
+            plan, foreign = _recast(lambda more: read_plan(source, {**overrides, **more}), models)
+            if not (trust or isinstance(source, Mapping)):
+                check_config_trusted(find_config(source), foreign)
+            return plan, usual_id(source)
         require_undamaged(bundle.path)
         title = bundle.manifest.title.removesuffix(" (repeated)")[:LONGEST_TITLE]
         changes = {**overrides, "title": f"{title} (repeated)"}
@@ -46,9 +44,11 @@ def plan_from(
 
 
 @contextmanager
-def _earlier_run(source: Path, runs: Path) -> Iterator[Bundle | None]:
+def _earlier_run(source: ConfigSource, runs: Path) -> Iterator[Bundle | None]:
     """None for a config or a preset, which come before a run of the same name."""
-    if source.is_file() and is_pack(source):
+    if not isinstance(source, str | Path):
+        yield None
+    elif (source := Path(source)).is_file() and is_pack(source):
         with TemporaryDirectory() as scratch:
             (bundle, _), *others = unpack_all(source, Path(scratch))
             if others:

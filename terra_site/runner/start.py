@@ -14,7 +14,7 @@ from terra_site.bundle.writer import BundleWriter, new_bundle
 from terra_site.engine.casting import cast_member
 from terra_site.registry import using_project
 from terra_site.runner.execute import execute
-from terra_site.runner.plan import RunPlan
+from terra_site.runner.plan import ConfigSource, RunPlan
 from terra_site.runner.progress import Watch
 from terra_site.runner.sources import plan_from
 from terra_site.runner.trust import mark_trusted
@@ -23,7 +23,7 @@ from terra_site.version import __version__
 
 @using_project()
 def run(
-    config: str | Path,
+    config: ConfigSource,
     *,
     runs: str | Path = DEFAULT_RUNS,
     id: str | None = None,
@@ -35,7 +35,8 @@ def run(
 ) -> Bundle:
     """Run a config file, a preset, or the design of a bundle or a pack, as `terra run` does.
 
-    Each of `models` is `NEW` or `OLD=NEW`. Raises `Paused` if it must.
+    A mapping stands for a config file in the working folder. Each of `models` is `NEW` or
+    `OLD=NEW`. Raises `Paused` if it must.
     """
     plan, name = plan_from(config, Path(runs), {"seed": seed, "steps": steps}, models, trust)
     path = new_path(Path(runs), id, name)

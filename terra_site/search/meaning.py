@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 from itertools import islice
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 
 from terra_site.bundle import Bundle
 from terra_site.bundle.events import OWN_WORDS
-from terra_site.errors import BadInput, TerraError
+from terra_site.errors import BadInput, TerraError, explained
 from terra_site.search.cache import kept
 from terra_site.search.lines import in_archive_order
 from terra_site.search.results import Results, hits_at
@@ -114,13 +115,24 @@ def _model() -> tuple[Any, Any]:
         from huggingface_hub import hf_hub_download
         from tokenizers import Tokenizer
     except ImportError:
-        advice = "pip install 'terra-site[meaning]'"
-        raise BadInput(f"Search by meaning needs an extra: {advice}") from None
+        advice = "pip install 'huggingface-hub>=1' 'onnxruntime>=1.20' 'tokenizers>=0.21'"
+        raise BadInput(f"Search by meaning needs more packages: {advice}") from None
+    # These libraries' errors have no base in common but `Exception`.
     try:
         words, weights = (hf_hub_download(MODEL, f) for f in ("tokenizer.json", "onnx/model.onnx"))
-    except OSError as error:
-        raise TerraError(f"{MODEL} (90 MB) could not be downloaded: {error}") from None
-    tokenizer = Tokenizer.from_file(words)
+    except Exception as error:
+        raise TerraError(
+            f"{MODEL} (90 MB) could not be downloaded from Hugging Face: {explained(error)}\n"
+            "Check the connection and the disk, and give the command again."
+        ) from None
+    try:
+        tokenizer = Tokenizer.from_file(words)
+        network = onnxruntime.InferenceSession(weights, providers=["CPUExecutionProvider"])
+    except Exception as error:
+        raise TerraError(
+            f"The copy of {MODEL} cannot be read: {error}\n"
+            f"Delete {Path(words).parents[2]}, and it will be downloaded again."
+        ) from None
     tokenizer.enable_truncation(256)
     tokenizer.enable_padding()
-    return tokenizer, onnxruntime.InferenceSession(weights, providers=["CPUExecutionProvider"])
+    return tokenizer, network

@@ -20,7 +20,7 @@ from terra_site.engine.catalogue import presets
 from terra_site.engine.randomness import seeded
 from terra_site.errors import BadInput, suggest
 from terra_site.gateway.groups import Label, Settings
-from terra_site.runner.plan import RunPlan, find_config, make_plan
+from terra_site.runner.plan import ConfigSource, RunPlan, make_plan, read_config, usual_id
 from terra_site.userfiles import YamlFile
 
 MAX_RUNS = 10_000
@@ -98,9 +98,8 @@ class Study:
         )
 
 
-def read_study(source: str | Path, id: str | None = None, budget: float | None = None) -> Study:
-    path = find_config(source)
-    file = YamlFile.read(path)
+def read_study(source: ConfigSource, id: str | None = None, budget: float | None = None) -> Study:
+    file, folder = read_config(source)
     if not isinstance(file.data, dict):
         raise BadInput(file.fault([], "a study needs 'scenario', 'models' and 'replicates'."))
     own = {key: value for key, value in file.data.items() if key in StudySettings.model_fields}
@@ -110,9 +109,9 @@ def read_study(source: str | Path, id: str | None = None, budget: float | None =
     if settings.replicates * len(settings.conditions) > MAX_RUNS:
         raise BadInput(file.fault(["replicates"], f"a study may have up to {MAX_RUNS:,} runs."))
     plans: dict[str | None, RunPlan] = {
-        name: _condition(file, name, base, changes or {}, path.parent)
+        name: _condition(file, name, base, changes or {}, folder)
         for name, changes in settings.conditions.items()
-    } or {None: make_plan(file, base, path.parent)}
+    } or {None: make_plan(file, base, folder)}
     if own and any(group.human for plan in plans.values() for group in plan.config.groups):
         problem = "a study's runs go on side by side, so a person cannot play in them."
         raise BadInput(file.fault(["models"], f"{problem} Use `terra run --seed`."))
@@ -126,8 +125,9 @@ def read_study(source: str | Path, id: str | None = None, budget: float | None =
         rubrics=tuple((r.name, r.version) for r in _rubrics_among(settings.primary_measures)),
         seed=next(iter(plans.values())).config.seed,
     )
-    name = slug(path.stem) if id is None else checked_id(id)
-    study = Study(name, str(base.get("title") or name), design, plans, path in presets().values())
+    name = usual_id(source) if id is None else checked_id(id)
+    is_preset = Path(file.name) in presets().values()
+    study = Study(name, str(base.get("title") or name), design, plans, is_preset)
     for run in study.runs:
         checked_id(run.id)
     return study

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from terra_site.bundle import Bundle, Status
 from terra_site.bundle.store import DEFAULT_RUNS
-from terra_site.errors import Paused, TerraError
+from terra_site.errors import Paused, TerraError, explained
 from terra_site.gateway.pacing.budget import Budget, BudgetSpent
 from terra_site.gateway.pacing.ledger import spent_by
 from terra_site.gateway.pacing.pool import Pool
 from terra_site.registry import using_project, with_extension_blamed
 from terra_site.runner.execute import play
+from terra_site.runner.plan import ConfigSource
 from terra_site.runner.start import create_bundle
 from terra_site.studies.cluster import Dispatcher
 from terra_site.studies.continuing import as_begun
@@ -22,7 +23,7 @@ from terra_site.studies.progress import StudyProgress
 
 @using_project()
 def run_study(
-    config: str | Path,
+    config: ConfigSource,
     *,
     runs: str | Path = DEFAULT_RUNS,
     id: str | None = None,
@@ -84,8 +85,8 @@ def _raise_faults(progress: StudyProgress) -> None:
     by_cause: dict[str, list[str]] = {}
     for run, fault in sorted(faults.items()):
         cause = (
-            str(fault)
-            if isinstance(fault, TerraError)
+            explained(fault)
+            if isinstance(fault, TerraError | OSError)
             else "".join(traceback.format_exception(fault))
         )
         by_cause.setdefault(cause, []).append(run)

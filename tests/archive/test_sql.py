@@ -45,6 +45,24 @@ def test_what_was_not_recorded_is_null(archive):
     ]
 
 
+@pytest.mark.parametrize(
+    ("query", "first"),
+    [
+        ("pivot events on actor using count(*) group by run order by run", ("a", 1, 1)),
+        ("/* é; */ PIVOT_WIDER events on actor group by run order by run desc;;", ("b", 1, 0)),
+        ("with p as (pivot events on actor group by run) select 'é;', sum(ada) from p", ("é;", 2)),
+        ("unpivot (select 1 as a, 2 as b) on a, b", ("a", 1)),
+        ("from events select count(*); -- all of them", (3,)),
+        ("describe select text from events", ("text", "VARCHAR")),
+        ("summarize select actor from events", ("actor", "VARCHAR", "ada", "ben")),
+    ],
+)
+def test_every_form_of_query_that_only_reads_is_answered(archive, query, first):
+    rows = [tuple(row.values()) for row in archive.sql(query)]
+    assert rows[0][: len(first)] == first
+    assert archive.relation(query).fetchall() == rows
+
+
 def test_columns_of_one_name_are_both_kept(archive):
     assert archive.sql("select 1 as n, 2 as n") == [{"n": 1, "n-2": 2}]
 
@@ -71,6 +89,14 @@ def test_calls_hold_the_input_exactly_as_sent(village):
         "delete from events",
         "create table mine as select 1",
         "select 1; select 2",
+        "-- only a remark",
+        "checkpoint",
+        "vacuum",
+        "create type mine as enum ('é'); select 1",
+        "delete from events; pivot events on kind",
+        "create table mine as pivot events on kind",
+        "copy (pivot events on kind) to '{folder}/out.csv'",
+        "pivot '{folder}/private.csv' on word",
         "set enable_external_access = true",
         "copy events to '{folder}/out.csv'",
         "attach '{folder}/out.db'",
