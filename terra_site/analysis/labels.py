@@ -12,6 +12,7 @@ import msgspec
 from terra_site.analysis.language.verbatim import verbatim_span
 from terra_site.analysis.run import Run, once_per_run
 from terra_site.bundle import Event, Player
+from terra_site.bundle.manifest import Identity
 from terra_site.bundle.store import annotations_folder
 from terra_site.errors import BadInput
 
@@ -46,8 +47,9 @@ class Annotation(msgspec.Struct, frozen=True, kw_only=True):
     judge: Player
     events: int
     """How long the run was."""
-    fingerprint: str
-    """Of those events, to tell this run from a later one with its id."""
+    of_run: Identity | None = None
+    fingerprint: str | None = None
+    """What the first releases recorded in place of `of_run`."""
     asked: int
     """With the items that got no usable reply."""
     dropped_citations: int

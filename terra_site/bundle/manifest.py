@@ -2,7 +2,7 @@
 
 import re
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 
@@ -141,11 +141,28 @@ class Source(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     file: str
     format: str
     digest: str
-    """Of the imported content, so that importing it again adds nothing."""
+    """Of the imported files, so that the very same ones need not be read again."""
+    models: dict[str, str] | None = None
+    """`Identity.models`, as the log had them before the owner's cast. None in older bundles."""
     credit: str | None = None
     licence: str | None = None
     url: str | None = None
     understood: Understanding | None = None
+
+
+class Identity(msgspec.Struct, frozen=True):
+    """What tells a run from any other, as far as some line. `identity.py` makes it."""
+
+    lines: Annotated[int, msgspec.Meta(ge=0, lt=2**62)]
+    words: str
+    """A hash of who said and did what in those lines."""
+    models: dict[str, str] = {}
+    """By agent, a hash of its model's name, where that was recorded."""
+
+    def agrees_with(self, other: "Identity") -> bool:
+        return (self.lines, self.words) == (other.lines, other.words) and all(
+            other.models.get(agent, model) == model for agent, model in self.models.items()
+        )
 
 
 class LinesChecksum(msgspec.Struct, frozen=True):
@@ -180,6 +197,8 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     condition: str | None = None
     lineage: Lineage | None = None
     source: Source | None = None
+    of_run: Identity | None = None
+    """In an interview or a judge's tape: the run that it is about."""
     redacted: bool = False
     notes: tuple[str, ...] = ()
     """What a reader should know: departures from the original experiment, gaps in a log."""

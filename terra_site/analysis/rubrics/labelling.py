@@ -16,6 +16,7 @@ from terra_site.analysis.rubrics.rubric import Rubric
 from terra_site.analysis.run import Run, once_per_run
 from terra_site.bundle import Player
 from terra_site.bundle.journal import encode_lines
+from terra_site.bundle.manifest import Identity
 from terra_site.bundle.store import annotations_folder
 from terra_site.errors import BadInput
 
@@ -91,8 +92,9 @@ class LabelsHeading(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=Tru
     labeller: Labeller
     events: int
     """How long the run was."""
-    fingerprint: str
-    """Of those events, to tell this run from a later one with its id."""
+    of_run: Identity | None = None
+    fingerprint: str | None = None
+    """What the first releases recorded in place of `of_run`."""
     units: int
     """How many the rubric picked out of them, labelled or not."""
 
