@@ -144,6 +144,8 @@ class Source(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Of the imported files, so that the very same ones need not be read again."""
     models: dict[str, str] | None = None
     """`Identity.models`, as the log had them before the owner's cast. None in older bundles."""
+    recast: dict[str, tuple[str, ...]] = {}
+    """By agent, the fields that the owner's cast has changed, such as `model`."""
     credit: str | None = None
     licence: str | None = None
     url: str | None = None
@@ -185,6 +187,8 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     scenario: str
     scenario_version: int | None = None
     """Raised whenever the scenario's rules change; None for an imported run."""
+    extensions: tuple[str, ...] = ()
+    """Those that its world needs: `extensions/NAME` in a project, or an installed module's name."""
     status: Status = Status.RUNNING
     status_reason: str | None = None
     created: str | None = None
