@@ -65,6 +65,8 @@ class RunConfig(Settings):
     """Models that take over an agent in mid-run. `terra fork --swap` adds them."""
     unwrap_replies: bool = True
     """Find a reply inside a wrapper, a list or a string. Off, it is the last object that parses."""
+    edition: int = Field(default=2, ge=1, le=2)
+    """Which edition of the rules. Runs begun by Terra 0.1 keep 1, with its arithmetic and cuts."""
 
     @property
     def population(self) -> int:

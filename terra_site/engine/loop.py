@@ -95,7 +95,10 @@ class Loop:
             asked[request.purpose] += 1
             return key
 
-        return asking_with_room(self._gateway, group, key_of, MORE_ROOM)
+        ask = asking_with_room(self._gateway, group, key_of, MORE_ROOM)
+        if self._config.edition > 1:
+            return ask
+        return lambda request: ask(replace(request, doubts=None))
 
     def group_at(self, step: int, seat: Seat) -> Group:
         swaps = [s for s in self._config.swaps if s.agent == seat.id and s.step <= step]

@@ -77,6 +77,8 @@ class Tape(Playback):
         if reply.fallbacks:
             stored = self._store(request, reply.fallbacks)
         fit = request.fit(reply.reply) if request.fit and reply.outcome == Outcome.OK else None
+        if fit in ("exact", "repaired") and request.doubts and request.doubts(reply.reply):
+            fit = "unparseable"
         outcome = Outcome.UNPARSEABLE if fit == "unparseable" else reply.outcome
         call = Call(
             call=key.id,

@@ -8,6 +8,7 @@ from terra_site.bundle import Call, Message, Outcome
 from terra_site.engine.actions import Action, Form
 from terra_site.engine.protocols import Ask, Turn
 from terra_site.gateway.requests import Fit, Request
+from terra_site.minds.doubting import is_in_doubt
 from terra_site.minds.replies import Unparseable, choose, fill, find_object
 from terra_site.minds.schemas import Options, action_schema, form_schema
 from terra_site.minds.unwrapping import find_answer
@@ -62,13 +63,19 @@ async def _ask_until_read(
             return "unparseable"
         return "repaired" if lifted else "exact"
 
-    attempt = request = replace(request, fit=fit)
+    def doubts(reply: str) -> bool:
+        return is_in_doubt(reply, find(reply)[0], request.schema or {}, request.messages)
+
+    attempt = request = replace(request, fit=fit, doubts=doubts)
     for _ in range(1 + MAX_REPAIRS):
         call = await ask(attempt)
         if call.outcome not in (Outcome.OK, Outcome.UNPARSEABLE, Outcome.EMPTY):
             break
         try:
-            return read(find(call.reply)[0]), call
+            answer = read(find(call.reply)[0])
+            if call.outcome == Outcome.UNPARSEABLE:
+                raise Unparseable("it is not clear which answer is your own")
+            return answer, call
         except Unparseable as problem:
             attempt = _again(request, call, problem)
     return None, call

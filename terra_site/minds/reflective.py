@@ -5,6 +5,7 @@ It renders the scenario's prompts `reflect`, `plan` and `act` from the turn's fa
 `left_out` (how many came before those) and `lately` (the latest memories that are not among them);
 `mind` (its settings); and in `plan`, `revising`.
 Of the turn's facts it reads `time` (seconds), `cue` (words to retrieve by) and `scene`, if any.
+`filled_in`, if any, gives the shared prompt its present values.
 """
 
 from collections import deque
@@ -92,7 +93,7 @@ class ReflectiveMind:
     ) -> None:
         self.stream = MemoryStream()
         self._agent = agent
-        self._system = Message(role="system", content=shared_prompt)
+        self._shared_prompt = shared_prompt
         self._prompts = prompts
         self._chronicle = chronicle
         self._settings = settings
@@ -181,10 +182,11 @@ class ReflectiveMind:
             "left_out": left_out,
             **more,
         }
+        shared = turn.facts.get("filled_in", str)(self._shared_prompt)
         prompt = Message(role="user", content=self._prompts.render(purpose, facts))
         return Request(
             purpose=purpose,
-            messages=[self._system, prompt],
+            messages=[Message(role="system", content=shared), prompt],
             memories=(*(memory.seq for memory in (*recalled, *lately)), *spoken),
             facts=facts,
         )

@@ -48,7 +48,7 @@ def find_answer(reply: str, names: Set[str]) -> tuple[Fields, bool]:
 def _in_text(text: str, names: Set[str], depth: int) -> Fields | None:
     """Failing an answer, the last object with other fields, so that the missing can be named."""
     other = None
-    for piece in reversed(list(islice(_outermost_values(text), MAX_OBJECT_STARTS))):
+    for piece in reversed([text[start:end] for start, end in value_spans(text)]):
         value = _decoded(_STRING_OR_LAST_COMMA.sub(r"\1", piece))
         if answer := _in_value(value, names, depth):
             return answer
@@ -83,14 +83,19 @@ def _in_object(fields: Fields, names: Set[str], depth: int) -> Fields | None:
     return answers[0] if len(answers) == 1 else None
 
 
-def _outermost_values(text: str) -> Iterator[str]:
+def value_spans(text: str) -> list[tuple[int, int]]:
+    """Where each outermost object, or list or string that holds one, starts and ends."""
+    return list(islice(_outermost_values(text), MAX_OBJECT_STARTS))
+
+
+def _outermost_values(text: str) -> Iterator[tuple[int, int]]:
     end = 0
     while opening := _VALUE_START.search(text, end):
         start = opening.start()
         end = _end_of_value(text, start)
         # After a stray bracket, what is nested would otherwise seem to stand alone.
         if not _AFTER_A_KEY.search(text[max(0, start - 100) : start]):
-            yield text[start:end]
+            yield start, end
 
 
 def _end_of_value(text: str, start: int) -> int:
