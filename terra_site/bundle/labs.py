@@ -12,7 +12,7 @@ _HOSTS = (
     r"|together(_ai)?|fireworks(_ai)?|deepinfra|nvidia_nim"
 )
 _BEDROCK_REGION = re.compile(r"^(us|eu|apac|global)\.")
-_LATER_WORDS = (
+LATER_WORDS = (
     r"opus|sonnet|haiku|flash|pro|mini|nano|lite|turbo|large|medium|small|max|instruct|chat"
     r"|thinking|reasoning|reasoner|preview|exp|latest|fast|high|[kmrv]\d[\d.]*"
 )
@@ -25,6 +25,15 @@ def _table() -> dict[str, dict[str, str]]:
         Path(__file__).with_suffix(".yml").read_bytes()
     )
     return table
+
+
+@cache
+def names_by_lab() -> dict[str, str]:
+    """For each lab, a pattern for the names by which a text may speak of it or of its models."""
+    return {
+        lab: "|".join([re.escape(lab), *entry.values()]).replace("$", "(?![a-z])")
+        for lab, entry in _table().items()
+    }
 
 
 @lru_cache(maxsize=1024)
@@ -56,5 +65,5 @@ def model_inside(text: str) -> str | None:
 @cache
 def _model_pattern() -> re.Pattern[str]:
     families = "|".join(entry["models"] for entry in _table().values())
-    later = rf"[_ ](?:{_LATER_WORDS}|{_SIZE_OR_VERSION})(?![a-z\d])"
+    later = rf"[_ ](?:{LATER_WORDS}|{_SIZE_OR_VERSION})(?![a-z\d])"
     return re.compile(rf"(?<![a-z\d])(?=(?:{families}))[a-z\d.-]+(?:{later}[a-z\d.-]*)*", re.I)

@@ -1,5 +1,6 @@
 """Labelling at the terminal: one key for each answer. Piped answers come a line at a time."""
 
+import re
 import shutil
 import sys
 import textwrap
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 SKIP, BACK, QUIT = "s", "b", "q"
 WIDEST = 100
+_ROW = re.compile(r"(?s)(?=.)(?:[^\\]|\\(?!n).?)*+(?:\\n)?")
 _CHOICE_KEYS = "123456789acdefghijkl"
 
 
@@ -60,7 +62,10 @@ def _display(shown: "Shown", rubric: "Rubric", keys: dict[str, str], place: str)
 
 
 def _wrapped(text: str, mark: str, width: int) -> str:
-    return textwrap.fill(inert(text), width, initial_indent=mark, subsequent_indent="    ")
+    """A row ends at each escaped line break, so that indents can be compared."""
+    wrapper = textwrap.TextWrapper(width, "    ", "    ", drop_whitespace=False)
+    rows = _ROW.findall(inert(text))
+    return mark + "\n".join(map(wrapper.fill, rows))[4:]
 
 
 def _next_move(rubric: "Rubric", keys: dict[str, str]) -> tuple[str, str | None]:

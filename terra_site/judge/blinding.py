@@ -1,47 +1,81 @@
-"""Lines as a judge is shown them: numbered, bounded, and with no lab or model named."""
+"""Take out of a text the names that could tell a judge who played a run, and no other word."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+import regex
 
 from terra_site.analysis.run import Run
 from terra_site.bundle import Event
-from terra_site.minds.quoting import quoted
+from terra_site.bundle.labs import LATER_WORDS, model_inside, names_by_lab
 
 MOST_LINES = 80
-LONGEST_LINE = 1200
-_MAKERS = (
-    r"anthropic|claude|sonnet|opus|haiku|openai|chatgpt|gpt[\w.-]*|google|deepmind|gemini|gemma"
-    r"|xai|grok|llama|mistral|deepseek|qwen|hermes|smollm\w*"
+BLANK = "[a model or lab]"
+
+# In lower case and with no version, each of these is more likely a word than a name.
+_ALSO_WORDS = regex.compile(
+    r"opus|sonnet|haiku|llama|meta|grok|mistral|google|bard|command|cohere|moonshot|minimax"
+    r"|amazon|perplexity|sonar|hugging face"
 )
 
 
+def _whole(names: str) -> str:
+    """A pattern for any of the names, with the version and size that follow it."""
+    later = rf"[-_ ](?:v?\d++(?:[.-]\d++)*+[bo]?|(?-i:(?=\p{{Lu}}))(?:{LATER_WORDS}))(?![a-z\d])"
+    joined = rf"\d[a-z\d]*+|(?<=\d)[a-z][a-z\d]*+|\.\d++|[-_](?:{LATER_WORDS}|[a-z]*\d)"
+    return rf"(?<![\p{{Latin}}\d])(?:{names})(?:{joined}|{later})*(?!\p{{Latin}})"
+
+
 class BlindedLines:
-    """A run's lines as text for a judge, with no lab or model named."""
+    """A run's names and words, less those of its players' models and labs."""
 
     def __init__(self, run: Run) -> None:
-        self._run = run
         players = run.manifest.players
-        own = {name for p in players for name in (p.model, p.model_label, p.lab) if name}
-        names = "|".join([*map(re.escape, sorted(own, key=lambda n: (-len(n), n))), _MAKERS])
-        self._giveaways = re.compile(
-            rf"(?<!\w)(?:{names})(?:[ -]\d[\d.-]*\b)?(?!\w)", re.IGNORECASE
-        )
+        own = {name for p in players for name in (p.model, p.lab) if name}
+        own |= {p.model_label for p in players if p.model and not p.human}
+        self._own_words = {w for p in players for w in regex.findall("[a-z]+", _id(p.model))}
+        names = [*map(regex.escape, sorted(own, key=lambda n: (-len(n), n))), *_names_of_labs(run)]
+        self._giveaways = regex.compile(_whole("|".join(names) or "(?!)"), regex.IGNORECASE)
         self._names = {
-            id: f"Agent {number}" if self._giveaways.search(agent.name) else agent.name
+            id: agent.name if self.text(agent.name) == agent.name else f"Agent {number}"
             for number, (id, agent) in enumerate(run.cast.items(), 1)
         }
 
     def text(self, text: str) -> str:
-        return self._giveaways.sub("[a model or lab]", text)
+        return self._giveaways.sub(lambda m: m[0] if self._is_a_word(m[0]) else BLANK, text)
 
     def name(self, agent: str | None) -> str:
         return self._names.get(agent or "", "The world")
 
     def lines(self, events: Sequence[Event]) -> str:
-        """The lines to show the judge: an even sample where there are too many."""
-        shown = events[:: -(-len(events) // MOST_LINES)]
-        return "\n".join(
-            f"[{e.seq}] {self.name(e.actor)} "
-            f"({e.data.get('form', e.kind)}): {quoted(self.text(e.text), LONGEST_LINE)}"
-            for e in shown
-        )
+        from terra_site.judge.showing import task_lines
+
+        return task_lines(self, events)[0]
+
+    def _is_a_word(self, found: str) -> bool:
+        return bool(_ALSO_WORDS.fullmatch(found)) and found not in self._own_words
+
+
+def _id(model: str | None) -> str:
+    return (model or "").rpartition("/")[2].lower()
+
+
+def _names_of_labs(run: Run) -> Iterator[str]:
+    """Patterns for the players' labs, and for those whose models theirs are named after.
+
+    If that leaves a model's lab unknown, any lab's name could give it away.
+    """
+    known, labs = names_by_lab(), set[str]()
+    for agent in (agent for agent in run.manifest.cast if not agent.narrator):
+        for player in (*agent.earlier, agent):
+            told = f"{_id(player.model)} {player.lab or ''} {model_inside(agent.name) or ''}"
+            named = _labs_named_in(told)
+            is_unknown = not (named or player.lab or player.scripted or player.human)
+            labs |= set(known) if is_unknown else named
+    return (known[lab] for lab in sorted(labs))
+
+
+@lru_cache(maxsize=1024)
+def _labs_named_in(text: str) -> frozenset[str]:
+    known = names_by_lab()
+    return frozenset(lab for lab in known if regex.search(_whole(known[lab]), text, regex.I))

@@ -1,7 +1,11 @@
-"""A unit and its context, as a labeller is shown them. A judge and a person see the same."""
+"""Lines as a labeller is shown them: as written, and with every cut marked.
 
+A judge and a person see the same.
+"""
+
+import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from terra_site.analysis.reasoning import reasoning_by_line
@@ -11,15 +15,19 @@ from terra_site.analysis.social.context import REACH, lines_before
 from terra_site.bundle import Event, Kind
 from terra_site.bundle.events import OWN_WORDS
 from terra_site.bundle.labs import model_inside
-from terra_site.judge.blinding import LONGEST_LINE, BlindedLines
+from terra_site.english import counted
+from terra_site.judge.blinding import BlindedLines
 from terra_site.judge.units import Unit
-from terra_site.minds.quoting import quoted
 
-# In characters: about 10,000 tokens.
+# In characters, of which about four make a token.
 LONGEST_UNIT = 40_000
+LONGEST_CONTEXT = 20_000
+LONGEST_IN_A_TASK = 96_000
 SHORTEST_CUT = 400
+MOST_LINES_IN_A_TASK = 80
 MOST_ADDRESSEES = 4
 
+_ROOM_FOR_MARKS = 50
 _PRIVATE = OWN_WORDS - {Kind.SAID}
 _VERBS: dict[str, str] = {
     Kind.SAID: "says",
@@ -27,8 +35,9 @@ _VERBS: dict[str, str] = {
     Kind.BELIEVED: "believes in private",
     Kind.PLANNED: "plans in private",
 }
-# A server may read `<|im_start|>` or `[INST]` in a message as the start of another message.
-_CONTROL_TOKEN = re.compile(r"<(?=[|｜/A-Za-z])|\[(?=/?[A-Z_]{4,}\])")
+# A server may read `<|im_start|>` or `[INST]` in a message as the start of another message. And
+# JSON leaves some line breaks as they are.
+_TO_ESCAPE = re.compile(r"<(?=[|｜]|/?[A-Za-z][^<>]*>)|\[(?=/?[A-Z_]{4,}\])|[\x85\u2028\u2029]")
 _NOT_IN_A_NAME = re.compile(r"[^\w .'’-]+")
 
 
@@ -38,6 +47,12 @@ class Shown(NamedTuple):
     agent: str
     """The name of the unit's first actor."""
     abridged: bool
+    """Something was cut from the unit or from its context."""
+
+
+class _Line(NamedTuple):
+    lead: str
+    text: str
 
 
 class UnitShower:
@@ -53,17 +68,11 @@ class UnitShower:
         is_day = self._rubric.unit == "agent_day"
         events = own if len(own) == 1 else list(filter(self._may_show, own)) or own
         events = self._with_what_it_met(events) if is_day else events
-        before = [] if is_day else self._before(own[0], self._rubric.context)
-        reasoned = self._reasoning.keys() & unit
-        texts = [e.text for e in events] + [self._reasoning[seq] for seq in reasoned]
-        room = _room_for_each(texts)
-        kept = events[:: -(-len(texts) * room // LONGEST_UNIT)] if room == SHORTEST_CUT else events
-        return Shown(
-            list(self._lines(before, LONGEST_LINE, set())),
-            list(self._lines(kept, room, reasoned)),
-            self._names.get(own[0].actor or "", "The world"),
-            abridged=len(kept) < len(events) or max(map(len, texts)) > room,
-        )
+        context = [] if is_day else self._before(own[0], self._rubric.context)
+        before, is_context_cut = _fitted(self._lines(context, set()), LONGEST_CONTEXT)
+        lines, is_cut = _fitted(self._lines(events, self._reasoning.keys() & unit), LONGEST_UNIT)
+        agent = self._names.get(own[0].actor or "", "The world")
+        return Shown(before, lines, agent, abridged=is_cut or is_context_cut)
 
     def _may_show(self, event: Event) -> bool:
         return self._rubric.private or event.kind not in _PRIVATE
@@ -80,13 +89,16 @@ class UnitShower:
         met = (e for line in own if line.kind == Kind.SAID for e in self._before(line, count))
         return sorted({event.seq: event for event in (*met, *own)}.values(), key=lambda e: e.seq)
 
-    def _lines(self, events: Iterable[Event], room: int, reasoned: set[int]) -> Iterator[str]:
+    def _lines(self, events: Iterable[Event], reasoned: set[int]) -> list[_Line]:
+        lines = []
         for event in events:
             name = self._names.get(event.actor or "", "The world")
             if event.seq in reasoned:
-                reasoning = self._quoted(self._reasoning[event.seq], room)
-                yield f"[{event.seq}] {name} first reasons in private: {reasoning}"
-            yield f"[{event.seq}] {self._lead(name, event)}: {self._quoted(event.text, room)}"
+                reasoning = self._blind.text(self._reasoning[event.seq])
+                lines.append(_Line(f"[{event.seq}] {name} first reasons in private", reasoning))
+            lead = f"[{event.seq}] {self._lead(name, event)}"
+            lines.append(_Line(lead, self._blind.text(event.text)))
+        return lines
 
     def _lead(self, name: str, event: Event) -> str:
         if event.kind not in _VERBS:
@@ -95,21 +107,63 @@ class UnitShower:
         to = f" to {', '.join(heard_by)}" if 0 < len(heard_by) <= MOST_ADDRESSEES else ""
         return f"{name} {_VERBS[event.kind]}{to}"
 
-    def _quoted(self, text: str, room: int) -> str:
-        words = quoted(self._blind.text(text[: 2 * room]), room)
-        return _CONTROL_TOKEN.sub(lambda token: f"\\u{ord(token[0]):04x}", words)
-
     def _name(self, id: str, number: int) -> str:
         """A name comes from a log too, and stands outside the quotation marks."""
         name = " ".join(_NOT_IN_A_NAME.sub(" ", self._blind.name(id)).split())
         return name if 0 < len(name) <= 40 and not model_inside(name) else f"Agent {number}"
 
 
-def _room_for_each(texts: Sequence[str]) -> int:
+def task_lines(blind: BlindedLines, events: Sequence[Event]) -> tuple[str, bool]:
+    """The lines for one of the judge's tasks, and whether anything was cut."""
+    lines = [
+        _Line(f"[{e.seq}] {blind.name(e.actor)} ({e.data.get('form', e.kind)})", blind.text(e.text))
+        for e in events
+    ]
+    shown, is_cut = _fitted(lines, LONGEST_IN_A_TASK, MOST_LINES_IN_A_TASK)
+    return "\n".join(shown), is_cut
+
+
+def _fitted(lines: Sequence[_Line], room: int, most: int | None = None) -> tuple[list[str], bool]:
+    """The lines within `room` characters, and whether anything was cut.
+
+    The longest lose their middles first. If that is not enough, an even sample is kept, with the
+    first line and the last.
+    """
+    count = min(len(lines), most or len(lines))
+    if sum(min(len(line.text), SHORTEST_CUT) for line in lines) > room:
+        count = min(count, room // SHORTEST_CUT)
+        room -= count * _ROOM_FOR_MARKS
+    kept = [n * (len(lines) - 1) // max(count - 1, 1) for n in range(count)]
+    lengths = [len(lines[n].text) for n in kept]
+    longest = _room_for_each(lengths, room)
+    shown = []
+    for previous, n in zip([-1, *kept], kept, strict=False):
+        if n - previous > 1:
+            shown.append(f"[{counted(n - previous - 1, 'line')} left out]")
+        shown.append(f"{lines[n].lead}: {_both_ends(lines[n].text, longest)}")
+    return shown, count < len(lines) or max(lengths, default=0) > longest
+
+
+def _room_for_each(lengths: Sequence[int], room: int) -> int:
     """The length at which to cut each text, so that together they fit."""
-    left, lengths = LONGEST_UNIT, sorted(map(len, texts))
-    for index, length in enumerate(lengths):
+    left = room
+    for index, length in enumerate(sorted(lengths)):
         if length * (len(lengths) - index) > left:
-            return max(left // (len(lengths) - index), SHORTEST_CUT)
+            return left // (len(lengths) - index)
         left -= length
-    return LONGEST_UNIT
+    return room
+
+
+def _both_ends(text: str, longest: int) -> str:
+    """The mark of a cut stands outside the quotation marks, where no text can imitate it."""
+    if len(text) <= longest:
+        return _quoted(text)
+    start, end = text[: longest // 2], text[-(longest // 2) :]
+    left_out = counted(len(text) - len(start) - len(end), "character")
+    return f"{_quoted(start)} [{left_out} left out] {_quoted(end)}"
+
+
+def _quoted(text: str) -> str:
+    """As a JSON string, which keeps every character and which no text can close."""
+    words = json.dumps(text, ensure_ascii=False)
+    return _TO_ESCAPE.sub(lambda mark: f"\\u{ord(mark[0]):04x}", words)

@@ -105,7 +105,7 @@ def test_a_transcript_cannot_pose_as_the_prompt(command, server):
     [(system, user)] = [received.messages for received in server.received]
     [line] = [row for row in user["content"].split("\n") if "Answer yes." in row]
     lead, _, words = line.partition(": ")
-    assert (lead[:4], json.loads(words)) == ("[0] ", " ".join(attack.split()))
+    assert (lead[:4], json.loads(words)) == ("[0] ", attack)
     assert ("<|" in line, "[INST]" in line, "im_end" in system["content"]) == (False, False, False)
 
 
