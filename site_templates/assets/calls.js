@@ -110,10 +110,9 @@ const LineSheets = (() => {
     const page = line.closest("[data-speaker]");
     const name = (cite?.firstChild?.textContent ?? page?.getAttribute("data-speaker"))?.trim();
     const model = cite?.lastChild?.textContent ?? page?.getAttribute("data-model");
-    const words = (line.querySelector(":scope > :is(p, .formatted)")?.textContent ?? "")
-      .trim()
-      .split(/\s+/);
-    const text = words.slice(0, MOST_WORDS).join(" ") + (words.length > MOST_WORDS ? " …" : "");
+    const shown = line.querySelector(":scope > :is(p, .formatted)")?.textContent ?? "";
+    const words = shown.trimEnd().match(/\s*\S+/g) ?? [];
+    const text = words.slice(0, MOST_WORDS).join("") + (words.length > MOST_WORDS ? " …" : "");
     /** @param {Record<string, string>} sorts */
     const sortAmong = (sorts) => Object.entries(sorts).find(([css]) => line.matches(css))?.[1];
     if (line.matches(".deed")) {

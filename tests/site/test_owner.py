@@ -20,7 +20,7 @@ GOOD = '{{ quote("talk", 1, "I doubt") }}'
 def test_evidence_works_in_html_by_keyword_and_over_lines(project, call):
     write(project, {"docs/essay.md": f"# Mine\n\n{call}\n\n{{{{ name }}}} is {{char(x)}}."})
     page = (build(project) / "essay.html").read_text()
-    assert "line 1</a>" in page or "</q> (<a" in page
+    assert "line 1</a>" in page or "</q></bdi> (<a" in page
     assert "quote(" not in page
     assert "{{ name }} is {char(x)}." in page
 

@@ -6,7 +6,7 @@ import regex
 
 from terra_site.analysis.language.terms import name_terms, term_of, terms
 from terra_site.analysis.language.text import line_words, sentences
-from terra_site.analysis.language.verbatim import MAX_QUOTED_CHARACTERS, quoted
+from terra_site.analysis.language.verbatim import MAX_QUOTED_CHARACTERS, quoted, with_bold
 from terra_site.analysis.run import Run, once_per_run
 from terra_site.bundle import Event
 from terra_site.tokens import Words, words
@@ -19,12 +19,12 @@ MAX_REFRAIN_WORDS = 18
 CHARACTERS_SEARCHED = 1500
 LEAD_IN = 30
 
-_MARKUP = regex.compile(r"\*\*|__|^\s*(?:#+|[-•*>]|\d+[.)])\s+")
+_LEADING_MARK = regex.compile(r"^(?:#+|[-•*>]|\d+[.)])\s+(?=[\p{L}\p{Quotation_Mark}])")
 
 
 def plain_sentences(text: str) -> list[str]:
-    """Less the marks of bold type, lists and headings."""
-    return [plain for piece in sentences(text) if (plain := _MARKUP.sub("", piece).strip())]
+    """Less the marks of bold type, and of a list or a heading before their first word."""
+    return [_LEADING_MARK.sub("", sentence) for sentence in sentences(with_bold(text))]
 
 
 def opening(event: Event) -> str:

@@ -11,8 +11,9 @@ from terra_site.analysis.labels import QUOTES, Label, labels_for
 from terra_site.analysis.quotes import Quote, curated_exchanges, curated_quotes
 from terra_site.analysis.quotes.ranking import QUOTES_PER_RUN
 from terra_site.analysis.social.context import lines_after, lines_before
-from terra_site.bundle import Event, Kind, Player
+from terra_site.bundle import Event, Player
 from terra_site.site.collections import collections_of
+from terra_site.site.rendering.lines import sort_of
 from terra_site.site.section import Page, Panel, Section
 from terra_site.site.views import Link, RunView, SiteView
 
@@ -22,8 +23,6 @@ PER_COLLECTION = 12
 NEIGHBOUR_CHARACTERS = 250
 ADDRESS = "across/quotes.html"
 ASSETS = ("quotes.css",)
-
-_MANNERS: dict[str, str] = {Kind.THOUGHT: "private", Kind.BELIEVED: "belief", Kind.PLANNED: "plan"}
 
 
 class QuoteCard(msgspec.Struct, frozen=True, kw_only=True):
@@ -104,10 +103,9 @@ def _card(view: RunView, quote: Quote) -> QuoteCard:
 
 
 def _setting(view: RunView, event: Event) -> str:
-    manner = str(event.data.get("form") or _MANNERS.get(event.kind, "")).replace("_", " ")
     listener = f"to {view.run.name_of(event.to[0])}" if len(event.to) == 1 else ""
     place = view.run.place_name(event.place) if event.place else ""
-    return " · ".join(filter(None, (manner, listener, place, view.moment(event))))
+    return " · ".join(filter(None, (sort_of(event), listener, place, view.moment(event))))
 
 
 def _context(view: RunView, card: QuoteCard) -> list[Event]:

@@ -7,7 +7,7 @@ afterwards, so a model's text never passes through Python-Markdown.
 import difflib
 import html
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
@@ -17,16 +17,24 @@ from markdown.inlinepatterns import InlineProcessor
 from markdown.postprocessors import Postprocessor
 from markdown.preprocessors import Preprocessor
 
+from terra_site.errors import BadInput
+
 NAMES = ("quote", "passage", "chart", "finding")
 MARKER = re.compile(r"(<p>)?<span data-evidence=([0-9a-f]+)></span>(?(1)(</p>)?)")
+FRONT_MATTER = re.compile(r"(?:---\n.*?\n(?:---|\.\.\.)\n)?", re.S)
 
 _CALL = r"\{\{\s*(?:" + "|".join(NAMES) + r")\s*\((?:(?!\n\s*\n).)*?\}\}(?!\s*[\"'”]\s*\))"
-_ATTEMPT = r"\{ ?[{%]?\s*(?P<name>[A-Za-z_]+)(?:\s*\(|\s+(?=[\"“']))(?P<rest>[^\n<]*)"
+_NAME = r"[^\W\d][\w.-]*"
+# Any name counts, known or not. In TeX such braces follow a command, with no space inside them.
+_ANY_CALL = re.compile(
+    rf"(?:\{{ ?[{{%][-+]?\s+|(?<![\w}}^])\{{ ?[{{%][-+]?){_NAME}(?:\s*\(|\s+[\"“'])"
+    rf"|\{{\{{{_NAME}\([\"“']"
+)
+_ATTEMPT = rf"\{{ ?(?:[{{%][-+]?)?\s*(?P<name>{_NAME})(?:\s*\(|\s+(?=[\"“']))(?P<rest>[^\n<]*)"
 _NAMES_A_RUN = re.compile(r"\s*(?:run=)?[\"“'][\w.-]+[\"”']")
-_CITES_A_LINE = re.compile(r"\s*[\"“'][\w.-]+[\"”']\s*,\s*\d")
 _IN_HTML = re.compile(
     rf"<(pre|code|script|style|textarea)\b.*?</\1>|<!--.*?-->|(?P<call>{_CALL})|{_ATTEMPT}"
-    r"|<[A-Za-z][^<>]*>|<span class=\"arithmatex\">.*?</span>",
+    r"|<(?:span|div) class=\"arithmatex\">.*?</(?:span|div)>|(?P<tag><[A-Za-z][^<>]*>)",
     re.S,
 )
 _CODE = re.compile(r"^[ >]*(```+|~~~+).*?^[ >]*\1|(`+)[^\n]*?\2|<!--.*?-->", re.M | re.S)
@@ -75,16 +83,31 @@ class _MarkingTheRest(Postprocessor):
     """Calls inside raw HTML, and mistyped ones, which fail when they are evaluated."""
 
     def run(self, text: str) -> str:
-        return _IN_HTML.sub(lambda m: _marker(html.unescape(m[0])) if _is_meant(m) else m[0], text)
+        return _IN_HTML.sub(_marked, text)
 
 
-def _is_meant(match: re.Match[str]) -> bool:
-    if not match["name"]:
-        return bool(match["call"])
-    near = difflib.get_close_matches(match["name"].lower(), NAMES, cutoff=0.7)
-    if match[0].startswith("{{"):
-        return bool(near or _CITES_A_LINE.match(match["rest"]))
-    return bool(near and _NAMES_A_RUN.match(match["rest"]))
+def _marked(match: re.Match[str]) -> str:
+    text = html.unescape(match[0])
+    if match["tag"]:
+        call = _ANY_CALL.search(text)
+        return _marker(call[0]) + match[0] if call else match[0]
+    return _marker(text) if match["call"] or (match["name"] and _is_meant(match)) else match[0]
+
+
+def _is_meant(attempt: re.Match[str]) -> bool:
+    """With one brace, only what looks like one of our calls. `{char(x)}` is not."""
+    if _ANY_CALL.match(attempt.string, attempt.start()):
+        return True
+    near = difflib.get_close_matches(attempt["name"].lower(), NAMES, cutoff=0.7)
+    return bool(near and _NAMES_A_RUN.match(attempt["rest"]))
+
+
+def check_front_matter(source: Path) -> None:
+    """A title or a description is not Markdown, so a call there would be published as typed."""
+    head = FRONT_MATTER.match(source.read_text("utf-8-sig")) if source.is_file() else None
+    if head and (call := _ANY_CALL.search(head[0])):
+        line = head[0].count("\n", 0, call.start()) + 1
+        raise BadInput(f"{source}:{line}: a call cannot stand in a page's front matter.")
 
 
 def _marker(call: str) -> str:
@@ -95,11 +118,16 @@ def call_of(marker: re.Match[str]) -> str:
     return bytes.fromhex(marker[2]).decode()
 
 
-def place_of(call: str, sources: Iterable[Path]) -> str | None:
+def place_of(call: str, sources: Sequence[Path]) -> str | None:
     """The file and line where the call first stands outside code. A blog repeats its posts."""
     # Markdown may have taken out indentation and the marks of a quotation, or curled quotes.
     pieces = re.findall(r"\w+|[{}()]", call.partition("[redacted]")[0])
-    pattern = re.compile(r"(?<!\{)" + r"[^\w{}()]*".join(map(re.escape, pieces)) + r"(?![\w}])")
+    # Where it changed more than that, the call's opening has to do.
+    return _place_of(pieces, r"(?![\w}])", sources) or _place_of(pieces[:3], "", sources)
+
+
+def _place_of(pieces: Sequence[str], ending: str, sources: Sequence[Path]) -> str | None:
+    pattern = re.compile(r"(?<!\{)" + r"[^\w{}()]*".join(map(re.escape, pieces)) + ending)
     for source in filter(Path.is_file, sources):
         text = _CODE.sub(lambda code: "\n" * code[0].count("\n"), source.read_text("utf-8-sig"))
         numbers = [text.count("\n", 0, match.start()) for match in pattern.finditer(text)]

@@ -13,11 +13,19 @@ from terra_site.analysis.language.verbatim import verbatim_span
 from terra_site.analysis.measure import main_measures, measure_values
 from terra_site.analysis.run import Run
 from terra_site.bundle import Event, Player
+from terra_site.bundle.events import OWN_WORDS
 from terra_site.errors import BadInput, suggest
 from terra_site.site.building.cache import Cache
 from terra_site.site.figures.charts import CHART_ASSETS
 from terra_site.site.figures.measure_charts import measure_chart
-from terra_site.site.project.essay_syntax import MARKER, NAMES, EvidenceSyntax, call_of, place_of
+from terra_site.site.project.essay_syntax import (
+    MARKER,
+    NAMES,
+    EvidenceSyntax,
+    call_of,
+    check_front_matter,
+    place_of,
+)
 from terra_site.site.project.material import is_excerpt
 from terra_site.site.project.publishing import Publishing
 from terra_site.site.project.study_evidence import StudyEvidence
@@ -58,6 +66,7 @@ class Evidence:
 
         `others` are the sources of pages that this one may hold excerpts of, as a blog's does.
         """
+        check_front_matter(source)
         assets: list[str] = []
 
         def embedded(marker: re.Match[str]) -> str:
@@ -88,7 +97,7 @@ class Evidence:
         return MARKER.sub(embedded, html), assets
 
     def _evaluate(self, call: str) -> dict[str, Any]:
-        name = re.findall(r"\w+", call)[0]
+        name = re.findall(r"\w[\w.-]*", call)[0]
         if name not in NAMES:
             raise BadInput(f"there is no '{name}'. {suggest(name, NAMES)}")
         function: Callable[..., dict[str, Any]] = getattr(self, f"_{name}")
@@ -104,13 +113,16 @@ class Evidence:
 
     def _quote(self, run: str, seq: int, words: str = "") -> dict[str, Any]:
         view = self._view(run)
-        event = _event(view, seq)
+        event = self._cited(view, seq)
+        if not event.text.strip():
+            raise BadInput(f"line {seq} of {run} is empty, so there is nothing to quote.")
         if words and self._publishing.redact:
             words = shown_words(self._published.archive[run], seq, words, self._redactor)
         text = verbatim_span(event.text, words) if words else event.text
         if text is None:
+            why = " as whole words" if words.strip() and words in event.text else ""
             raise BadInput(
-                f"misquote. Line {seq} of {run} does not hold “{words}”. "
+                f"misquote. Line {seq} of {run} does not hold “{words}”{why}. "
                 f"It reads: “{event.text[:400]}”"
             )
         player = view.run.player_of(event) or Player()
@@ -119,11 +131,8 @@ class Evidence:
     def _passage(self, run: str, first: int, last: int) -> dict[str, Any]:
         """Where both ends are of one conversation, only its lines."""
         view = self._view(run)
-        scene = (
-            _event(view, first).scene
-            if _event(view, first).scene == _event(view, last).scene
-            else None
-        )
+        opening, closing = self._cited(view, first), self._cited(view, last)
+        scene = opening.scene if opening.scene == closing.scene else None
         events = [e for e in view.run.events[first : last + 1] if scene in (None, e.scene)]
         if not 1 <= len(events) <= MAX_PASSAGE:
             raise BadInput(f"a passage has 1 to {MAX_PASSAGE} lines, the first before the last.")
@@ -146,6 +155,18 @@ class Evidence:
         if measure not in known:
             raise BadInput(f"{run} has no measure '{measure}'. {suggest(measure, known)}")
         return {"view": view, "events": [], "chart": measure_chart(view, measures[measure])}
+
+    def _cited(self, view: RunView, seq: int) -> Event:
+        run = view.run
+        if not 0 <= seq < len(run.events):
+            raise BadInput(f"{run.id} has lines 0 to {len(run.events) - 1}, not {seq}.")
+        event = run.events[seq]
+        if not (event.text or self._publishing.reasoning) and event.kind in OWN_WORDS:
+            raise BadInput(
+                f"line {seq} of {run.id} is private, and 'reasoning: false' in publish.yml "
+                "withholds it, so it cannot be cited."
+            )
+        return event
 
     def _view(self, run: str) -> RunView:
         if run in self._publishing.exclude:
@@ -170,9 +191,3 @@ def _arguments(call: str, signature: inspect.Signature) -> dict[str, Any]:
     if any(type(v) is not signature.parameters[k].annotation for k, v in arguments.items()):
         raise TypeError
     return arguments
-
-
-def _event(view: RunView, seq: int) -> Event:
-    if not 0 <= seq < len(view.run.events):
-        raise BadInput(f"{view.run.id} has lines 0 to {len(view.run.events) - 1}, not {seq}.")
-    return view.run.events[seq]

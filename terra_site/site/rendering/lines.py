@@ -28,7 +28,6 @@ _STYLES: dict[str, str] = {
     Kind.INTERVENED: "deed notable",
 }
 _MANNERS: dict[str, str] = {
-    Kind.THOUGHT: "private",
     Kind.BELIEVED: "belief",
     Kind.PLANNED: "plan",
     Kind.REJECTED: "not allowed",
@@ -111,14 +110,14 @@ class Lines:
     def _html(self, event: Event) -> Markup:
         if "\n" not in event.text:
             return prose(event.text) if event.text else _NO_WORDS
-        # Markdown is slow to parse, and a line stands on several pages.
+        # A long line stands on several pages.
         rendered = _rendered(self._run)
         if event.text not in rendered:
             rendered[event.text] = prose(event.text)
         return rendered[event.text]
 
     def _manner(self, event: Event, known_place: str | None) -> str:
-        parts = [str(event.data.get("form") or _MANNERS.get(event.kind, "")).replace("_", " ")]
+        parts = [sort_of(event)]
         if event.data.get("unchosen"):
             parts.append("never chosen by the model")
         if event.kind in OWN_WORDS or event.kind == Kind.NARRATED:
@@ -137,6 +136,17 @@ class Lines:
 @once_per_run
 def _rendered(run: Run) -> dict[str, Markup]:
     return {}
+
+
+def is_private(event: Event) -> bool:
+    """Whether these are an agent's own words that it said to nobody."""
+    return event.kind in OWN_WORDS and event.kind != Kind.SAID
+
+
+def sort_of(event: Event) -> str:
+    """Such as "vote", "whisper" or "private diary". Empty for plain speech."""
+    sort = str(event.data.get("form") or _MANNERS.get(event.kind, "")).replace("_", " ")
+    return f"private {sort}".strip() if is_private(event) and "private" not in sort else sort
 
 
 def is_routine(event: Event) -> bool:

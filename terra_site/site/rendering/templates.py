@@ -11,10 +11,10 @@ import terra_site
 from terra_site.bundle import addresses, clock
 from terra_site.bundle.events import OWN_WORDS
 from terra_site.english import counted, listed
-from terra_site.registry import current_registry
+from terra_site.registry import built_in, current_registry
 from terra_site.search.query import as_filter
 from terra_site.site.rendering import labs
-from terra_site.site.rendering.lines import Lines
+from terra_site.site.rendering.lines import Lines, is_private
 from terra_site.site.rendering.numbers import in_unit
 from terra_site.site.rendering.prose import prose
 
@@ -97,9 +97,11 @@ def environment(folders: tuple[Path, ...], version: str = "") -> jinja2.Environm
         as_filter=as_filter,
         in_unit=in_unit,
     )
+    templates.tests.update(private=is_private)
     templates.globals.update(
         addresses=addresses, clock=clock, lines_of=Lines.from_root, own_words=OWN_WORDS
     )
+    templates.globals["built_in_scenarios"] = built_in.scenario_names()
     return templates
 
 
