@@ -42,7 +42,7 @@ def search_by_meaning(
     """The nearest moments, each by its nearest line. Every line is near to some degree."""
     if not query.strip():
         raise BadInput("Describe the moment that you are looking for.")
-    bundles, wanted = in_archive_order(bundles), embed([query])[0]
+    bundles, wanted = in_archive_order(bundles), _vector_of(query)
     near = []
     for bundle in bundles:
         places, vectors = kept(bundle, "meaning", partial(_embedded, bundle))
@@ -50,6 +50,13 @@ def search_by_meaning(
             near.append((-likeness, bundle.id, scene, seq))
     hits = hits_at(bundles, list(islice(_apart(sorted(near)), limit)), context)
     return Results(total=len(hits), hits=hits)
+
+
+def _vector_of(query: str) -> Vectors:
+    """The model reads a passage at most, so a longer query is the sum of its parts."""
+    words = query.split()
+    parts = [words[at : at + WORDS_PER_PASSAGE] for at in range(0, len(words), WORDS_PER_PASSAGE)]
+    return np.array(list(map(len, parts)), np.float32) @ embed(list(map(" ".join, parts)))
 
 
 def _apart(near: Iterable[tuple[float, str, int, int]]) -> Iterator[tuple[str, int]]:

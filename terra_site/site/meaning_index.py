@@ -17,7 +17,6 @@ from terra_site.search.meaning import (
     DIMENSIONS,
     MODEL,
     NEIGHBOURS,
-    WORDS_PER_PASSAGE,
     Vectors,
     embed,
     known_words,
@@ -80,7 +79,6 @@ def _write_index(general: Path, runs: Sequence[Path], starts: Sequence[int], ent
         "fineStep": FINE_STEP,
         "coarseStep": COARSE_STEP,
         "passagesRead": PASSAGES_READ,
-        "wordsPerPassage": WORDS_PER_PASSAGE,
         "neighbours": NEIGHBOURS,
     }
     script = data_script(f"search/{_CONTENTS}", packed(contents, _steps(centres, FINE_STEP)))

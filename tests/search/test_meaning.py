@@ -67,6 +67,13 @@ def test_the_command_and_the_page_find_the_same_moment(site, page):
     assert hits(page)[0] == found.hits[0].seq == 250
 
 
+def test_a_long_query_is_read_to_its_end(site, page):
+    page.goto(f"{site.as_uri()}/search.html?meaning=1&q={'zzqqy ' * 85}{HUNGER}")
+    query = "and " * 260 + f"{HUNGER} " * 60
+    found = terra_site.Archive(site.parent / "runs").search(query, meaning=True)
+    assert hits(page)[0] == found.hits[0].seq == 250
+
+
 def test_any_line_offers_more_like_it(site, page):
     page.goto(f"{site.as_uri()}/runs/village/transcript/1.html#e100")
     page.press(".line:target .like", "Enter")

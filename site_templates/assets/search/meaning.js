@@ -117,8 +117,8 @@ const Meaning = (() => {
    */
   async function nearest(text, language, allowed, source) {
     const index = await contents();
-    const { neighbours, wordsPerPassage } = index.rules;
-    const words = language.in(text).slice(0, wordsPerPassage);
+    const { neighbours } = index.rules;
+    const words = language.in(text);
     const wanted = index.sizes.length ? await vectorOf(index, words) : null;
     if (!wanted) return [];
     // The line after the source has a passage that holds the source too.

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from terra_site.analysis.episode import all_finders, sound_episodes
-from terra_site.analysis.reasoning import reasoning_by_line
+from terra_site.analysis.reasoning import reasoning_as_shown
 from terra_site.analysis.rubrics.in_force import rubrics_in_force
 from terra_site.analysis.run import Run, once_per_run
 from terra_site.bundle import Event
@@ -36,7 +36,7 @@ class Block:
 def _blocks(view: RunView, events: Sequence[Event], flags: dict[int, list[Link]]) -> list[Block]:
     """In the order in which they begin. In a crowd, an hour's routine goes under one fold."""
     lines = Lines(view, "../")
-    marks, reasoning = marks_by_line(view.run), reasoning_by_line(view.run)
+    marks, reasoning = marks_by_line(view.run), reasoning_as_shown(view.run)
     crowded = len(view.run.agents) >= CROWD
     blocks: list[Block] = []
     open_blocks: dict[object, Block] = {}
