@@ -5,6 +5,7 @@ from terra_site.bundle import Bundle
 from terra_site.errors import TerraError
 from terra_site.runner.execute import execute
 from terra_site.runner.replay import replay
+from tests.support.judges import annotating, rows, write_rubric, write_talk
 from tests.support.providers import Answer, Fault
 from tests.support.runs import write_config
 
@@ -127,3 +128,15 @@ def test_a_cut_prompt_stops_a_run_which_resumes_once_there_is_room(server, proje
     bundle = execute(stopped.path)
     assert {call.outcome for call in bundle.calls()} == {"ok"}
     assert replay(bundle).events == len(list(bundle.events()))
+
+
+def test_a_cut_prompt_gives_no_label_and_no_interview(server, command, project):
+    group = server.group("ollama", agents=2)
+    server.respond = counting(lambda text: len(text) // 4)
+    terra_site.run(write_config(project, models=[group], steps=1))
+    write_talk()
+    write_rubric()
+    server.respond = counting(lambda text: 20)
+    for arguments in (annotating(server, provider="ollama"), ("ask", "mine", "--all", "Well?")):
+        assert "The server cut a prompt" in command(*arguments, code=1).stderr
+    assert rows("from labels") == rows("from interviews") == []
