@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterable, Iterator
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -46,15 +45,19 @@ def _of_entries(path: Path, log: dict[str, Any]) -> Iterator[Step]:
         raise BadInput(f"{path}: not as Concordia writes it: it has no entries.")
     store = dict(members(log["content_store"]))
     entries = (_checked(entry, str(path)) for entry in _entries_of(log["entries"]))
-    for _, of_a_step in groupby(entries, lambda entry: entry.get("step")):
-        step: Step = {}
-        for entry in of_a_step:
-            data = _checked(_whole(entry.get("deduplicated_data", {}), store), str(path))
-            if (key := str(data.get("key"))) in step:
-                yield step
-                step = {}
+    step: Step = {}
+    latest = None
+    for entry in entries:
+        data = _checked(_whole(entry.get("deduplicated_data", {}), store), str(path))
+        # The asynchronous engine counts steps for each entity, in a thread of its own.
+        turn, key = (entry.get("step"), data.get("thread")), str(data.get("key"))
+        if step and (turn != latest or key in step):
+            yield step
+            step = {}
+        if "key" in data:
             step[key] = data.get("value")
-        yield step
+        latest = turn
+    yield step
 
 
 def _entries_of(collection: list[Any]) -> Iterable[Any]:

@@ -14,6 +14,12 @@ from terra_site.importers.shape.expressions import as_text, at_path
 _ENTITY = re.compile(r"Entity \[(.+)\]")
 _ACT = "__act__"
 _QUOTED = r'\s*(?:--|:|says?:?|said:?)?\s*["“](?P<words>[^"“”]+)["”]?\s*'
+_ASKS_WHAT_HAPPENS = "Because of all that came before, what happens next?"
+_ASKS_WHAT_IS_SEEN = re.compile(r"What is the current situation faced by (.+?)\? ")
+_ASKS_ABOUT_THE_GAME = re.compile(
+    r"(Is the game/simulation finished|Which entities act next|Which rule set should we use"
+    r"|In what action spec format should)[^?]*\?"
+)
 _NOTE = (
     "Concordia does not record which model played. A call's input is the prompt that it logged, "
     "less the answer at its end."
@@ -32,24 +38,40 @@ def write_log(path: Path, about: dict[str, Any], writer: BundleWriter) -> dict[s
 def _write_step(step: Step, out: Recording, unused: Counter[str]) -> None:
     logs = {key: log for key, log in step.items() if isinstance(log, dict)}
     entities = {found[1]: log for key, log in logs.items() if (found := _ENTITY.fullmatch(key))}
-    masters = {
-        out.speaker(key.partition(" --- ")[0], narrator=True): log
+    masters = [
+        (out.speaker(key.partition(" --- ")[0], narrator=True), log)
         for key, log in logs.items()
-        if not key.startswith("Entity")
-    }
-    for master, log in masters.items():
+        if key != "Entity" and not _ENTITY.fullmatch(key)
+    ]
+    for master, log in masters:
         observations = log.get("make_observation")
         for name, components in observations.items() if isinstance(observations, dict) else ():
-            seen = as_text(at_path(components, (_ACT, "Value"))).strip()
-            data = {"form": "observation", "routine": True}
-            out.line(Kind.NARRATED, master, seen, to=(out.speaker(name),), data=data)
+            _write_answer(master, components, out, observer=name)
     for name, components in entities.items():
         _write_turn(name, components, out, unused)
-    for master, log in masters.items():
-        resolved = as_text(at_path(log, ("resolve", _ACT, "Value")))
-        out.line(Kind.NARRATED, master, resolved.strip().removeprefix("Event: "))
+    for master, log in masters:
+        _write_answer(master, log.get("resolve"), out)
         others = (key for key in log if key not in ("make_observation", "resolve") and log[key])
         unused.update(f"game master: {key[:40]}" for key in others)
+
+
+def _write_answer(master: str, components: Any, out: Recording, observer: str = "") -> None:
+    """The asynchronous engine may file one thread's answer under another's question.
+
+    So the question that is logged beside the answer decides what it is, where it is a stock one.
+    """
+    asked = as_text(at_path(components, (_ACT, "Action Spec")))
+    answer = as_text(at_path(components, (_ACT, "Value"))).strip()
+    if found := _ASKS_WHAT_IS_SEEN.match(asked):
+        observer = found[1]
+    if found := _ASKS_ABOUT_THE_GAME.match(asked):
+        data = {"form": f"answer to “{found[0]}”", "routine": True}
+        out.line(Kind.NARRATED, master, answer, data=data)
+    elif observer and asked != _ASKS_WHAT_HAPPENS:
+        data = {"form": "observation", "routine": True}
+        out.line(Kind.NARRATED, master, answer, to=(out.speaker(observer),), data=data)
+    else:
+        out.line(Kind.NARRATED, master, answer.removeprefix("Event: "))
 
 
 def _write_turn(

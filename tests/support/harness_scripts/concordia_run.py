@@ -11,12 +11,13 @@ from unittest.mock import patch
 
 import numpy as np
 from concordia.components.game_master import next_acting
-from concordia.environment.engines import sequential, simultaneous
+from concordia.environment.engines import asynchronous, sequential, simultaneous
 from concordia.prefabs.entity import basic
 from concordia.prefabs.game_master import generic
 from concordia.prefabs.simulation.generic import Simulation
 from concordia.testing.mock_model import MockModel
 from concordia.typing.prefab import Config, InstanceConfig, Role
+from concordia.utils.async_measurements import ReactiveMeasurements
 
 NAMES = ("Ada", "Bo")
 
@@ -54,9 +55,10 @@ class EveryoneAtOnce(generic.GameMaster):
             return super().build(model, memory_bank)
 
 
-def play(engine, game_master):
-    people = [InstanceConfig("person", Role.ENTITY, {"name": name}) for name in NAMES]
-    rules = InstanceConfig("rules", Role.GAME_MASTER, {"name": "rules", "acting_order": "fixed"})
+def play(engine, game_master, **shared):
+    people = [InstanceConfig("person", Role.ENTITY, {"name": name, **shared}) for name in NAMES]
+    settings = {"name": "rules", "acting_order": "fixed", **shared}
+    rules = InstanceConfig("rules", Role.GAME_MASTER, settings)
     prefabs = {"person": basic.Entity(), "rules": game_master}
     config = Config(prefabs, [*people, rules], "Two neighbours mend a bridge.", 4)
     raw_log = []
@@ -71,3 +73,8 @@ log, raw_log = play(sequential.Sequential(), generic.GameMaster())
 (folder / "page.html").write_text(log.to_html(), encoding="utf-8")
 log, _ = play(simultaneous.Simultaneous(), EveryoneAtOnce())
 (folder / "together.json").write_text(log.to_json())
+engine = asynchronous.Asynchronous(sleep_time=0)
+log, raw_log = play(engine, EveryoneAtOnce(), measurements=ReactiveMeasurements())
+(folder / "async-raw.json").write_text(json.dumps(raw_log, default=str))
+(folder / "async-structured.json").write_text(log.to_json())
+(folder / "async-page.html").write_text(log.to_html(), encoding="utf-8")
