@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from terra_site.bundle.events import SECONDS_PER_DAY, day_of
+from terra_site.bundle.events import SECONDS_PER_DAY, TIME_AS_TYPED, Event, day_of
 from terra_site.bundle.manifest import Clock
 
 
@@ -24,3 +24,12 @@ def moment(time: float | None, clock: Clock) -> str:
     if time is not None and clock == "days":
         return f"Day {day_of(time)}, {clock_time(time, clock)}"
     return clock_time(time, clock)
+
+
+def typed_time(event: Event) -> str:
+    """Its time as the log spelt it, if that could not be put on the run's clock."""
+    return str(event.data.get(TIME_AS_TYPED, ""))
+
+
+def moment_of(event: Event, clock: Clock) -> str:
+    return moment(event.time, clock) or typed_time(event)

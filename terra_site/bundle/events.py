@@ -35,6 +35,7 @@ OWN_WORDS = frozenset({"said", "thought", "believed", "planned"})
 EXITS = frozenset({"died", "removed"})
 # In an imported missed turn, what stands before the harness's own words.
 THE_LOG_HAS = "The log has: "
+TIME_AS_TYPED = "time_as_typed"
 
 
 class Event(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
@@ -59,6 +60,7 @@ class Event(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=Fa
     - `from`: in `moved`, the place left; the event's `place` is the place reached.
     - `cites`: in `believed`, the seqs of the memories that the belief rests on.
     - `reason`: in `turn_missed`, the outcome of the call that gave no decision.
+    - `time_as_typed`: an imported time that has several readings, or none. `time` is then None.
     - `cause`: in `died`, what killed the actor.
     """
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from terra_site.bundle import Agent, Bundle, Event, Kind
-from terra_site.bundle.clock import moment
+from terra_site.bundle.clock import moment_of
 from terra_site.bundle.events import OWN_WORDS
 from terra_site.bundle.manifest import Player
 
@@ -57,7 +57,7 @@ def lines_of(bundle: Bundle) -> Iterator[ExportedLine]:
             player=speaker.player_at(event.step) if speaker else Player(),
             to=[cast[id].name if id in cast else id for id in event.to],
             place=places.get(event.place or "", event.place),
-            time=moment(event.time, manifest.clock),
+            time=moment_of(event, manifest.clock),
         )
 
 

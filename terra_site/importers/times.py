@@ -3,8 +3,9 @@
 import math
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import UTC, date, datetime
-from typing import Literal
+from typing import Literal, get_args
 
 from dateutil import parser
 
@@ -15,11 +16,14 @@ from terra_site.bundle.manifest import Clock
 UNIX_TIME = 1e8
 DAY_NUMBERS = (43_831, 54_789)  # 2020 to 2050
 LONGEST_SPELLING = 60
-_NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?([eE][+-]?\d+)?")
+SLIP = 300
+"""The seconds by which a row may be out of order, where a time has no date."""
+_LIKELIER = 10
+NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?([eE][+-]?\d+)?")
 CLOCK_ONLY = re.compile(r"\d{1,2}:\d\d(:\d\d(\.\d+)?)?\s*([ap]\.?m\.?)?", re.IGNORECASE)
 _SHORT_DATE = re.compile(r"(?<![\d:./-])(\d{1,2})([./-])(\d{1,2})\2(\d{4}|\d\d)(?![\d:])")
 _COMPACT = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d([0-2]\d[0-5]\d([0-5]\d)?)?")
-_NUMBERED_DAY = re.compile(r"day\s*(\d{1,5})\b[\s,:-]*(.*)", re.IGNORECASE)
+NUMBERED_DAY = re.compile(r"day\s*(\d{1,5})\b[\s,:-]*(.*)", re.IGNORECASE)
 _DAY_WORD = re.compile(r"^day\W*", re.IGNORECASE)
 _LAST_DAY = 99_999
 _SIGNED_ZONE = re.compile(r"(?:GMT|UTC)\s*(?=[+-]\d)|(?<=\d )\([\w ]+\)$")
@@ -29,9 +33,9 @@ _ZONES = {
     **{"WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3},
     **{"SGT": 8, "HKT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13},
 }
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
-DateOrder = Literal["day", "month", "year"]
+DateOrder = Literal["month", "day", "year"]
 """What comes first in a date such as 03/04/05."""
 
 
@@ -46,48 +50,52 @@ def day_number(cell: str) -> int | None:
 
 
 def _number(cell: str) -> float | None:
-    return float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None
+    return float(cell.replace(",", ".")) if NUMBER.fullmatch(cell) else None
 
 
 class Times:
     """Reads one column. It is shown every cell first, to learn which of 03/04 is the day."""
 
     def __init__(self, cells: Iterable[str]) -> None:
-        self._order = _date_order(_unless_day_numbers(cells))
+        self.date_orders = _date_orders(_unless_day_numbers(cells))
+        """One for each way in which its dates can be read. The first is used."""
         self.clock: Clock = "none"
         self.start: datetime | None = None
         self._midnight = 0.0
-        self._latest = 0.0
+        self._latest = -math.inf
 
     def seconds(self, cell: str) -> float | None:
         """On the run's clock: from midnight of its first day, or as given."""
         if not cell:
             return None
-        if numbered := _NUMBERED_DAY.fullmatch(cell):
+        if numbered := NUMBERED_DAY.fullmatch(cell):
             return self._on("days", _on_day(int(numbered[1]), numbered[2]))
         number = None if _COMPACT.fullmatch(cell) else _number(cell)
         if number is not None and abs(number) < UNIX_TIME:
             return self._on("elapsed", number)
-        moment = _parsed(cell, self._order) if number is None else _from_unix(number)
+        order = self.date_orders[0]
+        moment = parsed(cell, order) if number is None else _from_unix(number)
         if self.start is None:
             self.start = moment
             self._midnight = moment.replace(hour=0, minute=0, second=0, microsecond=0).timestamp()
         seconds = moment.timestamp() - self._midnight
-        if moment.date() == _EPOCH.date():
-            # With no date, a clock that falls back by half a day has passed midnight.
-            seconds += SECONDS_PER_DAY * round((self._latest - seconds) / SECONDS_PER_DAY + 0.25)
+        if moment.date() == EPOCH.date() and self._latest > -math.inf:
+            # With no date, a clock that falls back has passed midnight.
+            seconds += SECONDS_PER_DAY * math.ceil(
+                (self._latest - SLIP - seconds) / SECONDS_PER_DAY
+            )
         self._latest = seconds
         return self._on("days", seconds)
 
     @property
     def created(self) -> str | None:
-        dated = self.start and self.start.date() != _EPOCH.date()
+        dated = self.start and self.start.date() != EPOCH.date()
         return self.start.isoformat(timespec="seconds") if self.start and dated else None
 
     def begin_at(self, seconds: float) -> None:
         """Count from the day of this earlier time, where a table is not in order."""
         self._midnight += seconds // SECONDS_PER_DAY * SECONDS_PER_DAY
-        self._latest = 0.0
+        self._latest = -math.inf
 
     def _on(self, clock: Clock, seconds: float) -> float:
         if self.clock not in ("none", clock):
@@ -110,56 +118,62 @@ def _unless_day_numbers(cells: Iterable[str]) -> Iterator[str]:
         )
 
 
-def _date_order(cells: Iterable[str]) -> DateOrder:
+def _date_orders(cells: Iterable[str]) -> list[DateOrder]:
+    """A run goes on from day to day, so a reading that spreads it ten times as far is dropped."""
     found = {match.groups() for cell in cells if (match := _SHORT_DATE.search(cell))}
-    dates = {(int(first), int(second), int(third)) for first, _, second, third in found}
-    if _span(dates, 0, 1, 2) < min(_span(dates, 2, 1, 0), _span(dates, 2, 0, 1)):
-        return "year"
-    firsts, seconds = {date[0] for date in dates}, {date[1] for date in dates}
-    if max(firsts | seconds, default=0) > 12:
-        return "day" if max(firsts) > 12 else "month"
-    if any(mark == "." for _, mark, _, _ in found):
-        return "day"
-    if len(firsts) > 1 and len(seconds) > 1:
-        raise BadTime("could have the day or the month first. Write dates as 2026-03-04")
-    # A run goes on from day to day, not from month to month.
-    return "day" if len(firsts) > 1 else "month"
+    dates = [{order: _date(order, *each) for order in get_args(DateOrder)} for each in found]
+    if not (dates := [each for each in dates if any(each.values())]):
+        return ["month"]
+    readings: dict[tuple[date, ...], DateOrder] = {}
+    for order in get_args(DateOrder):
+        if len(days := tuple(day for each in dates if (day := each[order]))) == len(dates):
+            readings.setdefault(days, order)
+    spans = {order: (max(days) - min(days)).days for days, order in readings.items()}
+    likely = [order for order in spans if spans[order] <= _LIKELIER * min(spans.values())]
+    return likely or ["month", "day"]
 
 
-def _span(dates: set[tuple[int, int, int]], year: int, month: int, day: int) -> float:
-    """The days that the dates cover, if their numbers stand in these positions."""
-    try:
-        days = [date(2000 + each[year] % 100, each[month], each[day]) for each in dates]
-        return (max(days) - min(days)).days
-    except ValueError:
-        return math.inf
+def _date(order: DateOrder, first: str, mark: str, second: str, third: str) -> date | None:
+    if (order == "month" and mark == "." and int(second) <= 12) or (
+        order == "year" and not len(first) == len(third) == 2
+    ):
+        return None
+    year, month, day = {
+        "month": (third, first, second),
+        "day": (third, second, first),
+        "year": (first, second, third),
+    }[order]
+    with suppress(ValueError):
+        return date(int(year) + 2000 * (len(year) == 2), int(month), int(day))
+    return None
 
 
 def _on_day(day: int, clock: str) -> float:
     if clock and not CLOCK_ONLY.fullmatch(clock):
         raise BadTime("has a day, but no time of day such as 08:30")
-    since_midnight = _parsed(clock, "month").timestamp() if clock else 0.0
+    since_midnight = parsed(clock, "month").timestamp() if clock else 0.0
     return (day - 1) * SECONDS_PER_DAY + since_midnight
 
 
-def _parsed(cell: str, order: DateOrder) -> datetime:
+def parsed(cell: str, order: DateOrder, default: datetime = EPOCH) -> datetime:
+    """What the cell leaves unsaid is taken from `default`."""
     try:
         if _COMPACT.fullmatch(cell):
             moment = datetime.strptime(cell.ljust(14, "0"), "%Y%m%d%H%M%S")
         else:
             moment = datetime.fromisoformat(cell)
     except ValueError:
-        moment = _parsed_loosely(cell, order)
+        moment = _parsed_loosely(cell, order, default)
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-def _parsed_loosely(cell: str, order: DateOrder) -> datetime:
+def _parsed_loosely(cell: str, order: DateOrder, default: datetime) -> datetime:
     is_short = bool(_SHORT_DATE.search(cell))
     try:
         moment: datetime = parser.parse(
             # dateutil reads GMT+1 as POSIX does, as an hour behind.
             _SIGNED_ZONE.sub("", cell).strip()[:LONGEST_SPELLING],
-            default=_EPOCH,
+            default=default,
             dayfirst=is_short and order == "day",
             yearfirst=is_short and order == "year",
             tzinfos=_offset_of,

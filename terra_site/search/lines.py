@@ -7,7 +7,7 @@ import msgspec
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle, Event, Player
 from terra_site.bundle.addresses import line_address
-from terra_site.bundle.clock import moment
+from terra_site.bundle.clock import moment_of
 
 
 class SearchLine(msgspec.Struct, kw_only=True, gc=False):
@@ -40,7 +40,7 @@ def line_of(run: Run, event: Event) -> SearchLine:
         player=player.stand_in,
         kind=event.kind,
         place=event.place and run.place_name(event.place),
-        time=moment(event.time, run.manifest.clock),
+        time=moment_of(event, run.manifest.clock),
         text=event.text,
         url=line_address(run.id, event.seq),
     )

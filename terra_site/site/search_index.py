@@ -17,7 +17,7 @@ from terra_site.analysis.rubrics.in_force import rubrics_in_force
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle, Event, Player
 from terra_site.bundle.addresses import LINES_PER_PAGE, rubric_address
-from terra_site.bundle.clock import moment
+from terra_site.bundle.clock import moment_of
 from terra_site.search.directory import LEAST_SEGMENTS, directory_of
 from terra_site.search.facets import FIELDS, INTERVIEW, REASONING, value_counts
 from terra_site.search.lines import in_archive_order
@@ -129,7 +129,7 @@ def _write_run(bundle: Bundle, entry: Path) -> None:
 def _row(run: Run, event: Event) -> tuple[object, ...]:
     player = run.player_of(event)
     who = (event.actor and run.name_of(event.actor), player and player.model_label)
-    where = (event.place and run.place_name(event.place), moment(event.time, run.manifest.clock))
+    where = (event.place and run.place_name(event.place), moment_of(event, run.manifest.clock))
     row = (*who, lab_class((player or Player()).lab), event.kind, *where, event.text)
     if event.kind == INTERVIEW and "address" in event.data:
         return *row, event.seq, event.data["address"]

@@ -11,7 +11,7 @@ from terra_site.analysis.rubrics.standing import Standing
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle, Event, Player
 from terra_site.bundle.addresses import agent_address, line_address, run_address
-from terra_site.bundle.clock import clock_time, moment
+from terra_site.bundle.clock import clock_time, moment_of, typed_time
 from terra_site.site.building.cache import Cache
 from terra_site.site.project.publishing import Publishing
 
@@ -80,11 +80,11 @@ class RunView:
         return agent_address(self.run.id, agent)
 
     def time(self, event: Event) -> str:
-        return clock_time(event.time, self.run.manifest.clock)
+        return clock_time(event.time, self.run.manifest.clock) or typed_time(event)
 
     def moment(self, event: Event) -> str:
         day = f"Day {event.day}" if event.day else ""
-        when = moment(event.time, self.run.manifest.clock)
+        when = moment_of(event, self.run.manifest.clock)
         return when if when.startswith("Day") else ", ".join(filter(None, (day, when)))
 
 

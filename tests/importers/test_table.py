@@ -71,7 +71,6 @@ def test_a_file_as_people_save_it_gives_the_same_run(tmp_path, variant):
     [
         ("speaker,mood\nAda,glad", "no 'text' column"),
         ("speaker,text,time\nAda,Hi,soon", "talk.csv:2: the time 'soon'"),
-        ("speaker,text,time\nAda,Hi,01/02/2026\nAda,Hi,03/04/2026", "day or the month first"),
         ("speaker,text,time\nAda,Hi,46037.33\nAda,Hi,46037.34", "spreadsheet's day numbers"),
         ("speaker,text\nAda,Hi,there", "talk.csv:2: 3 cells"),
         ('speaker,text\nAda,"Hi', "talk.csv:2"),

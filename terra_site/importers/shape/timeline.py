@@ -4,12 +4,13 @@ import math
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from terra_site.bundle.events import day_of
+from terra_site.bundle.events import TIME_AS_TYPED, day_of
 from terra_site.bundle.manifest import Clock
 from terra_site.errors import BadInput
 from terra_site.importers.shape.turns import LoggedTurn
 from terra_site.importers.shape.vocabulary import is_missing
-from terra_site.importers.times import CLOCK_ONLY, BadTime, Times
+from terra_site.importers.time_doubts import doubt_about
+from terra_site.importers.times import CLOCK_ONLY, LONGEST_SPELLING, BadTime, Times
 
 _ADVICE = "To import it without times, remove 'time' from its map."
 
@@ -27,7 +28,15 @@ class Timeline:
             self._times = Times(map(self._cell, turns()))
         except BadTime as fault:
             raise BadInput(f"{name}: the time column {fault}.") from None
-        earliest = self._check(name, turns())
+        self._doubt = doubt_about(map(self._cell, turns()))
+        if len(self._times.date_orders) > 1:
+            self._doubt = f"could have the {' or the '.join(self._times.date_orders)} first"
+        if self._doubt:
+            self.warnings.append(
+                f"Times shown as typed, with no date or length: they {self._doubt}. "
+                "To settle it, write them as 2026-03-04 09:30, or as seconds."
+            )
+        earliest = 0.0 if self._doubt else self._check(name, turns())
         # A log that has its own days and also dates has the dates of the machine that ran it.
         self._is_stopwatch = bool(days) and self._times.start is not None
         self._origin = earliest if self._is_stopwatch else 0.0
@@ -45,9 +54,13 @@ class Timeline:
         """Its time on the run's clock, and its day."""
         day = None if turn.day is None else turn.day + self._day_shift
         with suppress(BadTime):
-            if (time := self._times.seconds(self._cell(turn))) is not None:
+            if not self._doubt and (time := self._times.seconds(self._cell(turn))) is not None:
                 return time - self._origin, day_of(time) if self.clock == "days" else day
         return None, day
+
+    def as_typed(self, turn: LoggedTurn) -> dict[str, str]:
+        """What its lines' `data` keeps of a time that is not on the run's clock."""
+        return {TIME_AS_TYPED: turn.time[:LONGEST_SPELLING]} if self._cell(turn) else {}
 
     def _cell(self, turn: LoggedTurn) -> str:
         if turn.day is not None and CLOCK_ONLY.fullmatch(turn.time):

@@ -71,6 +71,7 @@ class RunWriter:
         to = self._company.addressed(turn.to, may_be_strangers=is_talk or bool(self._map.kind))
         audience = self._company.addressed(turn.audience, may_be_strangers=False)
         time, day = self._timeline.when(turn)
+        typed = self._timeline.as_typed(turn) if time is None else {}
         place = self._places.id_of(turn.place)
         shared = {"time": time, "day": day, "actor": actor, "scene": turn.scene or None}
         for part in turn.parts:
@@ -83,7 +84,7 @@ class RunWriter:
                 "to": () if is_aside else to,
                 "audience": () if is_aside else tuple(id for id in audience if id != actor),
                 "text": self._text(part, turn),
-                "data": part.data,
+                "data": part.data | typed,
             }
 
     def _text(self, part: RowPart, turn: LoggedTurn) -> str:
