@@ -42,6 +42,13 @@ def test_the_manuals_example(tmp_path):
     assert {event.day for event in run.events()} == {1}
 
 
+def test_a_row_is_private_however_a_spreadsheet_marks_it(tmp_path):
+    (tmp_path / "map.yml").write_text("speaker: who\ntext: words\nprivate: kept\n")
+    rows = "".join(f"Ada,Hm.,{mark}\n" for mark in ("TRUE", "1.0", "Y", "x", "0.0", "N", ""))
+    (run,) = import_log(tmp_path, f"who,words,kept\n{rows}", "log.csv", map=tmp_path / "map.yml")
+    assert [event.kind for event in run.events()] == ["thought"] * 4 + ["said"] * 3
+
+
 def test_a_field_that_no_row_has_is_named(tmp_path):
     (tmp_path / "map.yml").write_text("speaker: speeker\ntext: text\nscene: _file\n")
     (run,) = import_log(tmp_path, TALK, "talk.csv", map=tmp_path / "map.yml")

@@ -27,7 +27,7 @@ _LONGEST_LABEL = 200
 _OF_A_PARENT = ("_parent", "_root", "_beside")
 _TOOLS = ("tool", "function", "ipython", "toolresult")
 _SELF = {"self"}
-_YES = ("true", "yes", "1", "private", "hidden", "secret")
+_YES = ("true", "t", "yes", "y", "x", "1", "1.0", "private", "hidden", "secret")
 
 
 class LoggedTurn(msgspec.Struct, array_like=True, kw_only=True):

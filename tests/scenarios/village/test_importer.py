@@ -63,6 +63,13 @@ def test_both_saved_forms_and_an_archive_give_the_same_events(bundle, tmp_path):
     assert events_bytes(imported(compressed)) == events_bytes(imported(archive)) == expected
 
 
+def test_a_conversation_that_is_held_again_in_the_same_words_is_kept(tmp_path):
+    again = {f"movement/{n}.json": {"persona": STEPS[n - 3]} for n in (4, 5)}
+    events = Bundle(imported(save(tmp_path / "twice", STORED | again))).events()
+    said = [(event.step, event.scene) for event in events if event.kind == "said"]
+    assert said == [(2, "chat-1")] * 2 + [(5, "chat-2")] * 2
+
+
 def test_a_conversation_that_every_record_repeats_is_told_once(bundle):
     assert [(e.step, e.actor, e.to, e.text) for e in bundle.events() if e.kind == "said"] == [
         (2, "standin-one", ("standin-two",), "Is that my kite?"),

@@ -42,7 +42,7 @@ class _SimulationConverter:
         self._people, self._places, self._times = Names(), Names(), Times(())
         self._tiles: dict[str, Counter[tuple[float, float]]] = defaultdict(Counter)
         self._where: dict[str, str | None] = {}
-        self._chats: set[object] = set()
+        self._chats = 0
 
     def write(self, writer: BundleWriter) -> Fields:
         try:
@@ -71,14 +71,18 @@ class _SimulationConverter:
             changed = [
                 (name, states[name]) for name in sorted(states) if before.get(name) != states[name]
             ]
+            going_on: set[object] = {state.chat for state in before.values()}
             for name, state in changed:
                 if name not in before or state.description != before[name].description:
                     if place := name in before and self._where[name]:
                         self._tiles[place][before[name].movement] += 1
                     yield from ({"time": time, **event} for event in self._takes_up(name, state))
                 before[name] = state
+            # Every record repeats the whole conversation, for both speakers, while it lasts.
             for name, state in changed:
-                yield from ({"time": time, **line} for line in self._conversation(name, state))
+                if state.chat not in going_on:
+                    going_on.add(state.chat)
+                    yield from ({"time": time, **line} for line in self._conversation(name, state))
         for name, state in before.items():
             self._tiles[self._where[name] or ""][state.movement] += 1
 
@@ -103,16 +107,15 @@ class _SimulationConverter:
         }
 
     def _conversation(self, name: str, state: State) -> Iterator[Fields]:
-        """Every record repeats the whole of it, for both speakers, for as long as it lasts."""
-        if state.chat and state.chat not in self._chats:
-            self._chats.add(state.chat)
+        if state.chat:
+            self._chats += 1
             speakers = dict.fromkeys(
                 self._people.id_of(one) for one in (*(s for s, _ in state.chat), name)
             )
             setting = {
                 "kind": Kind.SAID,
                 "place": self._where[name],
-                "scene": f"chat-{len(self._chats)}",
+                "scene": f"chat-{self._chats}",
             }
             for speaker, text in state.chat:
                 actor = self._people.id_of(speaker)
