@@ -110,13 +110,13 @@ def test_a_study_on_a_cluster_outlives_a_killed_worker(tmp_path, monkeypatch):
     assert len(server.received) * 120e-6 <= sum(map(spent_by, bundles)) <= 1
 
 
-def comparisons(folder, copies=1, runs=4, rotation=2, **manifest):
+def comparisons(folder, copies=1, runs=4, rotation=2, every=1, **manifest):
     """Of a study in which Beta's lines are about twice as long as Alpha's."""
     design = StudyDesign(
         replicates=runs, rotation_period=rotation, primary_measures=("words_per_line", "crimes")
     )
-    for run in design.runs("s"):
-        lines = [said("ada", "word " * 10), said("bo", "word " * (20 + run.replicate % 2))]
+    for n, run in enumerate(list(design.runs("s"))[::every], 1):
+        lines = [said("ada", "word " * 10), said("bo", "word " * (20 + n % 2))]
         study = StudyMembership(id="s", replicate=run.replicate, design=design)
         cast = [agent("ada"), agent("bo", "Beta")]
         write_bundle(folder / "runs" / run.id, lines * copies, cast, study=study, **manifest)
@@ -136,6 +136,12 @@ def test_two_runs_are_too_few_and_unrotated_labs_support_nothing(tmp_path):
     assert (
         comparisons(tmp_path / "fixed", rotation=1)["words_per_line"]["verdict"] == "not supported"
     )
+
+
+def test_runs_that_all_have_one_casting_support_nothing_though_the_study_rotates(tmp_path):
+    row = comparisons(tmp_path, runs=8, every=2)["words_per_line"]
+    assert float(row["p"]) < 0.001
+    assert row["verdict"] == "not supported"
 
 
 def test_no_crime_in_three_runs_is_a_count_and_an_exposure(tmp_path):

@@ -147,7 +147,6 @@ class _Study:
                 yield self._claim(CHANCE, observed, chance)
 
     def _within(self, measure: str) -> Iterator[Claim]:
-        confounded = not self._alone and self._design.rotation_period == 1
         for condition in self._conditions:
             for facet in ("lab", "tier"):
                 groups = sorted(self._cells[condition, facet].items())
@@ -155,6 +154,7 @@ class _Study:
                     Side(group + self._where(condition), measure, own) for group, own in groups
                 ]
                 for first, second in combinations(sides, 2):
+                    confounded = not self._alone and self._never_rotated(first, second)
                     yield replace(self._claim(WITHIN, first, second), confounded=confounded)
 
     def _between(self, measure: str) -> Iterator[Claim]:
@@ -177,7 +177,14 @@ class _Study:
                 [(model, alone)] = own.items()
                 company = Side(f"{model} in mixed company", measure, models[mixed].get(model, []))
                 claim = self._claim(DRIFT, company, Side(f"{model} alone", measure, alone))
-                yield replace(claim, confounded=self._design.rotation_period == 1)
+                yield replace(claim, confounded=self._never_rotated(company))
+
+    def _never_rotated(self, *sides: Side) -> bool:
+        """Whether the runs that count all have one casting, as when every other run has failed."""
+        period = self._design.rotation_period
+        runs = ({o.run for o in side.observations if side.measure in o.values} for side in sides)
+        shared = set.intersection(*runs)
+        return len({(self._placed[run].replicate or 0) % period for run in shared}) < 2
 
     def _claim(self, topic: str, first: Side, second: Side) -> Claim:
         is_paired = topic == CHANCE or (
