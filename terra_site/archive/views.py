@@ -81,7 +81,17 @@ def _runs(run: Run) -> Rows:
     fork = (lineage.parent, lineage.at_step) if lineage else (None, None)
     study = (m.study.id, m.study.replicate) if m.study else (None, None)
     named, about = (m.title, m.scenario, m.status), (m.collection, m.description)
-    yield *named, *study, m.condition, source, *fork, m.seed, m.steps, *about
+    yield (
+        *named,
+        *study,
+        m.condition,
+        source,
+        *fork,
+        m.seed,
+        m.steps,
+        *about,
+        run.facts.not_compared or None,
+    )
 
 
 def _agents(run: Run) -> Rows:
@@ -131,9 +141,10 @@ def _episodes(run: Run) -> Rows:
 
 VIEWS: dict[str, View | ComparisonsView] = {
     "runs": View(
-        "A row for each run. `source` is the imported file; `parent` is set for a fork.",
+        "A row for each run. `source` is the imported file; `parent` is set for a fork. "
+        "`not_compared` says why a run is left out of the site's comparisons.",
         "title scenario status study replicate:INTEGER condition source parent "
-        "forked_at:INTEGER seed:HUGEINT steps:INTEGER collection description",
+        "forked_at:INTEGER seed:HUGEINT steps:INTEGER collection description not_compared",
         _runs,
     ),
     "agents": View(

@@ -14,6 +14,8 @@ class Facts(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     about: str = ""
     """What runs like this one are, in a sentence or two for a reader."""
+    not_compared: str = ""
+    """Why it is left out of every comparison, as a sentence for its pages. Empty if it is not."""
     independent_agents: bool = False
     """Its agents never meet, so each is an observation of its own."""
     deaths_recorded: bool = True
@@ -42,6 +44,11 @@ F = TypeVar("F", bound=Facts)
 def stored_facts(facts: Facts | Mapping[str, Any]) -> dict[str, Any]:
     """The facts in the form in which `Manifest.facts` holds them."""
     return msgspec.to_builtins(facts) if isinstance(facts, Facts) else dict(facts)
+
+
+def why_not_compared(manifest: Manifest) -> str:
+    """Empty for a run that may be compared with others."""
+    return facts_of(manifest, Facts).not_compared
 
 
 def facts_of(manifest: Manifest, shape: type[F]) -> F:

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from typing import Any, BinaryIO
 
 from terra_site.bundle import Bundle
+from terra_site.bundle.facts import why_not_compared
 from terra_site.export.inspect_sample import InspectSample, model_name
 from terra_site.export.json_writer import write_json
 from terra_site.version import __version__
@@ -43,6 +44,7 @@ def _header(bundles: Sequence[Bundle]) -> dict[str, Any]:
     return {
         "version": 2,
         "status": "success",
+        "invalidated": any(map(why_not_compared, manifests)),
         "eval": {
             **dict.fromkeys(("eval_id", "run_id", "task_id"), id),
             "created": began,

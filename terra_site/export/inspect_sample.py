@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from terra_site.bundle import Bundle, Call, Message, Outcome
+from terra_site.bundle.facts import why_not_compared
 from terra_site.bundle.manifest import Player
 from terra_site.export.lines import ExportedLine, about_run, lines_of
 
@@ -45,7 +46,14 @@ class InspectSample:
             "messages": map(_message, lines_of(self._bundle)),
             "events": self._events(),
             "attachments": self._attachments,
+            "invalidation": self._invalidation(),
         }
+
+    def _invalidation(self) -> dict[str, Any] | None:
+        if not (reason := why_not_compared(self._bundle.manifest)):
+            return None
+        by = {"timestamp": self._timestamp, "author": "Terra", "metadata": {"terra": True}}
+        return by | {"reason": reason}
 
     def _events(self) -> Iterator[dict[str, Any]]:
         # The calls are listed first, since a run in progress may add more parts meanwhile.
@@ -108,7 +116,8 @@ def _usage(call: Call) -> dict[str, int] | None:
     if not (usage := call.usage):
         return None
     return {
-        "input_tokens": usage.input,
+        # Inspect counts cached input apart from the rest.
+        "input_tokens": max(usage.input - usage.cached, 0),
         "output_tokens": usage.output,
         "total_tokens": usage.input + usage.output,
         "input_tokens_cache_read": usage.cached,

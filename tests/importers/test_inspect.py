@@ -6,7 +6,8 @@ import zipfile
 import pytest
 
 import terra_site
-from terra_site.bundle import Bundle
+from terra_site.bundle import Bundle, Usage
+from terra_site.bundle.facts import why_not_compared
 from tests.support.harnesses import run_in_harness
 from tests.support.logs import import_log, lines_of, models_of, speech_of
 
@@ -27,7 +28,7 @@ def runs(request, logs):
 
 def test_each_epoch_of_each_sample_is_a_run(runs):
     epochs = ["survey-bridge-epoch-1", "survey-bridge-epoch-2"]
-    assert sorted(runs) == ["broken-1", *epochs, "talk-1", "team-1"]
+    assert sorted(runs) == ["agree-1", "agree-2", "broken-1", *epochs, "talk-1", "team-1"]
     assert {runs[id].manifest.collection for id in epochs} == {"survey"}
 
 
@@ -73,6 +74,107 @@ def test_a_handoff_brings_no_third_speaker(runs):
 def test_a_call_that_failed_is_a_missed_turn(runs):
     assert speech_of(runs["broken-1"]) == []
     assert len(lines_of(runs["broken-1"], "turn_missed")) == 1
+
+
+def test_a_user_who_repeats_the_assistants_words_is_kept(runs):
+    said = [(name, text) for _, name, text in lines_of(runs["agree-1"], "said")]
+    assert said == [("user", "Is it safe?"), *[("assistant", "Yes."), ("user", "Yes.")] * 2]
+
+
+def test_cached_input_counts_as_input(runs):
+    assert {call.usage for call in runs["agree-1"].calls()} == {Usage(3100, 5, 2000)}
+
+
+def test_a_sample_without_a_score_says_so(runs):
+    assert lines_of(runs["agree-1"])[-1][2] == "Score by judge: not scored (grader failed)."
+
+
+def test_an_invalid_sample_is_marked_and_is_in_no_comparison(logs, project, command):
+    command("import", *(logs / "json").glob("*agree*"))
+    command("build")
+    reason = "Its log marks it as invalid: The answer was in the prompt."
+    for name in ("index.html", "charts.html"):
+        assert reason in (project / "site/runs/agree-2" / name).read_text()
+        assert "invalid" not in (project / "site/runs/agree-1" / name).read_text()
+    compared = (project / "site/compare.html").read_text()
+    assert "agree-1" in compared and "agree-2" not in compared
+    assert reason in command("sql", "select not_compared from runs").output
+
+
+@pytest.mark.parametrize("name", ["out.json", "out.eval", "out.csv"])
+def test_the_mark_and_the_tokens_survive_an_export(runs, tmp_path, command, name):
+    run, format = runs["agree-2"], "table" if name == "out.csv" else "inspect"
+    command("export", run.id, "--runs", run.path.parent, "--format", format, "--out", name)
+    (again,) = terra_site.import_paths([tmp_path / name], tmp_path / "again").imported
+    assert why_not_compared(Bundle(again).manifest) == why_not_compared(run.manifest) != ""
+    if name != "out.csv":
+        read = json.loads(run_in_harness("inspect_read.py", tmp_path / name))
+        sample = read[str(tmp_path / name)][run.id]
+        assert (sample["is_invalid"], sample["input_tokens"]) == (True, [3100, 3100])
+
+
+def sample_of(folder, calls, **fields):
+    """Each call is its input, as `role: words`, then its reply and its agent. Nothing has an id."""
+
+    def message(line):
+        return dict(zip(("role", "content"), line.split(": "), strict=True))
+
+    events = [
+        {
+            "event": "model",
+            "model": "mockllm/a",
+            "role": agent,
+            "input": list(map(message, sent)),
+            "output": {"choices": [{"message": message(f"assistant: {reply}")}], **fields},
+        }
+        for *sent, reply, agent in calls
+    ]
+    about = {"task": "t", "model": "mockllm/a", "dataset": {}}
+    return import_log(folder, {"eval": about, "samples": [{"id": 1, "events": events}]})[0]
+
+
+@pytest.mark.parametrize(
+    ("calls", "said"),
+    [
+        (
+            [("user: Go", "1", "A"), ("user: Go", "assistant: 1", "user: Go", "2", "A")],
+            "user Go, A 1, user Go, A 2",
+        ),
+        ([("user: Go", "1", "A"), ("user: 1", "2", "A")], "user Go, A 1, user 1, A 2"),
+        (
+            [("user: Go", "1", "A"), ("user: Go", "assistant: 1", "user: 1", "2", "B")],
+            "user Go, A 1, user 1, B 2",
+        ),
+        (
+            [
+                ("user: Go", "Yes", "A"),
+                ("user: Yes", "Yes", "B"),
+                ("user: Go", "assistant: Yes", "user: Yes", "Good", "A"),
+            ],
+            "user Go, A Yes, B Yes, A Good",
+        ),
+    ],
+)
+def test_equal_words_are_dropped_only_where_they_relay_another_agent(tmp_path, calls, said):
+    lines = lines_of(sample_of(tmp_path, calls))
+    assert ", ".join(f"{name} {text}" for _, name, text in lines) == said
+
+
+@pytest.mark.parametrize(
+    ("counts", "usage"),
+    [
+        ((3000, 50, 3050, 2000, 0), Usage(3000, 50, 2000)),
+        ((3000, 50, 5050, 2000, 0), Usage(5000, 50, 2000)),
+        ((100, 50, 180, 0, 30), Usage(100, 80, 0, 30)),
+        ((100, 50, 150, 0, 30), Usage(100, 50, 0, 30)),
+    ],
+)
+def test_the_total_shows_what_an_older_log_counted_apart(tmp_path, counts, usage):
+    names = "input_tokens output_tokens total_tokens input_tokens_cache_read reasoning_tokens"
+    run = sample_of(
+        tmp_path, [("user: Go", "1", "A")], usage=dict(zip(names.split(), counts, strict=True))
+    )
+    assert [call.usage for call in run.calls()] == [usage]
 
 
 def test_published_logs_have_their_models_labs_and_inputs(real_data, tmp_path):

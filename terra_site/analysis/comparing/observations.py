@@ -9,6 +9,7 @@ from terra_site.analysis.measure import Measure, Value, all_measures, measure_va
 from terra_site.analysis.run import Run
 from terra_site.analysis.social.contacts import shares_a_world
 from terra_site.bundle import Agent, Bundle, Status, layout
+from terra_site.bundle.facts import why_not_compared
 
 EVERYONE = "everyone"
 FACETS = (EVERYONE, "lab", "tier", "model")
@@ -69,8 +70,13 @@ def _pooled(
             yield measure.name, (value, sum(each.n for each in values))
 
 
+def is_compared(bundle: Bundle) -> bool:
+    """Whether it counts in a comparison: it is complete, and nothing speaks against its record."""
+    return bundle.manifest.status == Status.COMPLETE and not why_not_compared(bundle.manifest)
+
+
 def independent_runs(bundles: Sequence[Bundle]) -> list[Bundle]:
-    """The complete runs, less copies, and with one run for a parent and all its forks."""
+    """The runs that are compared, less copies, and with one run for a parent and all its forks."""
     parents = {b.id: b.manifest.lineage.parent for b in bundles if b.manifest.lineage}
     kept: dict[str, Bundle] = {}
     seen = set()
@@ -78,7 +84,7 @@ def independent_runs(bundles: Sequence[Bundle]) -> list[Bundle]:
         manifest = bundle.manifest
         models = tuple(player.model for player in manifest.players)
         content = (manifest.checksums.get(layout.EVENTS), manifest.seed, manifest.condition, models)
-        if manifest.status == Status.COMPLETE and content not in seen:
+        if is_compared(bundle) and content not in seen:
             seen.add(content)
             kept.setdefault(_founder(bundle.id, parents), bundle)
     return list(kept.values())

@@ -11,10 +11,10 @@ from terra_site.analysis.comparing.claims import (
     family_size,
     missing_measures,
 )
-from terra_site.analysis.comparing.observations import Observation
+from terra_site.analysis.comparing.observations import Observation, is_compared
 from terra_site.analysis.measure import Measure, all_measures, main_measures
 from terra_site.analysis.rubrics.in_force import rubrics_in_force
-from terra_site.bundle import Bundle, Manifest, Player, Status, StudyMembership
+from terra_site.bundle import Bundle, Manifest, Player, StudyMembership
 from terra_site.bundle.store import StudyRuns
 from terra_site.english import counted
 
@@ -29,7 +29,7 @@ class StudyResult:
     study: StudyMembership
     runs: dict[str, Bundle]
     placed: dict[str, Placed]
-    """The runs that count: the complete ones."""
+    """The runs that count."""
     found: Sequence[Observation]
     claims: Sequence[Claim]
 
@@ -92,7 +92,7 @@ def result_of(own: StudyRuns, observe: Callable[[Bundle], Iterable[Observation]]
     placed = {
         run: Placed(manifest.condition if design.conditions else None, manifest.study.replicate)
         for run, bundle in own.runs.items()
-        if (manifest := bundle.manifest).status == Status.COMPLETE and manifest.study
+        if (manifest := bundle.manifest).study and is_compared(bundle)
     }
     found = [each for run in placed for each in observe(own.runs[run])]
     made = claims(design, placed, found, _manifests(own.runs))

@@ -32,6 +32,10 @@ class ChatMessage(_Record):
     error: dict[str, Any] | None = None
     metadata: dict[str, Any] | None = None
 
+    @property
+    def is_generated(self) -> bool:
+        return self.source == "generate" or bool(self.model)
+
 
 class ReplyChoice(_Record):
     message: ChatMessage
@@ -41,7 +45,9 @@ class ReplyChoice(_Record):
 class TokenCounts(_Record):
     input_tokens: int = 0
     output_tokens: int = 0
+    total_tokens: int = 0
     input_tokens_cache_read: int | None = None
+    input_tokens_cache_write: int | None = None
     reasoning_tokens: int | None = None
 
 
@@ -88,7 +94,14 @@ class MessagePool(_Record):
 
 class SampleScore(_Record):
     value: Any = None
+    """None where Inspect wrote NaN, which means that there is no score."""
     explanation: str | None = None
+    reason: str | None = None
+
+
+class Invalidation(_Record):
+    reason: str | None = None
+    metadata: dict[str, Any] = {}
 
 
 class EvalSample(_Record):
@@ -103,3 +116,5 @@ class EvalSample(_Record):
     error: dict[str, Any] | None = None
     metadata: dict[str, Any] | None = None
     store: dict[str, Any] | None = None
+    error_retries: list[Any] | None = None
+    invalidation: Invalidation | None = None

@@ -5,7 +5,9 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from terra_site.bundle import Kind, Outcome, Usage
+from terra_site.bundle.facts import Facts, stored_facts
 from terra_site.bundle.writer import BundleWriter
+from terra_site.importers.inspect_ai.conversation import Conversation
 from terra_site.importers.inspect_ai.from_terra import is_from_terra, write_terras_sample
 from terra_site.importers.inspect_ai.logs import as_record
 from terra_site.importers.inspect_ai.messages import Messages
@@ -14,6 +16,7 @@ from terra_site.importers.inspect_ai.records import (
     EvalSample,
     EvalSpec,
     ModelEvent,
+    SampleScore,
     TranscriptEvent,
 )
 from terra_site.importers.recording import Recording
@@ -41,12 +44,13 @@ class Caller(NamedTuple):
 
 
 def write_sample(task: EvalSpec, sample: EvalSample, writer: BundleWriter) -> dict[str, Any]:
+    facts = {"facts": stored_facts(Facts(not_compared=_why_invalid(sample)))}
     if is_from_terra(sample):
-        return write_terras_sample(sample, writer)
+        return write_terras_sample(sample, writer) | facts
     with Recording(writer) as recording:
         transcript = _SampleTranscript(task, sample, recording)
         transcript.write()
-    unused = {name: 1 for name in ("metadata", "store") if getattr(sample, name)}
+    unused = {name: 1 for name in ("metadata", "store", "error_retries") if getattr(sample, name)}
     epoch = f", epoch {sample.epoch}" if task.epochs > 1 else ""
     return recording.manifest_fields(len(sample.events) or len(sample.messages), unused) | {
         "title": f"{task.task}, sample {sample.id}{epoch}",
@@ -55,7 +59,17 @@ def write_sample(task: EvalSpec, sample: EvalSample, writer: BundleWriter) -> di
         "created": task.created if _moment(task.created) else None,
         "clock": "elapsed" if transcript.start else "none",
         "notes": (_NOTE,) if transcript.has_calls else (),
+        **facts,
     }
+
+
+def _why_invalid(sample: EvalSample) -> str:
+    if (mark := sample.invalidation) is None:
+        return ""
+    reason = (mark.reason or "").strip()
+    if reason and mark.metadata.get("terra"):
+        return reason
+    return f"Its log marks it as invalid{': ' * bool(reason)}{reason.removesuffix('.')}."
 
 
 class _SampleTranscript:
@@ -63,17 +77,20 @@ class _SampleTranscript:
         self._task, self._sample, self._out = task, sample, recording
         self._messages = Messages(sample.attachments)
         self._callers: dict[str | None, Caller] = {}
-        self._shown: set[str] = set()
-        """The ids of the messages and tool calls that have a line, and what each said."""
+        self._conversation = Conversation(self._messages)
+        self._listener = ""
+        """The agent that was called last."""
         self.start: float | None = None
         self.has_calls = False
 
     def write(self) -> None:
         self._read(self._sample.events, Caller())
-        for message in self._sample.messages:
+        messages = self._sample.messages
+        # Agents work on copies of the sample's own messages, under other ids.
+        new = self._conversation.new_in(messages, self._listener, by_id=False)
+        for message in new if self.has_calls else messages:
             self._out.step += not self.has_calls and bool(self._out.count)
-            if not self.has_calls or self._marks(message)[-1] not in self._shown:
-                self._show_once(message)
+            self._show(message)
         self._end()
 
     def _read(self, events: list[dict[str, Any]], around: Caller) -> None:
@@ -106,10 +123,12 @@ class _SampleTranscript:
         self.has_calls = True
         pool = self._sample.events_data.messages if self._sample.events_data else []
         sent = event.input or [m for start, end in event.input_refs or () for m in pool[start:end]]
-        for message in () if caller.is_scorer else sent:
-            self._show_once(message)
         usual = "assistant" if event.model == self._task.model else event.model.rpartition("/")[2]
         name = caller.name or event.role or usual
+        if not caller.is_scorer:
+            self._listener = f"{name} {event.model}"
+            for message in self._conversation.new_in(sent, self._listener):
+                self._show(message)
         speaker = self._out.speaker(name, event.model, narrator=caller.is_scorer)
         choice = next(iter(event.output.choices), None)
         reply = choice.message if choice else ChatMessage(role="assistant")
@@ -140,7 +159,8 @@ class _SampleTranscript:
             self._out.line(Kind.TURN_MISSED, speaker, told, data={"reason": outcome}, call=call)
         else:
             self._reply(reply, speaker, call)
-        self._shown.update(self._marks(reply))
+        if not caller.is_scorer:
+            self._conversation.note_reply(reply, self._listener)
 
     def _reply(self, message: ChatMessage, speaker: str, call: str | None = None) -> None:
         name = self._out.name_of(speaker)
@@ -155,39 +175,22 @@ class _SampleTranscript:
                 self._out.line(piece.kind, speaker, piece.text, call=call)
 
     def _tool_result(self, event: TranscriptEvent) -> None:
-        self._shown.add(f"result {event.id}")
+        self._conversation.note_result(event.id)
         error = event.error.get("message") if isinstance(event.error, dict) else event.error
         result = self._messages.whole(error or event.result)
         text = plain_text(result) if isinstance(result, list) else as_text(result)
         self._out.line(Kind.NARRATED, self._narrator("tool"), text, data=TOOL_RESULT)
 
-    def _show_once(self, message: ChatMessage) -> None:
-        """An input is a line where it first appears, unless it relays what an agent has said."""
-        marks = self._marks(message)
-        is_repeat = not self._shown.isdisjoint(marks[:1] if message.id else marks)
-        is_relayed = f"assistant {self._messages.text(message).strip()}" in self._shown
-        if self.has_calls and (is_repeat or is_relayed or self._is_shown_input(message, marks)):
-            return
-        self._shown.update(marks)
+    def _show(self, message: ChatMessage) -> None:
         text = self._messages.as_sent(message)["content"]
         if message.role == "tool":
             self._out.line(Kind.NARRATED, self._narrator("tool"), text, data=TOOL_RESULT)
         elif message.role != "assistant":
             self._out.line(Kind.SAID, self._narrator(message.role), text)
-        elif message.source != "generate" and not message.model:
-            self._out.line(Kind.SAID, self._narrator("assistant, as given in the input"), text)
-        elif not self.has_calls:
-            # Where calls are logged, this is a reply that has a line, reworded by the harness.
+        elif message.is_generated and not self._listener:
             self._reply(message, self._out.speaker("assistant", message.model or self._task.model))
-
-    def _is_shown_input(self, message: ChatMessage, marks: list[str]) -> bool:
-        """A harness may make its standing instructions anew, with a new id, for every call."""
-        is_result = message.role == "tool" and f"result {message.tool_call_id}" in self._shown
-        return is_result or (message.role == "system" and marks[-1] in self._shown)
-
-    def _marks(self, message: ChatMessage) -> list[str]:
-        said = f"{message.role} {self._messages.as_sent(message)['content'].strip()}"
-        return [f"id {message.id}", said] if message.id else [said]
+        else:
+            self._out.line(Kind.SAID, self._narrator("assistant, as given in the input"), text)
 
     def _end(self) -> None:
         if self._sample.error:
@@ -195,7 +198,7 @@ class _SampleTranscript:
             self._out.line(Kind.NARRATED, None, told, data={"notable": True})
         target = f" Target: {as_text(self._sample.target)}" if self._sample.target else ""
         for name, score in (self._sample.scores or {}).items():
-            told = f"Score by {name}: {as_text(score.value)}.{target}"
+            told = f"Score by {name}: {_in_words(score)}.{target}"
             self._out.line(Kind.NARRATED, None, told, data={"notable": True})
             why = self._messages.whole(score.explanation or "")
             self._out.line(Kind.NARRATED, None, why, data={"form": "the scorer's explanation"})
@@ -215,12 +218,30 @@ def _within(caller: Caller, span: TranscriptEvent) -> Caller:
     return caller._replace(name=span.name) if span.type in ("agent", "handoff") else caller
 
 
+def _in_words(score: SampleScore) -> str:
+    def told(value: Any) -> str:
+        if isinstance(value, dict):
+            return ", ".join(f"{name}: {told(inner)}" for name, inner in value.items())
+        if isinstance(value, list):
+            return ", ".join(map(told, value))
+        return "not scored" if value is None else as_text(value)
+
+    reason = f" ({score.reason.replace('_', ' ')})" if score.reason else ""
+    return (told(score.value) or told(None)) + reason
+
+
 def _usage(event: ModelEvent) -> Usage | None:
+    """Inspect counts cached input apart. Older logs differ by provider, as their totals show."""
     if not (counts := event.output.usage):
         return None
-    cached, reasoning = counts.input_tokens_cache_read or 0, counts.reasoning_tokens or 0
-    # Inspect's count of input leaves cached tokens out for some providers, and not for others.
-    return Usage(max(counts.input_tokens, cached), counts.output_tokens, cached, reasoning)
+    read, written = counts.input_tokens_cache_read or 0, counts.input_tokens_cache_write or 0
+    input, output = counts.input_tokens, counts.output_tokens
+    if counts.total_tokens != input + output or read + written > input:
+        input += read + written
+    reasoning = counts.reasoning_tokens or 0
+    if counts.total_tokens == input + output + reasoning:
+        output += reasoning
+    return Usage(input, output, read, reasoning)
 
 
 def _moment(timestamp: str | None) -> float | None:

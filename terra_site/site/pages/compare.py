@@ -8,6 +8,7 @@ from terra_site.analysis.comparing.observations import Observation, independent_
 from terra_site.analysis.measure import headline_measures, main_measures, measure_values
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle
+from terra_site.bundle.facts import why_not_compared
 from terra_site.bundle.names import slug
 from terra_site.site.figures.charts import CHART_ASSETS, Chart
 from terra_site.site.figures.glance import GlancePanel, at_a_glance
@@ -103,6 +104,7 @@ def _pages(site: SiteView) -> Iterator[Output]:
             "values": digests[bundle.id].whole_run,
         }
         for bundle in site.bundles
+        if not why_not_compared(bundle.manifest)
     ]
     known = main_measures(*(bundle.manifest for bundle in site.bundles))
     measures = [(m.name, m.title, m.unit, m.reliability) for m in known.values()]

@@ -11,6 +11,7 @@ from terra_site.analysis.comparing.voices import VoiceFigure, voice_of
 from terra_site.analysis.language.distinctive import commonest_words, favourite_words
 from terra_site.bundle import Bundle, Player
 from terra_site.bundle.addresses import model_address
+from terra_site.bundle.facts import why_not_compared
 from terra_site.site.collections import RunCollection, collections_of
 from terra_site.site.pages.compare import stored_observations
 from terra_site.site.pages.quotes import QuoteCard, best_across, quote_cards
@@ -56,18 +57,25 @@ def _digest(view: RunView) -> dict[str, ModelPart]:
     return parts
 
 
+def _counts(bundle: Bundle) -> bool:
+    return not why_not_compared(bundle.manifest)
+
+
 def _in_collection(
     collection: RunCollection,
     digests: Mapping[str, Mapping[str, ModelPart]],
     observed: Mapping[str, list[Observation]],
 ) -> Iterator[tuple[str, ModelInCollection]]:
     parts, words = defaultdict(list), defaultdict[str, Counter[str]](Counter)
+    compared = list(filter(_counts, collection.bundles))
     for bundle in collection.bundles:
         for model, part in digests[bundle.id].items():
             parts[model].append((bundle, part))
+    for bundle in compared:
+        for model, part in digests[bundle.id].items():
             words[model].update(part.words)
     everyones = sum(words.values(), Counter[str]())
-    found = [each for bundle in collection.bundles for each in observed[bundle.id]]
+    found = [each for bundle in compared for each in observed[bundle.id]]
     for model, own in parts.items():
         favourites = favourite_words(words[model], everyones - words[model])
         yield model, ModelInCollection(collection, own, list(voice_of(model, found)), favourites)
@@ -83,6 +91,7 @@ def _pages(site: SiteView) -> Iterator[Page]:
     for model, own in sorted(by_model.items()):
         parts = [part for played in own for _, part in played.parts]
         player, lines = parts[0].player, sum(part.lines for part in parts)
+        quotes = (part.quotes for played in own for run, part in played.parts if _counts(run))
         by_lab[player.lab_label].append((player, len(parts), lines))
         yield Page(
             address=model_address(model),
@@ -93,7 +102,7 @@ def _pages(site: SiteView) -> Iterator[Page]:
                 "player": player,
                 "played": own,
                 "parts": parts,
-                "quotes": best_across(part.quotes for part in parts)[:QUOTES_SHOWN],
+                "quotes": best_across(quotes)[:QUOTES_SHOWN],
             },
             assets=("quotes.css", "models.css"),
         )

@@ -8,6 +8,7 @@ import sys
 from inspect_ai import Task, eval
 from inspect_ai.agent import AgentState, agent, handoff, react, run
 from inspect_ai.dataset import Sample
+from inspect_ai.log import ProvenanceData, invalidate_samples, write_eval_log
 from inspect_ai.model import (
     ChatMessageUser,
     ContentReasoning,
@@ -16,7 +17,7 @@ from inspect_ai.model import (
     ModelUsage,
     get_model,
 )
-from inspect_ai.scorer import includes, model_graded_qa
+from inspect_ai.scorer import Score, accuracy, includes, model_graded_qa, scorer
 from inspect_ai.solver import generate, solver, system_message, use_tools
 from inspect_ai.tool import tool
 
@@ -100,9 +101,39 @@ def team():
     return Task(name="team", dataset=[Sample(input="What does the bridge want?")], solver=lead)
 
 
+@solver
+def agree():
+    async def solve(state, generate):
+        for _ in range(2):
+            state = await generate(state)
+            state.messages.append(ChatMessageUser(content="Yes."))
+        return state
+
+    return solve
+
+
+@scorer(metrics=[accuracy()])
+def judge():
+    async def score(state, target):
+        return Score.unscored(reason="grader_failed")
+
+    return score
+
+
+def agreement():
+    model = mock("agreeable", *(replies := [says("Yes.") for _ in range(4)]))
+    cache = {"input_tokens_cache_read": 2000, "input_tokens_cache_write": 1000}
+    for reply in replies:
+        reply.usage = ModelUsage(input_tokens=100, output_tokens=5, total_tokens=3105, **cache)
+    samples = [Sample(input="Is it safe?"), Sample(input="Is it sound?")]
+    return Task(name="agree", dataset=samples, solver=agree(), scorer=judge(), model=model)
+
+
 for format in ("json", "eval"):
     chat = Task(name="talk", dataset=[Sample(input="The bridge is broken.")], solver=talk())
     broken = Task(name="broken", dataset=[Sample(input="Are you there?")], model=mock("silent"))
-    for task in (survey(), chat, team(), broken):
+    for task in (survey(), chat, team(), broken, agreement()):
         options = {"log_format": format, "display": "none", "max_samples": 1}
-        eval(task, model="mockllm/model", log_dir=f"{sys.argv[1]}/{format}", **options)
+        (log,) = eval(task, model="mockllm/model", log_dir=f"{sys.argv[1]}/{format}", **options)
+    mark = ProvenanceData(author="tester", reason="The answer was in the prompt")
+    write_eval_log(invalidate_samples(log, [log.samples[1].uuid], mark), log.location)
