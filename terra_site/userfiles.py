@@ -21,7 +21,7 @@ from pydantic_core import ErrorDetails
 
 from terra_site.decoding import encoding_of
 from terra_site.errors import BadInput, listing, nearest, suggest
-from terra_site.yaml_values import AsTypedLoader, Yaml11Loader
+from terra_site.yaml_values import AsTypedLoader, Yaml11Loader, line_cut_at_hash
 
 MAX_BYTES = 4_000_000
 MAX_NODES = 200_000
@@ -75,6 +75,22 @@ def yaml_text(settings: object) -> str:
 
 
 def read_text(path: Path) -> str:
+    """The file's text. YAML is checked here, since a run must go on reading what it has frozen."""
+    text = _decoded(path)
+    if path.suffix.lower() in (".yml", ".yaml"):
+        _check_nothing_is_cut(text, path)
+    return text
+
+
+def _check_nothing_is_cut(text: str, path: Path, free_text: range = range(0)) -> None:
+    if line := line_cut_at_hash(text, free_text):
+        raise BadInput(
+            f"{path}:{line}: the value would be cut at the '#', which starts a comment in YAML. "
+            "Put quotes round the whole value. If it is a comment, put two spaces before the '#'."
+        )
+
+
+def _decoded(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise BadInput(f"{path}: larger than the limit of {MAX_BYTES // 1_000_000} MB.")
@@ -92,8 +108,9 @@ class YamlFile:
     root: yaml.Node | None
 
     @classmethod
-    def read(cls, path: Path) -> "YamlFile":
-        text = read_text(path)
+    def read(cls, path: Path, *, is_foreign: bool = False) -> "YamlFile":
+        """`is_foreign` for another program's file, which means just what YAML says."""
+        text = _decoded(path) if is_foreign else read_text(path)
         # JSON is YAML, but for tabs. Within its strings a tab is always escaped.
         is_json = path.suffix.lower() == ".json"
         return cls.parse(text.replace("\t", " ") if is_json else text, str(path))
@@ -136,6 +153,13 @@ class YamlFile:
                 for keys, detail in placed
             ]
             raise BadInput("\n".join(dict.fromkeys(faults))) from None
+
+    def check_is_whole(self, key: str) -> None:
+        """For a key whose values are any text at all, so that `42 #b` may be one."""
+        node, path = self._find([key])[0], Path(self.name)
+        if node and node is not self.root:
+            span = range(node.start_mark.index, node.end_mark.index + 1)
+            _check_nothing_is_cut(_decoded(path), path, span)
 
     def within(self, keys: KeyPath) -> "YamlFile":
         """The file as if the section at `keys` lay over its top level, for finding lines."""

@@ -5,11 +5,16 @@ Dates, times, keys and `yes`, `no`, `on` and `off` are text, which a switch stil
 """
 
 import re
+from contextlib import suppress
 from typing import Any
 
 import yaml
 
 _TAG = "tag:yaml.org,2002:"
+# A number, a switch or a name such as `scripted/planner`, which no sentence goes on from.
+_SETTING = re.compile(r"[-+]?[\d.:_]+|True|False|[a-z~./][^\s]*")
+_UNFINISHED = re.compile(r"\s(?:a|an|the|of|in|on|to|with|and|or|press)\Z", re.IGNORECASE)
+_AFTER_ONE_SPACE = re.compile(r"[ \xa0]#+(?P<gap> *)(?P<first>\S?)")
 
 
 class _Spelt:
@@ -48,6 +53,28 @@ class AsTypedLoader(Yaml11Loader):
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         self.flatten_mapping(node)
         return {key.value: self.construct_object(value, deep) for key, value in node.value}
+
+
+def line_cut_at_hash(text: str, free_text: range = range(0)) -> int | None:
+    """The first line where a `#` that starts a comment may be meant as text: `Boat #3 sinks`.
+
+    A comment is beyond doubt after two spaces or a closing quote, and as `# words`. Within the
+    span `free_text`, even a value that looks like a number or a name may go on.
+    """
+    with suppress(yaml.YAMLError):  # It is reported when the text is parsed.
+        for event in yaml.parse(text, AsTypedLoader) if " #" in text else ():
+            if isinstance(event, yaml.ScalarEvent) and not event.style and event.end_mark:
+                after = _AFTER_ONE_SPACE.match(text, event.end_mark.index)
+                if after and _may_go_on(event.value, after, event.end_mark.index in free_text):
+                    return event.end_mark.line + 1
+    return None
+
+
+def _may_go_on(value: str, comment: re.Match[str], is_free: bool) -> bool:
+    is_joined, is_numbered = comment["first"] and not comment["gap"], comment["first"].isdigit()
+    if _SETTING.fullmatch(value) and not is_free:
+        return bool(is_joined and is_numbered and value.isalpha())
+    return bool(is_joined or (value and is_numbered) or _UNFINISHED.search(value))
 
 
 def _text(loader: yaml.SafeLoader, node: yaml.ScalarNode) -> str:

@@ -70,3 +70,51 @@ def test_a_question_mark_needs_no_quotes():
         "text": "Are you real? Truly?",
         "asks": ["Who?", "Why ?"],
     }
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "redact:\n  - Flat #4 Elm Street",
+        "redact:\n  - Flat # 4 Elm Street",
+        "\nredact: [Flat #4 Elm Street]",
+        "redact:\r\n  - channel #ops",
+        "redact:\n  - 42 #b",
+        "redact:\n  - #ops",
+        "\nredact: #ops",
+        "\nauthor: Team #one",
+        "\nauthor: team #1",
+        "collections:\n  Phones: They press the # key.",
+    ],
+)
+def test_text_that_a_hash_would_cut_is_refused_with_its_line(tmp_path, typed):
+    with pytest.raises(BadInput, match=r"publish\.yml:2: .*cut at the '#'"):
+        read_publishing(written(tmp_path / "publish.yml", typed).parent)
+
+
+def test_comments_and_quoted_hashes_mean_what_they_did(tmp_path):
+    typed = """redact: #the list
+  - Ann Lee # a neighbour
+  - Bo  #2
+  - "Flat #4" #hers
+  - C#
+#downloads: false
+downloads: true #for now
+generator: material #for now
+quotes: # 2 of them
+  pin:
+    - run: first
+      seq: 3 #4 is better
+author: |
+  Team #1
+"""
+    read, _ = read_publishing(written(tmp_path / "publish.yml", typed).parent)
+    assert (read.redact, read.author) == (["Ann Lee", "Bo", "Flat #4", "C#"], "Team #1\n")
+
+
+def test_a_file_that_a_config_names_is_checked_but_one_frozen_in_a_run_is_not(tmp_path):
+    text = "- name: Ada\n  about: Sails boat #3 daily"
+    written(tmp_path / "people.yml", text)
+    with pytest.raises(BadInput, match=r"people\.yml:2: .*cut at the '#'"):
+        read_plan(written(tmp_path / "a.yml", f"{CONFIG}personas: people.yml"))
+    assert YamlFile.parse(text, "frozen").data == [{"name": "Ada", "about": "Sails boat"}]

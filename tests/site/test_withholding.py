@@ -162,3 +162,19 @@ def test_a_run_in_progress_and_a_clone_with_converted_line_ends_are_redacted(pro
         path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
     write(project, {"publish.yml": "redact: [qzriver]"})
     assert b"qzriver" not in everything_in(build(project))
+
+
+def test_numbers_go_however_they_are_spaced_and_a_names_parts_are_listed(project):
+    data = {"account": 482100, "amount": 482100.0, "more": [{"tel": 2071234567}], "qzage": 47}
+    lines = [
+        said("ada", "Ring Marta Crumb on (020) 7123 4567, or 02071234567. Marta owes 482,100."),
+        {"kind": "acted", "actor": "ada", "text": "Ada pays.", "data": data | {"kept": 482101}},
+    ]
+    write_bundle(project / "runs/chat", lines)
+    write(project, {"publish.yml": "redact: [Marta Crumb, 020 7123 4567, 482100, 47]"})
+    site = built(project)
+    published = everything_in(site.path)
+    assert re.findall(rb'7123 ?4567|482,?100|"qzage":47', published) == []
+    assert b'"kept":482101' in published
+    [warning] = site.warnings
+    assert "'Marta Crumb' is blanked only in full. These are left: Marta." in warning

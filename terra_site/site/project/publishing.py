@@ -102,6 +102,7 @@ class Publishing(_Choices):
 def read_publishing(project: Path) -> tuple[Publishing, YamlFile]:
     path = _find_file(project)
     file = YamlFile.read(path) if path else YamlFile(FILE_NAME, None, None)
+    file.check_is_whole("redact")
     return file.validate(Publishing, file.data or {}), file
 
 

@@ -35,8 +35,12 @@ _HASHES = frozenset({"fingerprint", "digest", "identity", "parent_identity", "ru
 _IDS = frozenset(
     {"id", "actor", "agent", "place", "to", "audience", "call", "scene", "from", "home"}
 )
-# A number this large may be a phone's or an account's. Smaller ones are counts that pages need.
-_LONG_NUMBER = 1_000_000
+# Places in the run, which nobody wrote.
+_POSITIONS = frozenset({"seq", "cites", "memories", "events", "lines", "asked", "at_step", "step"})
+# Pages calculate with these, so one that is withheld is left out.
+_QUANTITIES = frozenset({"amount", "wanted", "seconds"})
+# Under Terra's own keys, a smaller whole number is a count that a page needs.
+_LONG_NUMBER = 1000
 _PROMPT_HASH = re.compile(r"(?<=:)[0-9a-f]{12,}(?=:)")
 
 
@@ -56,6 +60,7 @@ class _Copier:
         self._model_inputs = model_inputs
         self._new_ids = replaced_ids(bundle.manifest, redactor)
         self._given_out = set(self._new_ids.values())
+        self._agents = {agent.id for agent in bundle.manifest.cast}
 
     def copy(self, bundle: Bundle, target: Path) -> None:
         self._copy_bundle(bundle, target)
@@ -114,15 +119,26 @@ class _Copier:
                 return type(value)(self.value(item, key) for item in value)
             case msgspec.Struct():
                 return self.record(value)
-            case int() if abs(value) >= _LONG_NUMBER and self._redactor.text(str(value)) == MARK:
+            case int() | float() if key not in _POSITIONS and self._is_withheld(value, key):
                 return MARK
         return value
+
+    def _is_withheld(self, number: float, key: str) -> bool:
+        written = str(abs(number)).removesuffix(".0")
+        if isinstance(number, bool) or not (spans := self._redactor.spans(written)):
+            return False
+        is_ours = written.isdigit() and (is_term(key) or key in self._agents)
+        is_withheld = abs(number) >= _LONG_NUMBER or (spans == [(0, len(written))] and not is_ours)
+        self._redactor.changes += is_withheld
+        return is_withheld
 
     def _pairs(self, pairs: Mapping[str, Any]) -> dict[str, Any]:
         copy: dict[str, Any] = {}
         for key, item in pairs.items():
             name = self._new_ids.get(key) or self._unless_term(key)
-            copy[unused(name, copy) if name in copy else name] = self.value(item, key)
+            shown = self.value(item, key)
+            if not (key in _QUANTITIES and shown == MARK):
+                copy[unused(name, copy) if name in copy else name] = shown
         return copy
 
     def _text(self, text: str, key: str) -> str:

@@ -8,7 +8,7 @@ import msgspec
 
 from terra_site.site.project.publishing import Pattern
 from terra_site.site.withholding.escapes import Span, Unescaped
-from terra_site.site.withholding.literals import is_whole, literal_pattern, word_round
+from terra_site.site.withholding.literals import is_whole, literal_pattern, name_parts, word_round
 
 MARK = "[redacted]"
 MOST_LONGER_WORDS = 20
@@ -25,6 +25,8 @@ class Matches(msgspec.Struct):
     used: set[int] = set()
     longer_words: dict[int, set[str]] = {}
     """Words that hold a rule's text, and were left."""
+    parts: dict[int, set[str]] = {}
+    """Words of a full name that stood alone, and were left."""
 
 
 class Redactor:
@@ -36,11 +38,21 @@ class Redactor:
             for rule in rules
         ]
         self._anchored = any(_ANCHOR.search(r.regex) for r in rules if isinstance(r, Pattern))
+        self._parts_unseen = {
+            (number, part): literal_pattern(part)
+            for number, rule in enumerate(rules)
+            for part in (name_parts(rule) if isinstance(rule, str) else ())
+        }
         self.changes = 0
-        self.matches = Matches(set(), defaultdict(set))
+        self.matches = Matches(set(), defaultdict(set), defaultdict(set))
 
     def text(self, text: str) -> str:
-        return self.blanked(text, self.spans(text))
+        left = self.blanked(text, self.spans(text))
+        for (number, part), pattern in list(self._parts_unseen.items()):
+            if any(is_whole(left, *found.span()) for found in pattern.finditer(left)):
+                self.matches.parts[number].add(part)
+                del self._parts_unseen[number, part]
+        return left
 
     def alias(self, name: str) -> str:
         """The name, redacted, with its rule's number so that two such names stay apart."""

@@ -23,3 +23,6 @@ def rule_warnings(
             more = " and more" if len(longer) >= MOST_LONGER_WORDS else ""
             problem = f"'{text}' is blanked as a whole word. These are left: {listed}{more}."
             yield file.fault(["redact", number], problem)
+        if parts := sorted({word for each in matches for word in each.parts.get(number, ())}):
+            problem = f"'{text}' is blanked only in full. These are left: {', '.join(parts)}."
+            yield file.fault(["redact", number], f"{problem} Add any that should go too.")
