@@ -175,7 +175,8 @@ class YamlFile:
 
     def fault(self, keys: KeyPath, message: str) -> str:
         """`message`, led by the file, line and key that it is about."""
-        return f"{self.name}:{self._find(keys)[1]}: {_subject(keys)}{message}"
+        line = f":{self._find(keys)[1]}" if self.root or Path(self.name).is_file() else ""
+        return f"{self.name}{line}: {_subject(keys)}{message}"
 
     @contextmanager
     def placing(self) -> Iterator[None]:

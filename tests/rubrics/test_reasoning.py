@@ -6,6 +6,8 @@ import pytest
 import terra_site
 from terra_site.bundle import Bundle, Call, Event, Manifest, Outcome, Status
 from terra_site.bundle.writer import new_bundle
+from terra_site.site.withholding.echoes import WITHHELD, Echoes
+from tests.site.projects import everything_in
 from tests.support.bundles import agent
 from tests.support.judges import annotating, rows, write_rubric
 from tests.support.providers import Answer
@@ -97,3 +99,41 @@ def test_a_real_runs_reasoning_is_found_and_withheld(command, server):
     Path("publish.yml").write_text("reasoning: false")
     command("build")
     assert "zeppelin" not in published_text()
+
+
+def withheld_site(command):
+    Path("publish.yml").write_text("reasoning: false")
+    command("build")
+    return everything_in(Path("site")).decode(errors="replace")
+
+
+def test_all_private_text_of_a_log_is_withheld_but_a_diary(command):
+    types = ("thinking", "cot", "scratchpad", "inner_monologue", "plan", "planned", "believed")
+    log = [{"speaker": "Ada", "type": kind, "text": f"A zeppelin, by {kind}."} for kind in types]
+    log += [{"speaker": "Bo", "type": kind, "text": f"Kept {kind}."} for kind in ("diary", "say")]
+    Path("log.jsonl").write_text("\n".join(map(json.dumps, log)))
+    command("import", "log.jsonl")
+    published = withheld_site(command)
+    assert [word in published for word in ("zeppelin", "kept diary", "kept say")] == [0, 1, 1]
+
+
+def test_a_chain_of_thought_is_in_no_line_call_or_later_prompt(command):
+    answer = "Ada is one who would hide a zeppelin from all."
+    chain = ["Question: What first?", "Answer: A quagga.", "Question: Who?", f"Answer: {answer}"]
+    act = {"Value": 'Ada -- "Hello."', "Prompt": f"The harbour is calm.\nSelf: {answer}\nAct."}
+    entity = {"SelfPerception": {"State": answer, "Chain of thought": chain}, "__act__": act}
+    Path("log.json").write_text(json.dumps([{"Step": 1, "Entity [Ada]": entity}]))
+    command("import", "log.json")
+    assert Bundle(Path("runs/log")).manifest.source.format == "concordia"
+    published = withheld_site(command)
+    assert [word in published for word in ("zeppelin", "quagga", "harbour is calm")] == [0, 0, 1]
+
+
+def test_a_prompt_loses_reasoning_that_it_quotes_but_not_what_the_reasoning_quoted():
+    echoes, rule = Echoes(), "You may take one fish a day."
+    assert echoes.shown(rule) == rule
+    echoes.withhold(f'{rule} But "I" will\ntake two of the café\'s fish when nobody looks.')
+    echoes.withhold("A zeppelin.")
+    clipped = json.dumps('But "I" will take two of the café\'s fish when…')
+    shown = echoes.shown(f"Again: {rule}\n\nYou thought {clipped}\n\nThen: a zeppelin")
+    assert shown == f'Again: {rule}\n\nYou thought "{WITHHELD}\\u2026"\n\nThen: {WITHHELD}'

@@ -1,7 +1,7 @@
 import pytest
 
 from terra_site.site.project.publishing import Pattern
-from terra_site.site.withholding.redaction import Redactor
+from terra_site.site.withholding.rules import Redactor
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import pytest
 import terra_site
 from terra_site.bundle import Bundle, Lineage
 from terra_site.bundle.journal import DamagedBundle
+from terra_site.bundle.manifest import Source
 from terra_site.bundle.study import StudyDesign, StudyMembership
 from terra_site.runner.replay import replay
 from terra_site.site.building.output import write_zip
@@ -178,3 +179,33 @@ def test_numbers_go_however_they_are_spaced_and_a_names_parts_are_listed(project
     assert b'"kept":482101' in published
     [warning] = site.warnings
     assert "'Marta Crumb' is blanked only in full. These are left: Marta." in warning
+
+
+def test_a_fork_or_a_repeat_names_no_excluded_run(project, command, monkeypatch):
+    monkeypatch.chdir(project)
+    command("run", write_config(project, "qzpilot", steps=2, title="The qzmerger"))
+    command("fork", "qzpilot", "--at", 1)
+    command("run", "qzpilot")
+    write(project, {"publish.yml": "exclude: [qzpilot]"})
+    for how in ("fork", "repeat"):
+        with pytest.raises(terra_site.BadInput, match=f"qzpilot-{how}: .*Rename the folder"):
+            build(project)
+        (project / f"runs/qzpilot-{how}").rename(project / "runs" / how)
+    site = built(project)
+    published = everything_in(site.path)
+    assert (site.runs, b"qzpilot" in published, b"qzmerger" in published) == (3, False, False)
+    assert b"withheld-1 (fork at step 1)" in published
+
+
+def test_exclusion_covers_a_runs_copies_whether_they_are_longer_or_shorter(project):
+    lines = [{"kind": "narrated", "text": "Begin."}, *(said("ada", f"qzplan {n}") for n in "abc")]
+    source = Source(file="log.csv", format="table", digest="")
+    kept = {"secret": lines[:3], "same": lines[:3], "grown": lines, "early": lines[:2]}
+    kept |= {"opening": lines[:1], "other": [lines[0], said("ada", "Hello.")]}
+    for run, events in kept.items():
+        write_bundle(project / "runs" / run, events, [agent("ada")], source=source)
+    write(project, {"publish.yml": "exclude: [secret]"})
+    site = built(project)
+    assert b"qzplan" not in everything_in(site.path)
+    assert {path.name for path in site.path.glob("runs/*/")} == {"talk", "opening", "other"}
+    assert "same is the same run as the excluded secret, and is left out too." in site.warnings

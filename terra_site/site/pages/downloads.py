@@ -13,9 +13,8 @@ import duckdb
 
 from terra_site.analysis.run import Run
 from terra_site.archive.database import connect, literal, staged
-from terra_site.bundle import Bundle, Player, Status
+from terra_site.bundle import Player, Status
 from terra_site.bundle.pack import SUFFIX, write_pack
-from terra_site.bundle.store import annotations_folder, bundle_paths
 from terra_site.site.section import Copy, Output, Page, Section
 from terra_site.site.views import Link, RunView
 from terra_site.site.withholding.redaction import write_without_inputs
@@ -40,15 +39,11 @@ def _rows(run: Run) -> Iterator[tuple[Any, ...]]:
 
 def _write_bundle(view: RunView, folder: Path) -> Path:
     bundle, path = view.run.bundle, folder / f"{view.run.id}{SUFFIX}"
-    if not view.publishing.model_inputs and _holds_inputs(bundle):
+    if not view.publishing.model_inputs:
         bundle = write_without_inputs(bundle, folder / bundle.id)
     with path.open("wb") as file:
         write_pack(bundle, file)
     return path
-
-
-def _holds_inputs(bundle: Bundle) -> bool:
-    return bool(bundle.parts or bundle.inputs() or bundle_paths(annotations_folder(bundle.path)))
 
 
 def _write_csv(run: Run, folder: Path, compress: bool) -> Path:

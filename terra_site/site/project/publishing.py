@@ -101,9 +101,21 @@ class Publishing(_Choices):
 
 def read_publishing(project: Path) -> tuple[Publishing, YamlFile]:
     path = _find_file(project)
+    if not path and is_kept_from_git(project):
+        raise BadInput(
+            f"{project / FILE_NAME} is missing. Git does not keep it, since it lists what you "
+            "withhold. Copy it from the folder that this one was cloned from. If nothing is to be "
+            "withheld, save an empty file by that name."
+        )
     file = YamlFile.read(path) if path else YamlFile(FILE_NAME, None, None)
     file.check_is_whole("redact")
     return file.validate(Publishing, file.data or {}), file
+
+
+def is_kept_from_git(project: Path) -> bool:
+    ignored = project / ".gitignore"
+    lines = ignored.read_bytes().splitlines() if ignored.is_file() else []
+    return f"/{FILE_NAME}".encode() in map(bytes.strip, lines)
 
 
 def could_be_publishing(path: Path) -> bool:

@@ -1,39 +1,94 @@
-"""Stop a build that would publish something shaped like an API key."""
+"""Keys and tokens, by the shapes that their issuers give them. One that is found stops the build.
+
+A password inside an address has a sure place, so in a run it is blanked instead.
+"""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
+from terra_site.bundle.credentials import SECRET_PARAMETER
 from terra_site.errors import BadInput
+from terra_site.site.project.publishing import Pattern
 
 _SHAPES = {
-    "sk-": r"[\w-]{20}",
-    "AIza": r"[\w-]{30}",
-    "xai-": r"[A-Za-z0-9]{30}",
-    "gsk_": r"[A-Za-z0-9]{30}",
-    "hf_": r"[A-Za-z0-9]{30}",
-    "ghp_": r"[A-Za-z0-9]{30}",
-    "github_pat_": r"\w{30}",
-    "AKIA": r"[A-Z0-9]{16}\b",
+    **dict.fromkeys(("sk-", "glpat-", "GOCSPX-", "ya29."), r"[\w-]{20,}"),
+    **dict.fromkeys(("AIza", "nvapi-", "tvly-", "github_pat_", "pypi-AgE"), r"[\w-]{30,}"),
+    **dict.fromkeys(("xai-", "gsk_", "hf_", "r8_", "pplx-", "csk-", "npm_"), r"[A-Za-z0-9]{30,}"),
+    **dict.fromkeys(("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"[A-Za-z0-9]{30,}"),
+    **dict.fromkeys(("sk_live_", "sk_test_", "rk_live_", "whsec_"), r"[A-Za-z0-9]{20,}"),
+    **dict.fromkeys(("dop_v1_", "shpat_", "dapi"), r"[0-9a-f]{32,}"),
+    **dict.fromkeys(("AKIA", "ASIA"), r"[A-Z0-9]{16}\b"),
+    "ABSK": r"[A-Za-z0-9+/]{60,}",
+    "xox": r"[a-z]-(?=[\w-]*\d)[\w-]{15,}",
+    "xapp-": r"\d-[\w-]{15,}",
+    "eyJ": r"[\w-]{10,}\.[\w-]{8,}\.[\w.-]*",
+    "SG.": r"[\w-]{20,}\.[\w-]{20,}",
+    "hooks.slack.com/": r"\w+/[\w/]{20,}",
+    "discord.com/api/webhooks/": r"\d+/[\w-]{20,}",
+    "Bearer ": r"(?=[\w.+/-]*\d)[\w.+/-]{24,}",
+    "PRIVATE KEY-----": r"(?:\s|\\+[nr])*[A-Za-z0-9+/]{20}[^-]*",
 }
-# Each starts with its literal prefix, which makes the scan many times quicker. The prefix must
-# start a word (not `risk-`), which in JSON may follow an escape such as `\n`.
-_PATTERNS = [
-    re.compile(rf"{prefix}(?:(?<![A-Za-z0-9]{prefix})|(?<=\\[nrt]{prefix})){rest}".encode())
-    for prefix, rest in _SHAPES.items()
-]
+# The prefix must start a word (not `risk-`), which in JSON may follow an escape such as `\n`.
+_PATTERNS = {
+    f"{start}{rest}": re.compile(
+        rf"{start}(?:(?<![A-Za-z0-9]{start})|(?<=\\[nrt]{start})){rest}".encode()
+    )
+    for start, rest in ((re.escape(prefix), rest) for prefix, rest in _SHAPES.items())
+}
+# Every shape holds a stretch this long without a space or a comma, as little other text does.
+_LONG_WORD = b"x" * 20
+_AS_WORDS = bytes(120 if re.match(rb"[\w.+/-]", bytes([byte])) else 32 for byte in range(256))
+_MARGIN = 40
+
+_PLACEHOLDER = r"(?![<{$*\[]|(?:your|my)?[_-]?(?:pass|password|pwd|secret|token|x+)@)"
+CREDENTIAL_IN_ADDRESS = Pattern(
+    regex=rf"(?i)(?<=://)(?:[\w.%+-]*:(?!\d+/){_PLACEHOLDER}[^\s@\"\\]+(?:@[\w%!$]+)*"
+    rf"|[\w-]{{20,}})(?=@\w)"
+    rf"|(?<=[?&]){SECRET_PARAMETER}=(?=[\w%.+/-]*\d)[\w%.+/=-]{{12,}}"
+)
+_CREDENTIAL = re.compile(CREDENTIAL_IN_ADDRESS.regex.encode())
+_ADDRESS = re.compile(rb'://[^\s"]*')
 
 
 def check_no_key(file: Path, shown_as: Path) -> None:
+    for lines_before, block in _blocks(file):
+        long_words = b"\n".join(_long_words(block))
+        for shape, pattern in _PATTERNS.items():
+            if pattern.search(long_words) and (match := pattern.search(block)):
+                line = lines_before + block.count(b"\n", 0, match.start()) + 1
+                raise BadInput(
+                    f"{shown_as}:{line}: this holds something shaped like an API key "
+                    f"('{match[0][:4].decode()}...'), so nothing was published. Revoke it. Then "
+                    f"remove it, or add {{regex: '{shape}'}} under 'redact' in publish.yml."
+                )
+    if line := line_with_credential(file):
+        raise BadInput(
+            f"{shown_as}:{line}: an address here holds a password or a key, so nothing was "
+            "published. Revoke it. Then take it out of the address."
+        )
+
+
+def line_with_credential(file: Path) -> int | None:
+    """The first line on which an address holds a password or a key."""
+    for lines_before, block in _blocks(file):
+        for address in _ADDRESS.finditer(block) if b"://" in block else ():
+            if _CREDENTIAL.search(address[0]):
+                return lines_before + block.count(b"\n", 0, address.start()) + 1
+    return None
+
+
+def _blocks(file: Path) -> Iterator[tuple[int, bytes]]:
     lines_before = 0
     with file.open("rb") as stream:
         while block := stream.read(1 << 22) + stream.readline():
-            for pattern in _PATTERNS:
-                if match := pattern.search(block):
-                    line = lines_before + block.count(b"\n", 0, match.start()) + 1
-                    start = match[0][:4].decode()
-                    raise BadInput(
-                        f"{shown_as}:{line}: this holds something shaped like an API key "
-                        f"('{start}...'), so nothing was published. Revoke it. Then remove it, "
-                        f"or add {{regex: '{start}[\\w-]+'}} under 'redact' in publish.yml."
-                    )
-            lines_before += block.count(b"\n")
+            yield lines_before, block
+            lines_before += block.count(b"\n") if stream.peek(1) else 0
+
+
+def _long_words(block: bytes) -> Iterator[bytes]:
+    """Each with what stands before it. Searching only these is many times quicker."""
+    words, end = block.translate(_AS_WORDS) + b" ", 0
+    while (start := words.find(_LONG_WORD, end)) >= 0:
+        end = words.find(b" ", start)
+        yield block[max(start - _MARGIN, 0) : end]

@@ -1,11 +1,11 @@
 """The bundles as the site may show them. Every page is made from these, never from the archive."""
 
 import shutil
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
@@ -14,24 +14,32 @@ from terra_site.analysis.rubrics.labelling import label_files
 from terra_site.analysis.rubrics.measures import in_force
 from terra_site.analysis.rubrics.standing import Standing, standings_of
 from terra_site.bundle import Bundle, Status, layout
-from terra_site.bundle.lineage import with_local_parents
 from terra_site.bundle.store import DEFAULT_RUNS, annotations_folder, studies_among
 from terra_site.bundle.verify import require_undamaged, run_folders
-from terra_site.errors import BadInput, TerraError, suggest
+from terra_site.errors import BadInput, suggest
 from terra_site.site.building.cache import Cache, files_stamp, stamp
-from terra_site.site.project.publishing import Publishing, QuoteChoices
-from terra_site.site.withholding.keys import check_no_key
+from terra_site.site.project.publishing import Publishing, QuoteChoices, read_publishing
+from terra_site.site.withholding.copying import write_copy
+from terra_site.site.withholding.exclusions import Disguise, Exclusions, readable
+from terra_site.site.withholding.keys import (
+    CREDENTIAL_IN_ADDRESS,
+    check_no_key,
+    line_with_credential,
+)
 from terra_site.site.withholding.labels import redacted_rubric
-from terra_site.site.withholding.parents import ancestors, write_with_aliases
+from terra_site.site.withholding.private import write_without_private
 from terra_site.site.withholding.quotes import shown_choices
 from terra_site.site.withholding.reasoning import write_without_reasoning
-from terra_site.site.withholding.redaction import replaced_ids, write_redacted
+from terra_site.site.withholding.redaction import (
+    check_ids,
+    replaced_ids,
+    write_redacted,
+    write_without_inputs,
+)
 from terra_site.site.withholding.rules import Matches, Redactor
 from terra_site.userfiles import YamlFile
 
-# Hidden, so that no run has these names.
-_PREPARED, _STAGE = ".prepared.json", ".stage"
-_UNREASONED = ".without-reasoning"
+_PREPARED = "prepared.json"
 _SHAPE_THE_COPY = {"redact", "model_inputs", "reasoning"}
 
 
@@ -53,11 +61,21 @@ class Published:
     """Of each rubric that has labels in the published runs."""
     studies_elsewhere: set[str] = field(default_factory=set)
     """Those with runs `elsewhere`, and none in the archive that is being built."""
+    excluded: list[str] = field(default_factory=list)
+    """The runs that `exclude` names, and then their copies."""
+
+
+class Shared(NamedTuple):
+    bundle: Bundle | None
+    """As the site's download has it. None if the run is excluded."""
+    withheld: bool
+    """Whether `publish.yml` holds back any of it."""
 
 
 class _Prepared(msgspec.Struct):
     copy: str | None
     """Within the cache's entry; None if the bundle is shown as it is."""
+    withheld: bool
     new_ids: dict[str, str]
     matches: Matches
 
@@ -66,21 +84,54 @@ def published_bundles(
     runs: Path, project: Path, publishing: Publishing, choices: YamlFile, cache: Cache
 ) -> Published:
     paths = {path.name: path for path in run_folders(runs)}
-    elsewhere = {path.name for path in run_folders(project / DEFAULT_RUNS)} - paths.keys()
+    elsewhere = {p.name: p for p in run_folders(project / DEFAULT_RUNS) if p.name not in paths}
     _check_run_ids(publishing, choices, [*paths, *sorted(elsewhere)])
-    shown = {run: path for run, path in paths.items() if run not in publishing.exclude}
-    stamps = {run: _checked_stamp(path, cache) for run, path in shown.items()}
-    published = Published({}, {}, [], elsewhere, paths, _parents(paths.values()))
-    for run, path in shown.items():
-        _add(published, path, stamps[run], publishing, cache)
+    excluded = Exclusions(publishing.exclude, paths.values(), elsewhere.values(), cache)
+    warnings = [
+        f"{copy} is the same run as the excluded {run}, and is left out too."
+        for copy, run in excluded.copies.items()
+    ]
+    published = Published(
+        {}, {}, warnings, set(elsewhere), paths, excluded.parents, excluded=excluded.runs
+    )
+    withholding = _Withholding(publishing, excluded, cache)
+    for run, path in paths.items():
+        if run not in excluded.runs:
+            _add(published, path, withholding)
     _add_rubrics(published, Redactor(publishing.redact))
-    absent = studies_among(_readable(project / DEFAULT_RUNS / run for run in elsewhere))
+    absent = studies_among(readable(elsewhere.values()))
     published.studies_elsewhere.update(absent.keys() - studies_among(published.bundles.values()))
     return published
 
 
+def shared_bundles(
+    paths: Sequence[Path], runs: Path, project: Path, cache: Cache, *, checked: bool = True
+) -> list[Shared]:
+    """These runs, which need not lie in `runs`, as the site would offer them.
+
+    Unless they are `checked`, nothing that would stop a build is looked for.
+    """
+    publishing, choices = read_publishing(project)
+    paths = [path.resolve() if path.name in ("", "..") else path for path in paths]
+    stored = [*run_folders(project / DEFAULT_RUNS), *run_folders(runs)]
+    archive = {path.name: path for path in (*stored, *paths)}
+    _check_run_ids(publishing, choices, list(archive))
+    excluded = Exclusions(publishing.exclude, archive.values(), stored, cache)
+    withholding = _Withholding(publishing, excluded, cache, checked)
+
+    def shared(path: Path) -> Shared:
+        whole, prepared, _ = withholding.prepared(path)
+        if publishing.model_inputs:
+            return Shared(whole, prepared.withheld)
+        bare = write_without_inputs(whole, cache.scratch() / path.name)
+        return Shared(bare, prepared.withheld or bare is not whole)
+
+    return [Shared(None, True) if path.name in excluded.runs else shared(path) for path in paths]
+
+
 def published_choices(published: Published, publishing: Publishing, cache: Cache) -> Publishing:
-    """`publishing`, with its pins and hidden quotes as they apply to the published bundles."""
+    """`publishing`, with its exclusions, pins and hidden quotes as they apply to the site."""
+    publishing = publishing.model_copy(update={"exclude": published.excluded})
 
     def write(folder: Path) -> None:
         choices = shown_choices(publishing, published.archive, published.parents)
@@ -93,42 +144,79 @@ def published_choices(published: Published, publishing: Publishing, cache: Cache
     return publishing.model_copy(update={"quotes": quotes})
 
 
-def _checked_stamp(path: Path, cache: Cache) -> str:
-    """A stamp of the run's files, which are read for damage only when it changes."""
-    files = files_stamp([path, annotations_folder(path)])
-    cache.entry(["undamaged", files], lambda _: _require_undamaged(path))
-    return files
+@dataclass(frozen=True)
+class _Withholding:
+    publishing: Publishing
+    excluded: Exclusions
+    cache: Cache
+    checked: bool = True
+
+    def prepared(self, path: Path) -> tuple[Bundle, _Prepared, str]:
+        """The run as it may be shown, what was done to it, and a stamp of both."""
+        files = files_stamp([path, annotations_folder(path)])
+        # The files are read for damage only when they change.
+        self.cache.entry(["undamaged", files], lambda _: _require_undamaged(path))
+        bundle = Bundle(path)
+        if self.checked:
+            self.excluded.check_id(path)
+            if self.publishing.redact:
+                check_ids(bundle, self._redactor)
+        disguise, study = self.excluded.disguise(bundle), bundle.manifest.study
+        versions = self._versions if study and study.design.rubrics else {}
+        choices = self.publishing.model_dump(include=_SHAPE_THE_COPY)
+        key = stamp(files, self.excluded.parents.get(path.name), disguise, choices, versions)
+        write = partial(self._write, bundle, disguise, versions)
+        folder = self.cache.entry(["published", key, self.checked], write)
+        prepared = msgspec.json.decode((folder / _PREPARED).read_bytes(), type=_Prepared)
+        return Bundle(folder / prepared.copy) if prepared.copy else bundle, prepared, key
+
+    @cached_property
+    def _redactor(self) -> Redactor:
+        return Redactor(self.publishing.redact)
+
+    @cached_property
+    def _versions(self) -> dict[str, str]:
+        rubrics = project_rubrics().values() if self.publishing.redact else ()
+        return {each.version: redacted_rubric(each, self._redactor).version for each in rubrics}
+
+    def _write(
+        self, stored: Bundle, disguise: Disguise | None, versions: dict[str, str], folder: Path
+    ) -> None:
+        """Check a bundle, and leave a copy in `folder` unless it can be shown as it is."""
+        publishing, run = self.publishing, stored.path.name
+        bundle, redactor = stored, Redactor(publishing.redact)
+        new_ids = replaced_ids(stored.manifest, redactor)
+        if bundle.manifest.status == Status.RUNNING:
+            bundle = _snapshot(bundle, folder / "snapshot" / run)
+        bundle = write_without_private(bundle, folder / "public" / run)
+        if any(map(line_with_credential, self._files_of(bundle))):
+            rule = Redactor([CREDENTIAL_IN_ADDRESS])
+            bundle = write_redacted(bundle, rule, {}, folder / "no-credentials" / run)
+        by_default = bundle
+        if disguise:
+            bundle = write_copy(bundle, folder / "disguised" / run, disguise)
+        if not publishing.reasoning:
+            bundle = write_without_reasoning(bundle, folder / "no-reasoning" / run)
+        if publishing.redact:
+            bundle = write_redacted(bundle, redactor, versions, folder / "redacted" / run)
+        for file in self._files_of(bundle) if self.checked else ():
+            check_no_key(file, stored.path.parent / file.relative_to(bundle.path.parent))
+        for stage in set(folder.iterdir()) - {bundle.path.parent}:
+            shutil.rmtree(stage)
+        copy = None if bundle is stored else bundle.path.relative_to(folder).as_posix()
+        prepared = _Prepared(copy, bundle is not by_default, new_ids, redactor.matches)
+        (folder / _PREPARED).write_bytes(msgspec.json.encode(prepared))
+
+    def _files_of(self, bundle: Bundle) -> list[Path]:
+        folders = (bundle.path, annotations_folder(bundle.path))
+        files = (file for f in folders for file in sorted(f.rglob("[!.]*")) if file.is_file())
+        return [f for f in files if self.publishing.model_inputs or f.name != layout.PARTS]
 
 
-def _readable(paths: Iterable[Path]) -> list[Bundle]:
-    bundles = []
-    for path in paths:
-        with suppress(TerraError):  # An excluded run may be damaged.
-            bundles.append(Bundle(path))
-    return bundles
-
-
-def _parents(paths: Iterable[Path]) -> dict[str, str]:
-    bundles = _readable(paths)
-    with suppress(TerraError):
-        bundles = with_local_parents(bundles)
-    return {b.id: b.manifest.lineage.parent for b in bundles if b.manifest.lineage}
-
-
-def _add(
-    published: Published, path: Path, files: str, publishing: Publishing, cache: Cache
-) -> None:
+def _add(published: Published, path: Path, withholding: _Withholding) -> None:
     run, parent = path.name, published.parents.get(path.name, "")
-    aliases = {
-        ancestor: f"withheld-{publishing.exclude.index(ancestor) + 1}"
-        for ancestor in ancestors(run, published.parents)
-        if ancestor in publishing.exclude
-    }
-    key = stamp(files, parent, aliases, publishing.model_dump(include=_SHAPE_THE_COPY))
-    folder = cache.entry(["published", key], partial(_prepare, path, publishing, parent, aliases))
-    prepared = msgspec.json.decode((folder / _PREPARED).read_bytes(), type=_Prepared)
-    bundle = Bundle(folder / prepared.copy if prepared.copy else path)
-    if (lineage := bundle.manifest.lineage) and parent in aliases:
+    bundle, prepared, key = withholding.prepared(path)
+    if (lineage := bundle.manifest.lineage) and parent in published.excluded:
         published.warnings.append(
             f"{run} is a fork of the excluded run {parent}, "
             f"and shows all that happened in it before step {lineage.at_step}."
@@ -171,30 +259,6 @@ def _check_run_ids(publishing: Publishing, choices: YamlFile, known: list[str]) 
     for keys, run in named:
         if run not in known:
             raise BadInput(choices.fault(keys, f"there is no run '{run}'. {suggest(run, known)}"))
-
-
-def _prepare(
-    path: Path, publishing: Publishing, parent: str, aliases: dict[str, str], folder: Path
-) -> None:
-    """Check a bundle, and leave a copy in `folder` unless it can be shown as it is."""
-    bundle, redactor = Bundle(path), Redactor(publishing.redact)
-    new_ids = replaced_ids(bundle.manifest, redactor)
-    if bundle.manifest.status == Status.RUNNING:
-        bundle = _snapshot(bundle, folder / path.name)
-    if aliases:
-        bundle = write_with_aliases(bundle, parent, aliases, folder / _STAGE / path.name)
-    if not publishing.reasoning:
-        bundle = write_without_reasoning(bundle, folder / _UNREASONED / path.name)
-    if publishing.redact:
-        bundle = write_redacted(bundle, redactor, folder)
-    for source in (bundle.path, annotations_folder(bundle.path)):
-        for file in sorted(source.rglob("[!.]*")):
-            if file.is_file() and (publishing.model_inputs or file.name != layout.PARTS):
-                check_no_key(file, path.parent / file.relative_to(source.parent))
-    copy = None if bundle.path == path else bundle.path.relative_to(folder).as_posix()
-    (folder / _PREPARED).write_bytes(
-        msgspec.json.encode(_Prepared(copy, new_ids, redactor.matches))
-    )
 
 
 def _snapshot(bundle: Bundle, copy: Path) -> Bundle:

@@ -1,103 +1,142 @@
 """A copy of a bundle without its models' reasoning. Every line keeps its place."""
 
 import json
+import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
-import msgspec
 from msgspec.structs import replace
 
-from terra_site.analysis.labels import annotations
-from terra_site.analysis.rubrics.labelling import labellings, write_labelling
-from terra_site.analysis.run import Run
-from terra_site.bundle import Bundle, Call, Event, Kind, Message
+from terra_site.analysis.labels import Annotation
+from terra_site.analysis.rubrics.labelling import Labelling
+from terra_site.bundle import Bundle, Call, Event, Kind, Manifest, Message
 from terra_site.bundle.reasoning import reasoning_of, split_reasoning
 from terra_site.bundle.store import annotations_folder, bundle_paths, interview_paths
-from terra_site.site.withholding.copying import write_copy
+from terra_site.site.withholding.copying import Edit, WholeCall, as_redacted, write_copy
+from terra_site.site.withholding.echoes import WITHHELD, Echoes
 
 WITHHELD_FORM = "reasoning, withheld"
-WITHHELD = "[reasoning withheld]"
+
+_PRIVATE = (Kind.THOUGHT, Kind.BELIEVED, Kind.PLANNED)
+# A log does not tell reasoning from other private text, so all of it goes but these forms, which
+# are part of a world: in any log, and by format in the logs whose worlds Terra knows.
+_DIARIES = frozenset({"diary", "diary entry", "write diary", "journal", "journal entry"})
+_IN_THE_WORLD = {
+    "emergence": {"musing", "memory", "core belief", "to-do"},
+    "rooms": {"tour", "sample", "letter"},
+    "rooms-baseline": {"sample"},
+    "smallville": {Kind.PLANNED},
+}
+_NAMES_REASONING = re.compile(
+    r"(?<![a-z])(reasoning|thinking|thoughts?|cot|scratchpad|rationale)(?![a-z])", re.IGNORECASE
+)
 
 
 def write_without_reasoning(bundle: Bundle, target: Path) -> Bundle:
     """The copy, or the bundle itself if there is no reasoning in it or beside it."""
-    run, tapes = Run(bundle), list(map(Bundle, bundle_paths(annotations_folder(bundle.path))))
-    events = [_without_reasoning(run, event) for event in run.events]
-    changed = {e.seq for e, before in zip(events, run.events, strict=True) if e.text != before.text}
-    has_any = bool(changed) or any(map(reasoning_of, bundle.calls()))
-    if not (has_any or tapes):
-        return bundle
-    by_call = defaultdict(list)
-    for event in (run.events[seq] for seq in sorted(changed) if not events[seq].text):
-        by_call[event.call].append(split_reasoning(event.text).reasoning or event.text)
-    _copy(bundle, target, events, by_call, is_changed=has_any)
-    interviews = interview_paths(bundle.path)
-    # A judge that was shown the reasoning may repeat it.
-    for tape in tapes:
-        own, copy = Run(tape), annotations_folder(target) / tape.id
-        answers = [_without_reasoning(own, event) for event in own.events]
-        _copy(tape, copy, answers, {}, is_blanked=has_any and tape.path not in interviews)
-    _copy_labels(run, target, changed, has_any)
-    return Bundle(target)
+    edit, tapes = _WithoutReasoning(bundle), bundle_paths(annotations_folder(bundle.path))
+    has_any = edit.has_any or any(_WithoutReasoning(Bundle(tape)).has_any for tape in tapes)
+    return write_copy(bundle, target, edit) if has_any else bundle
 
 
-def _without_reasoning(run: Run, event: Event) -> Event:
-    """An imported log does not tell reasoning from other private thoughts, so all of those go."""
-    form = event.data.get("form")
-    if event.kind == Kind.THOUGHT and (form == "reasoning" or (run.manifest.source and not form)):
-        return replace(event, text="", data=event.data | {"form": WITHHELD_FORM})
-    answer, reasoning = split_reasoning(event.text)
-    return replace(event, text=answer) if reasoning else event
+class _WithoutReasoning(Edit):
+    def __init__(self, bundle: Bundle, echoes: Echoes | None = None) -> None:
+        self._bundle, self._echoes = bundle, echoes or Echoes()
+        self._is_blanked = False
+        self._changed: set[int] = set()
+        self._withheld: dict[str | None, list[str]] = defaultdict(list)
+        """By call, the texts that its reply gave to lines which are now withheld."""
+        self._kept: dict[str | None, list[str]] = defaultdict(list)
+        for event in bundle.events():
+            if (shown := self.event(event)) != event:
+                self._changed.add(event.seq)
+            if shown.text:
+                self._kept[event.call].append(shown.text)
+            if shown.text != event.text:
+                gone = split_reasoning(event.text).reasoning if shown.text else event.text
+                self._withheld[event.call].append(gone or "")
+        self.has_any = bool(self._changed) or any(map(reasoning_of, bundle.calls()))
 
+    def for_tape(self, tape: Bundle) -> Edit:
+        edit = _WithoutReasoning(tape, self._echoes)
+        # A judge that was shown the reasoning may repeat it.
+        edit._is_blanked = self.has_any and tape.path not in interview_paths(self._bundle.path)
+        return edit
 
-def _copy(
-    bundle: Bundle,
-    target: Path,
-    events: Iterable[Event],
-    withheld: dict[str | None, list[str]],
-    *,
-    is_changed: bool = True,
-    is_blanked: bool = False,
-) -> None:
-    """`withheld` has, by call, the texts that its reply gave to lines which are now withheld."""
+    def manifest(self, manifest: Manifest) -> Manifest:
+        return as_redacted(manifest) if self.has_any or self._is_blanked else manifest
 
-    def shown(call: Call) -> tuple[Call, Iterable[Message]]:
-        messages = [] if is_blanked else map(_message_without, bundle.messages(call))
-        reply = "" if is_blanked else _reply_without(call, withheld.get(call.call, ()))
-        return replace(call, reply=reply, reasoning=None), messages
+    def event(self, event: Event) -> Event:
+        if self._is_reasoning(event):
+            data = {} if self._bundle.manifest.source else event.data
+            return replace(event, text="", data=data | {"form": WITHHELD_FORM})
+        if self._bundle.manifest.source and event.data:
+            kept = {k: v for k, v in event.data.items() if not _NAMES_REASONING.search(k)}
+            event = replace(event, data=kept)
+        answer, reasoning = split_reasoning(event.text)
+        return replace(event, text=answer) if reasoning else event
 
-    manifest = replace(bundle.manifest, redacted=bundle.manifest.redacted or is_changed)
-    write_copy(bundle, target, manifest, bundle.config(), map(shown, bundle.calls()), events)
+    def call(self, whole: WholeCall) -> WholeCall:
+        call = whole.call
+        texts = list(filter(None, self._withheld.get(call.call, ())))
+        reply = "" if self._is_blanked else _reply_without(call, texts)
+        # A call that gave only a thought may be the last of a chain, which its input then holds.
+        is_chain = self._bundle.manifest.source and texts and reply.strip() == WITHHELD
+        is_blanked = self._is_blanked or (is_chain and call.call not in self._kept)
+        messages = [] if is_blanked else self._messages(whole.messages)
+        self._note(call.call, reasoning_of(call))
+        shown = replace(call, reply=reply, reasoning=None)
+        unhashed = replace(shown, request_hash=None) if self.has_any else shown
+        return WholeCall(unhashed, messages, whole.schema)
 
+    def labelling(self, labelling: Labelling) -> Labelling:
+        if not (self.has_any and (labelling.rubric.private or self._changed)):
+            return labelling
+        return Labelling(labelling.heading, [replace(x, reason="") for x in labelling.labels])
 
-def _message_without(message: Message) -> Message:
-    if message["role"] != "assistant":
-        return message
-    return Message(role="assistant", content=split_reasoning(message["content"]).answer)
+    def annotation(self, annotation: Annotation) -> Annotation:
+        changed = self._changed
+        labels = tuple(
+            replace(x, comment="", citations=tuple(c for c in x.citations if c.seq not in changed))
+            for x in annotation.labels
+        )
+        return replace(annotation, labels=labels) if changed else annotation
+
+    def _is_reasoning(self, event: Event) -> bool:
+        form, source = str(event.data.get("form") or ""), self._bundle.manifest.source
+        if not source:
+            return event.kind == Kind.THOUGHT and form == "reasoning"
+        if event.kind not in _PRIVATE:
+            return bool(_NAMES_REASONING.search(form))
+        known = _IN_THE_WORLD.get(source.format, ())
+        return form.lower() not in _DIARIES and (form or event.kind) not in known
+
+    def _messages(self, messages: Iterable[Message]) -> list[Message]:
+        self._note(None)
+        shown = []
+        for message in messages:
+            content = message["content"]
+            if message["role"] == "assistant":
+                content = split_reasoning(content).answer
+            content = self._echoes.shown(content)
+            shown.append(Message(role=message["role"], content=content))
+        return shown
+
+    def _note(self, call: str | None, reasoning: str | None = None) -> None:
+        """Reasoning often drafts the words that are then said, and those stay."""
+        for text in self._kept.pop(call, ()):
+            self._echoes.note_public(text)
+        for text in (*self._withheld.pop(call, ()), reasoning or ""):
+            self._echoes.withhold(text)
 
 
 def _reply_without(call: Call, texts: Iterable[str]) -> str:
     """A reply in which a withheld text cannot be found, however it is spelt there, goes whole."""
-    reply = split_reasoning(call.reply).answer
-    for text in (text for text in texts if text.strip() not in (reasoning_of(call) or "")):
+    reply, reasoning = split_reasoning(call.reply).answer, reasoning_of(call) or ""
+    for text in texts:
         spellings = (text, *(json.dumps(text, ensure_ascii=plain)[1:-1] for plain in (True, False)))
         found = next((spelling for spelling in spellings if spelling in reply), None)
-        reply = reply.replace(found, WITHHELD) if found else WITHHELD
+        if (split_reasoning(text).reasoning or text).strip() not in reasoning:
+            reply = reply.replace(found, WITHHELD) if found else WITHHELD
     return reply
-
-
-def _copy_labels(run: Run, target: Path, changed: Collection[int], has_any: bool) -> None:
-    for each in labellings(run):
-        may_tell = has_any and (each.rubric.private or bool(changed))
-        labels = [replace(label, reason="") if may_tell else label for label in each.labels]
-        write_labelling(target, each.heading, labels)
-    for number, annotation in enumerate(annotations(run)):
-        judged = tuple(
-            replace(x, comment="", citations=tuple(c for c in x.citations if c.seq not in changed))
-            for x in annotation.labels
-        )
-        path = annotations_folder(target) / f"judged-{number:03}.json"
-        path.parent.mkdir(exist_ok=True)
-        kept = replace(annotation, labels=judged) if changed else annotation
-        path.write_bytes(msgspec.json.encode(kept))

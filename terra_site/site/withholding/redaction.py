@@ -1,6 +1,5 @@
 """Blank out text in a copy of a bundle. The copy is valid, and says that it is redacted."""
 
-import json
 import re
 import shutil
 from collections import defaultdict
@@ -12,17 +11,17 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from terra_site.analysis.rubrics.labelling import label_files, read_labelling, write_labelling
-from terra_site.bundle import Bundle, Call, Manifest, Message
+from terra_site.analysis.labels import Annotation
+from terra_site.analysis.rubrics.labelling import Labelling
+from terra_site.bundle import Bundle, Event, Manifest, Message
+from terra_site.bundle.calls import Attempt
 from terra_site.bundle.names import unused
 from terra_site.bundle.store import annotations_folder, bundle_paths
-from terra_site.bundle.writer import BundleWriter, new_bundle
 from terra_site.errors import BadInput
+from terra_site.site.withholding.copying import Edit, WholeCall, as_redacted, write_copy
 from terra_site.site.withholding.labels import redacted_labelling
 from terra_site.site.withholding.rules import MARK, Redactor
 from terra_site.site.withholding.vocabulary import is_term
-
-__all__ = ["MARK", "Redactor", "replaced_ids", "write_redacted", "write_without_inputs"]
 
 T = TypeVar("T")
 
@@ -36,7 +35,7 @@ _IDS = frozenset(
     {"id", "actor", "agent", "place", "to", "audience", "call", "scene", "from", "home"}
 )
 # Places in the run, which nobody wrote.
-_POSITIONS = frozenset({"seq", "cites", "memories", "events", "lines", "asked", "at_step", "step"})
+_POSITIONS = frozenset({"seq", "cites", "memories", "at_step", "step"})
 # Pages calculate with these, so one that is withheld is left out.
 _QUANTITIES = frozenset({"amount", "wanted", "seconds"})
 # Under Terra's own keys, a smaller whole number is a count that a page needs.
@@ -52,53 +51,59 @@ def replaced_ids(manifest: Manifest, redactor: Redactor) -> dict[str, str]:
     return {id: f"redacted-{number}" for number, id in enumerate(hidden, 1)}
 
 
-class _Copier:
-    """Copies one bundle, with its judges' labels and tapes."""
-
-    def __init__(self, redactor: Redactor, bundle: Bundle, model_inputs: bool = True) -> None:
-        self._redactor = redactor
-        self._model_inputs = model_inputs
+class _Redacted(Edit):
+    def __init__(
+        self, bundle: Bundle, redactor: Redactor, versions: Mapping[str, str], model_inputs: bool
+    ) -> None:
+        self._redactor, self._versions, self._model_inputs = redactor, versions, model_inputs
         self._new_ids = replaced_ids(bundle.manifest, redactor)
-        self._given_out = set(self._new_ids.values())
         self._agents = {agent.id for agent in bundle.manifest.cast}
+        self._labellers: dict[tuple[str, str], list[str]] = defaultdict(list)
+        # A judge's calls are named by a hash of the prompt, which could give a secret away.
+        for tape in map(Bundle, bundle_paths(annotations_folder(bundle.path))):
+            for id in (*(each.call for each in tape.calls()), *(a.call for a in tape.attempts())):
+                if named := _PROMPT_HASH.search(id):
+                    self._new_ids.setdefault(named[0], f"prompt-{len(self._new_ids)}")
+        self._given_out = set(self._new_ids.values())
 
-    def copy(self, bundle: Bundle, target: Path) -> None:
-        self._copy_bundle(bundle, target)
-        source, folder = annotations_folder(bundle.path), annotations_folder(target)
-        for tape in map(Bundle, bundle_paths(source)):
-            self._number_prompts(tape)
-            self._copy_bundle(tape, folder / tape.id)
-        for labels in sorted(source.glob("[!.]*.json")):
-            folder.mkdir(exist_ok=True)
-            redacted = self.value(_read_labels(labels))
-            (folder / labels.name).write_bytes(msgspec.json.encode(redacted) + b"\n")
-        self._copy_rubric_labels(bundle, target)
+    def manifest(self, manifest: Manifest) -> Manifest:
+        if (study := manifest.study) and self._versions:
+            rubrics = tuple((name, self._versions.get(v, v)) for name, v in study.design.rubrics)
+            self._redactor.changes += rubrics != study.design.rubrics
+            design = replace(study.design, rubrics=rubrics)
+            manifest = replace(manifest, study=replace(study, design=design))
+        return self.record(replace(as_redacted(manifest), checksums={}, seal="", of_run=None))
 
-    def _number_prompts(self, tape: Bundle) -> None:
-        """A judge's calls are named by a hash of the prompt, which could give a secret away."""
-        for id in (*(each.call for each in tape.calls()), *(a.call for a in tape.attempts())):
-            if named := _PROMPT_HASH.search(id):
-                self._new_ids.setdefault(named[0], f"prompt-{len(self._new_ids)}")
-        self._given_out.update(self._new_ids.values())
+    def config(self, config: dict[str, Any]) -> dict[str, Any]:
+        return self._pairs(config)
 
-    def _copy_rubric_labels(self, bundle: Bundle, target: Path) -> None:
-        labellers: dict[str, list[str]] = defaultdict(list)
-        for stored in map(read_labelling, label_files(bundle.path)):
-            taken = labellers[f"{stored.rubric.name} {stored.rubric.version}"]
-            shown = redacted_labelling(stored, self._redactor, taken)
-            labels = (replace(each, call=self.value(each.call, "call")) for each in shown.labels)
-            write_labelling(target, shown.heading, labels)
+    def inputs(self, inputs: dict[str, str]) -> dict[str, str]:
+        return self._pairs(inputs) if self._model_inputs else {}
 
-    def _copy_bundle(self, bundle: Bundle, target: Path) -> None:
-        manifest = self.record(replace(bundle.manifest, checksums={}, seal=""))
-        manifest = replace(manifest, redacted=True)
-        inputs = self._pairs(bundle.inputs()) if self._model_inputs else {}
-        with new_bundle(target, manifest, self.value(bundle.config()), inputs) as writer:
-            for call in bundle.calls():
-                writer.append_call(self._call(call, bundle, writer))
-            for attempt in bundle.attempts():
-                writer.append_attempt(self.record(attempt))
-            writer.append_events(map(self.record, bundle.events()))
+    def call(self, whole: WholeCall) -> WholeCall:
+        # The hash goes too: a short secret could be guessed back from it.
+        bare = self.record(replace(whole.call, messages=(), schema=None, request_hash=None))
+        if not self._model_inputs:
+            return WholeCall(bare, (), None)
+        messages = (
+            Message(role=self._unless_term(m["role"]), content=self._redactor.text(m["content"]))
+            for m in whole.messages
+        )
+        return WholeCall(bare, messages, self.value(whole.schema))
+
+    def attempt(self, attempt: Attempt) -> Attempt:
+        return self.record(attempt)
+
+    def event(self, event: Event) -> Event:
+        return self.record(event)
+
+    def labelling(self, labelling: Labelling) -> Labelling:
+        shown = redacted_labelling(labelling, self._redactor, self._labellers)
+        labels = [replace(each, call=self.value(each.call, "call")) for each in shown.labels]
+        return Labelling(shown.heading, labels)
+
+    def annotation(self, annotation: Annotation) -> Annotation:
+        return self.record(replace(annotation, of_run=None))
 
     def record(self, record: T) -> T:
         fields = msgspec.structs.asdict(record)  # type: ignore[arg-type]
@@ -154,50 +159,34 @@ class _Copier:
         spans = self._redactor.spans(text)
         return self._redactor.blanked(text, spans) if spans and not is_term(text) else text
 
-    def _call(self, call: Call, bundle: Bundle, writer: BundleWriter) -> Call:
-        # The hashes go too: a short secret could be guessed back from them.
-        bare = replace(call, messages=(), schema=None, request_hash=None)
-        if not self._model_inputs:
-            return self.record(bare)
-        messages = writer.store_messages(
-            Message(
-                role=self._unless_term(message["role"]),
-                content=self._redactor.text(message["content"]),
-            )
-            for message in bundle.messages(call)
-        )
-        schema = call.schema and writer.store_schema(
-            self.value(json.loads(bundle.parts[call.schema]))
-        )
-        return replace(self.record(bare), messages=messages, schema=schema)
 
-
-def write_redacted(bundle: Bundle, redactor: Redactor, folder: Path) -> Bundle:
-    """The bundle's redacted copy in `folder`, or the bundle itself if no rule matches in it."""
+def check_ids(bundle: Bundle, redactor: Redactor) -> None:
     study = bundle.manifest.study
     for name in (bundle.id, study.id if study else ""):
-        if redactor.text(name) != name:
+        if redactor.spans(name):
             raise BadInput(
                 f"{bundle.path}: the id '{name}' holds text that publish.yml redacts, and is part "
                 "of page addresses. Rename the run's folder, or exclude the run."
             )
-    draft, target = folder / ".draft" / bundle.id, folder / bundle.id
-    _Copier(redactor, bundle).copy(bundle, draft)
+
+
+def write_redacted(
+    bundle: Bundle, redactor: Redactor, versions: Mapping[str, str], target: Path
+) -> Bundle:
+    """The redacted copy, or the bundle itself if no rule matches in it.
+
+    `versions` has, by a rubric's version, that of its redacted form. `target` needs a folder of its
+    own.
+    """
+    copy = write_copy(bundle, target, _Redacted(bundle, redactor, versions, model_inputs=True))
     if redactor.changes:
-        for path in draft.parent.iterdir():
-            shutil.rmtree(folder / path.name, ignore_errors=True)
-            path.rename(folder / path.name)
-    shutil.rmtree(draft.parent)
-    return Bundle(target) if redactor.changes else bundle
+        return copy
+    shutil.rmtree(target.parent)
+    return bundle
 
 
 def write_without_inputs(bundle: Bundle, target: Path) -> Bundle:
-    _Copier(Redactor([]), bundle, model_inputs=False).copy(bundle, target)
-    return Bundle(target)
-
-
-def _read_labels(path: Path) -> Any:
-    try:
-        return msgspec.json.decode(path.read_bytes())
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise BadInput(f"{path}: damaged: {error}. Delete it, and annotate again.") from None
+    """The copy, or the bundle itself if it holds no model's input."""
+    if not (bundle.parts or bundle.inputs() or bundle_paths(annotations_folder(bundle.path))):
+        return bundle
+    return write_copy(bundle, target, _Redacted(bundle, Redactor([]), {}, model_inputs=False))

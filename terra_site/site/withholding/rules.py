@@ -78,7 +78,7 @@ class Redactor:
             plain = Unescaped(text)
             if plain.text != text:
                 found += map(plain.original, self._spans_as_written(plain.text))
-        return _merged(found)
+        return merged(found)
 
     def may_match(self, text: str) -> bool:
         """A quick look at a whole file, which counts as no match."""
@@ -111,7 +111,7 @@ class Redactor:
                     longer.add(word_round(text, start, end).lower())
 
 
-def _merged(spans: list[Span]) -> list[Span]:
+def merged(spans: list[Span]) -> list[Span]:
     merged: list[Span] = []
     for start, end in sorted(spans):
         if merged and start < merged[-1][1]:
