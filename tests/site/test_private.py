@@ -77,13 +77,19 @@ def test_stored_sources_errors_and_models_say_nothing_of_the_machine(project):
         cast=(agent("ada", model=model, scripted=False, endpoint="qzhost.example.com"),),
     )
     group = {"model": model, "api_base": "http://qzhost.example.com:81/gw/qzsecret/v1"}
-    config = {"models": [group], "personas": r"C:\Users\Qzname Lee\p.yml", "prompts": "~qzname"}
+    config = {
+        "models": [group],
+        "personas": r"C:\Users\Qzname Lee\p.yml",
+        "prompts": "/home/qzname/",
+    }
     errors = "POST /gw/qzsecret/v1/chat by 10.71.72.73:80; see /Users/qzname/a.log, http://qzhost/"
     with new_bundle(project / "runs/one", manifest, config) as writer:
         key = {"call": "0:ada:act:0", "step": 0, "agent": "ada", "purpose": "act", "ordinal": 0}
         told = {"model": model, "model_served": "/srv/qzname/small.gguf", "error": errors}
         writer.append_call(Call(**key, **told, outcome=Outcome.UNAVAILABLE))
-        writer.append_attempt(Attempt(call=key["call"], model=model, cause="x", error=errors, seconds=1))
+        writer.append_attempt(
+            Attempt(call=key["call"], model=model, cause="x", error=errors, seconds=1)
+        )
     sources = {
         "two": {"url": "https://qzname:qzsecret@example.org/x?page=2&access_token=qzsecret"},
         "three": {"url": "http://qzhost.local/logs", "credit": "/home/qzname/logs"},
@@ -107,9 +113,10 @@ def test_stored_sources_errors_and_models_say_nothing_of_the_machine(project):
 
 def test_a_judges_file_is_not_named_and_its_labels_stay(project, server, command):
     write_rubric()
+    judge = {"model": "openai//home/qzname/judge.gguf", "price": {"input": 0, "output": 0}}
     arguments = [str(each) for each in annotating(server)]
     model = arguments.index("--model") + 1
-    arguments[model] = "openai//home/qzname/judge.gguf"
+    arguments[model] = json.dumps(server.group() | judge)
     command(*arguments)
     site = build(project)
     assert b"qzname" not in everything_in(site)

@@ -28,7 +28,7 @@ from terra_site.site.withholding.keys import check_no_key
 from terra_site.site.withholding.last_pass import Authorship
 from terra_site.site.withholding.links import MarkdownRedactor
 from terra_site.site.withholding.published import Published
-from terra_site.site.withholding.redaction import Redactor
+from terra_site.site.withholding.rules import Redactor
 
 FRONT = "index.html"
 _MADE_BY_TERRA = (FRONT, "sitemap.xml", "robots.txt", ".nojekyll")

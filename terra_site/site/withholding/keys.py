@@ -62,9 +62,9 @@ def check_no_key(file: Path, shown_as: Path) -> None:
                     f"('{match[0][:4].decode()}...'), so nothing was published. Revoke it. Then "
                     f"remove it, or add {{regex: '{shape}'}} under 'redact' in publish.yml."
                 )
-    if line := line_with_credential(file):
+    if number := line_with_credential(file):
         raise BadInput(
-            f"{shown_as}:{line}: an address here holds a password or a key, so nothing was "
+            f"{shown_as}:{number}: an address here holds a password or a key, so nothing was "
             "published. Revoke it. Then take it out of the address."
         )
 

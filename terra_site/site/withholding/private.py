@@ -241,7 +241,7 @@ def _mapped(
     if key in skipped:
         return value
     if type(value) is str:
-        shown = change(key, value)
+        shown = change(key, str(value))
     elif isinstance(value, dict):
         shown = {name: _mapped(item, change, name, skipped) for name, item in value.items()}
     elif isinstance(value, list | tuple):

@@ -22,7 +22,7 @@ _PRIVATE = (Kind.THOUGHT, Kind.BELIEVED, Kind.PLANNED)
 # A log does not tell reasoning from other private text, so all of it goes but these forms, which
 # are part of a world: in any log, and by format in the logs whose worlds Terra knows.
 _DIARIES = frozenset({"diary", "diary entry", "write diary", "journal", "journal entry"})
-_IN_THE_WORLD = {
+_IN_THE_WORLD: dict[str, set[str]] = {
     "emergence": {"musing", "memory", "core belief", "to-do"},
     "rooms": {"tour", "sample", "letter"},
     "rooms-baseline": {"sample"},
@@ -109,7 +109,7 @@ class _WithoutReasoning(Edit):
             return event.kind == Kind.THOUGHT and form == "reasoning"
         if event.kind not in _PRIVATE:
             return bool(_NAMES_REASONING.search(form))
-        known = _IN_THE_WORLD.get(source.format, ())
+        known = _IN_THE_WORLD.get(source.format, set())
         return form.lower() not in _DIARIES and (form or event.kind) not in known
 
     def _messages(self, messages: Iterable[Message]) -> list[Message]:
