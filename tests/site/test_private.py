@@ -52,7 +52,7 @@ def test_a_runs_own_paths_and_gateway_are_withheld_and_it_still_replays(project,
     folder = project / "qzname"
     write(folder, {"premise.md": "You live in a village."})
     group = server.group(agents=2)
-    group["api_base"] = group["api_base"].replace("/v1", "/gw/qzsecret/v1")
+    group["api_base"] += "/gw/qzsecret/v1"
     config = write_config(project, models=[group], steps=2, prompt=str(folder / "premise.md"))
     terra_site.run(config, runs=project / "runs")
     site = build(project)
@@ -114,10 +114,7 @@ def test_stored_sources_errors_and_models_say_nothing_of_the_machine(project):
 def test_a_judges_file_is_not_named_and_its_labels_stay(project, server, command):
     write_rubric()
     judge = {"model": "openai//home/qzname/judge.gguf", "price": {"input": 0, "output": 0}}
-    arguments = [str(each) for each in annotating(server)]
-    model = arguments.index("--model") + 1
-    arguments[model] = json.dumps(server.group() | judge)
-    command(*arguments)
+    command(*annotating(server, **judge))
     site = build(project)
     assert b"qzname" not in everything_in(site)
     assert "judge.gguf" in (site / "rubrics/refuses/index.html").read_text()

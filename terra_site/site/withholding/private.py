@@ -36,7 +36,9 @@ _KNOWN_SERVER = re.compile(
     r"|api\.(openai|anthropic|deepseek|groq|deepinfra|cohere)\.com"
     r"|api\.(x|z|mistral|together|fireworks|cerebras|moonshot|perplexity)\.ai|api\.together\.xyz"
 )
-_USUAL_PATH = re.compile(r"(/(v\d\w{0,5}|api|openai|anthropic|inference|chat|completions))*/?")
+_USUAL_PATH = re.compile(
+    r"(/(v\d\w{0,5}|api|openai|anthropic|gemini|ollama|inference|chat|completions))*/?"
+)
 _LOCAL_NAME = re.compile(
     r"[^.]+|.*\.(local|localdomain|internal|intranet|lan|corp|home|arpa|ts\.net)"
 )
