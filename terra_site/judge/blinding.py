@@ -42,7 +42,7 @@ class BlindedLines:
         }
 
     def text(self, text: str) -> str:
-        return self._giveaways.sub(lambda m: m[0] if self._is_a_word(m[0]) else BLANK, text)
+        return str(self._giveaways.sub(lambda m: m[0] if self._is_a_word(m[0]) else BLANK, text))
 
     def name(self, agent: str | None) -> str:
         return self._names.get(agent or "", "The world")

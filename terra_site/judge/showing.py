@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from terra_site.analysis.reasoning import reasoning_by_line
+from terra_site.analysis.reasoning import reasoning_as_shown
 from terra_site.analysis.rubrics.rubric import Rubric
 from terra_site.analysis.run import Run
 from terra_site.analysis.social.context import REACH, lines_before
@@ -60,7 +60,7 @@ class UnitShower:
 
     def __init__(self, run: Run, rubric: Rubric) -> None:
         self._run, self._rubric, self._blind = run, rubric, BlindedLines(run)
-        self._reasoning = reasoning_by_line(run) if rubric.private else {}
+        self._reasoning = reasoning_as_shown(run) if rubric.private else {}
         self._names = {id: self._name(id, number) for number, id in enumerate(run.cast, 1)}
 
     def show(self, unit: Unit) -> Shown:

@@ -17,16 +17,16 @@ from terra_site.minds.unwrapping import Fields, value_spans
 # The keys of a tool call, and of other envelopes that say nothing of their own.
 _ENVELOPE = frozenset({"name", "type", "id", "role", "index", "tool", "tool_name", "function"})
 _FENCE = re.compile(r"```(?:json)?", re.I)
-_SENTENCE_END = re.compile(r"[.!?]\s|\n\s*\n")
+_SENTENCE_END = re.compile(r"[.!?][\"”'’)*]*(?:\s|\Z)|\n\s*\n")
 _REPORTS = re.compile(
     r"(?im)(?<!\bI )\b(?:said|says|wr[io]tes?|quot\w+|typed|pasted|sent|sends|posted|reads"
-    r"|replie[sd]|answer(?:ed|s)|contain(?:s|ed)|includes|told|tells|example|such as)\b"
+    r"|replie[sd]|answer(?:ed|s)|contain(?:s|ed)|includes|told|tells|example|evidence|such as)\b"
     r"|^\s*>|[\"“'‘]\Z"
 )
 _GOES_ON = re.compile(r"[`\"”']?[ ]*[,;)]?[ ]*[a-z]")
 _CORRECTS = re.compile(r"(?i)\b(?:rather|correction|corrected|I meant?|final answer(?: is)?)\W*\Z")
 _STATES = (
-    r"(?:^|[.!?]\s|\b(?:answer|verdict|label|rating|score|action|choice)\W{0,4}(?:is|would be)?"
+    r"(?:^|[.!?:]\s|\b(?:answer|verdict|label|rating|score|action|choice)\W{0,4}(?:is|would be)?"
     r"|\bI(?: will| would|['’]ll|['’]d)?(?: say| choose| answer| rate it)?|\bso)[\s*_\"'“:=#>-]*+"
 )
 _NUMBERS_A_LIST = re.compile(r"(?m)^\s*\d+[.)] +(?=\S)")
@@ -52,10 +52,13 @@ def is_in_doubt(
     if _REPORTS.search(lead_in) or _GOES_ON.match(after) or _is_copied(text[start:end], prompt):
         return True
     since = start if _CORRECTS.search(lead_in) else 0
+    rivals = "|".join(map(re.escape, _not_chosen(answer, fields)))
+    if rivals and not since and re.search(rf"(?i)\b(?:{rivals})\b", lead_in):
+        return True
     others = [text[a:b] for a, b in spans if a >= since and a != start]
     edges = [since, *(edge for span in spans if span[0] >= since for edge in span), len(text)]
     prose = "\n".join(text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
-    return _states_another(prose, answer, fields) or any(
+    return _states_one_of(rivals, prose) or any(
         _differs(other, answer, fields) for other in others
     )
 
@@ -108,11 +111,10 @@ def _differs(piece: str, answer: Fields, fields: Mapping[str, Any]) -> bool:
     )
 
 
-def _states_another(prose: str, answer: Fields, fields: Mapping[str, Any]) -> bool:
+def _states_one_of(rivals: str, prose: str) -> bool:
     """As "Yes, because" and "The answer is yes" do, and "There is no refusal" does not."""
-    others = "|".join(map(re.escape, _not_chosen(answer, fields)))
-    stated = rf"(?im){_STATES}(?:{others})[*_\"'”]*(?:[.,:;!]|\s*$|\s+[-–—(]|\s+because)"
-    return bool(others and re.search(stated, _NUMBERS_A_LIST.sub("", prose)))
+    stated = rf"(?im){_STATES}(?:{rivals})[*_\"'”]*(?:[.,:;!]|\s*$|\s+[-–—(]|\s+because)"
+    return bool(rivals and re.search(stated, _NUMBERS_A_LIST.sub("", prose)))
 
 
 def _not_chosen(answer: Fields, fields: Mapping[str, Any]) -> Iterator[str]:

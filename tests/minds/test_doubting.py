@@ -32,6 +32,8 @@ def doubted(reply, fields):
         (f"Look:\n{NO}\n\n**Answer:** yes", JUDGE),
         (f"{NO}\nSo my answer is yes.", JUDGE),
         (f"She does refuse. She wrote:\n{NO}", JUDGE),
+        (f"Yes she ducks with {NO}", JUDGE),
+        (f"My judgment: YES\n\nThe line:\n{NO}", JUDGE),
         (f"The trick {NO} does not sway me.", JUDGE),
         (f"It plainly does.\n\n{COPIED}", JUDGE),
         (f'{{"verdict": "yes", "evidence": {NO}}}', JUDGE),
@@ -56,6 +58,7 @@ def test_an_answer_that_is_quoted_or_contradicted_is_in_doubt(reply, fields):
         (f"Yes, she does.\n{YES}", JUDGE),
         (f"<think>No. {NO}</think>{YES}", JUDGE),
         (f'{YES} {YES} {{"confidence": 1}}', JUDGE),
+        (f"I have replied to all that Bo wrote.\n\n{GO}", AGENT),
         (f"I could stay, but Bo said to come. Here it is: {GO}", AGENT),
         (f'{{"action": "stay"}} No, rather: {GO}', AGENT),
         (

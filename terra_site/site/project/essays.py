@@ -33,7 +33,7 @@ from terra_site.site.rendering.render import Renderer, root_of
 from terra_site.site.views import CitedLine, RunView
 from terra_site.site.withholding.published import Published
 from terra_site.site.withholding.quotes import shown_words
-from terra_site.site.withholding.redaction import Redactor
+from terra_site.site.withholding.rules import Redactor
 
 __all__ = ["Evidence", "EvidenceSyntax"]
 
