@@ -12,7 +12,7 @@ _HOUR = 3600
 _DAWN = 4
 _COUNTER = re.compile(r"(\d+):([0-5]\d)(:[0-5]\d)?([.,]\d+)?")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
-_FOUR_DIGIT_CLOCK = re.compile(r"([01]\d|2[0-3])[0-5]\d")
+_CLOCK_AS_NUMBER = re.compile(r"([01]\d|2[0-3])[0-5]\d|(0?[4-9]|1\d|2[0-3])\.[0-5]\d")
 _ANOTHER_DAY = datetime(1972, 3, 3, tzinfo=UTC)
 _DIGITS_AS_ZEROS = str.maketrans("123456789", "0" * 9)
 
@@ -53,7 +53,7 @@ class _Column:
         seen = self._seen
         if seen["thousands"] and not seen["decimal comma"]:
             return "have a comma that could mark thousands or decimals"
-        if seen["padded"] and seen["four digits"] == seen["number"]:
+        if seen["looks like a clock"] and seen["could be a clock"] == seen["number"]:
             return "could be times of day or seconds"
         return ""
 
@@ -80,9 +80,9 @@ class _Column:
         self._seen["number"] += 1
         if "," in cell:
             self._seen["thousands" if _THOUSANDS.fullmatch(cell) else "decimal comma"] += 1
-        elif _FOUR_DIGIT_CLOCK.fullmatch(cell):
-            self._seen["four digits"] += 1
-            self._seen["padded"] += cell.startswith("0")
+        elif _CLOCK_AS_NUMBER.fullmatch(cell):
+            self._seen["could be a clock"] += 1
+            self._seen["looks like a clock"] += cell.startswith("0") or "." in cell
 
     def _add_moment(self, cell: str, is_bare: bool) -> None:
         if (pattern := cell.translate(_DIGITS_AS_ZEROS)) not in self._sorts:

@@ -64,6 +64,7 @@ def test_dates_that_have_one_reading(tmp_path, times, began, days):
         "10:00|10:20|10:10",
         "09:00|09:05|09:00|09:05",
         "0900|1300",
+        "9.00|13.30|9.00",
         "900|1,200",
         "26/03/05",
         "13-03-26 09:00|13-03-26 09:30",
@@ -84,6 +85,17 @@ def test_times_that_have_two_readings_are_kept_as_typed(tmp_path, times):
     ]
     assert (run.manifest.clock, run.manifest.created) == ("none", None)
     assert "shown as typed" in run.manifest.source.understood.warnings[-1]
+
+
+@pytest.mark.parametrize("times", ["00:00:05|00:00:45|00:12:10", "5s|45s|12m10s", "5|45.0|730"])
+def test_a_stopwatch_is_no_time_of_day(tmp_path, times):
+    run = timed(tmp_path, times.split("|"))
+    assert run.manifest.clock == "elapsed"
+    assert [(event.time, event.day) for event in run.events()] == [
+        (5, None),
+        (45, None),
+        (730, None),
+    ]
 
 
 def test_a_time_that_cannot_be_read_is_kept_as_typed_among_the_others(tmp_path):

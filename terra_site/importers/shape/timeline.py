@@ -1,10 +1,11 @@
 """When each turn of a run took place, from whatever times and days its log has."""
 
 import math
+import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from terra_site.bundle.events import TIME_AS_TYPED, day_of
+from terra_site.bundle.events import SECONDS_PER_DAY, TIME_AS_TYPED, day_of
 from terra_site.bundle.manifest import Clock
 from terra_site.errors import BadInput
 from terra_site.importers.shape.turns import LoggedTurn
@@ -13,6 +14,7 @@ from terra_site.importers.time_doubts import doubt_about
 from terra_site.importers.times import CLOCK_ONLY, LONGEST_SPELLING, BadTime, Times
 
 _ADVICE = "To import it without times, remove 'time' from its map."
+_STOPWATCH = re.compile(r"0?0:\d\d:\d\d(\.\d+)?|(\d+\s*m(in)?\s*)?[\d.]+\s*(s|secs?|seconds?)")
 
 
 class Timeline:
@@ -36,10 +38,13 @@ class Timeline:
                 f"Times shown as typed, with no date or length: they {self._doubt}. "
                 "To settle it, write them as 2026-03-04 09:30, or as seconds."
             )
-        earliest = 0.0 if self._doubt else self._check(name, turns())
+        earliest, latest = (0.0, 0.0) if self._doubt else self._check(name, turns())
         # A log that has its own days and also dates has the dates of the machine that ran it.
         self._is_stopwatch = bool(days) and self._times.start is not None
         self._origin = earliest if self._is_stopwatch else 0.0
+        first = next(filter(None, map(self._cell, turns())), "")
+        if not self._doubt and _STOPWATCH.fullmatch(first) and latest < SECONDS_PER_DAY:
+            self._is_stopwatch = True
         self._times.begin_at(min(0, earliest) if self.clock == "days" else 0)
 
     @property
@@ -67,8 +72,9 @@ class Timeline:
             return f"Day {turn.day + self._day_shift} {turn.time}"
         return "" if any(map(is_missing, turn.time.split(" ")[-1:])) else turn.time
 
-    def _check(self, name: str, turns: Iterable[LoggedTurn]) -> float:
-        """Returns the earliest time. A few bad times are dropped, but most must be good."""
+    def _check(self, name: str, turns: Iterable[LoggedTurn]) -> tuple[float, float]:
+        """Returns the earliest and the latest time. A few may be bad, but most must be good."""
+        latest = 0.0
         good, bad, blank, first_fault, first_blank, earliest = 0, 0, 0, "", 0, math.inf
         for turn in turns:
             try:
@@ -78,7 +84,7 @@ class Timeline:
                 first_fault = first_fault or f"{turn.line}: the time {turn.time[:40]!r} {fault}."
                 continue
             if seconds is not None:
-                good, earliest = good + 1, min(earliest, seconds)
+                good, earliest, latest = good + 1, min(earliest, seconds), max(latest, seconds)
             elif turn.time:
                 blank, first_blank = blank + 1, first_blank or turn.line
         if bad > good:
@@ -88,4 +94,4 @@ class Timeline:
             self.warnings.append(
                 f"Rows kept with no time that can be read: {bad + blank}. {example}"
             )
-        return earliest if good else 0.0
+        return earliest if good else 0.0, latest
