@@ -257,6 +257,12 @@ def test_a_name_that_one_coins_and_others_use_spreads(found):
     ]
 
 
+def test_a_spread_does_not_vouch_for_a_prompt_that_was_not_recorded(tmp_path):
+    [spread] = [e for e in find_episodes(make_run(tmp_path / "a", coinage())) if e.kind == "spread"]
+    assert "records no shared prompt" in spread.evidence["basis"]
+    assert "prompt holds it" not in spread.evidence["basis"]
+
+
 @pytest.mark.parametrize("first", [{"kind": "narrated"}, {"kind": "thought", "actor": "cy"}])
 def test_a_name_that_the_world_gave_does_not_spread(found, first):
     assert found(coinage([first | {"text": "There is talk of a Lantern Pact."}]), "spread") == []

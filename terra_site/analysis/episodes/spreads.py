@@ -19,7 +19,7 @@ from terra_site.analysis.language.verbatim import as_written, quoted
 from terra_site.analysis.run import Run, once_per_run
 from terra_site.analysis.social.grounding import world_of
 from terra_site.analysis.social.talk import first_of_each, plain, talk, who_heard_whom
-from terra_site.bundle import Event
+from terra_site.bundle import Event, layout
 from terra_site.english import counted
 from terra_site.tokens import Words, words
 
@@ -238,11 +238,22 @@ def _episode(run: Run, phrase: Words, uses: list[Event]) -> Episode:
         ),
         weight=len(firsts) + len(uses) / 100,
         evidence={
-            "basis": "No narration, persona or shared prompt holds it, and no other agent had "
-            "used it in private.",
+            "basis": _basis(run),
             "spread": who_heard_whom(firsts),
             "remarks": {line.seq: _use(line, phrase) for line in firsts},
         },
+    )
+
+
+def _basis(run: Run) -> str:
+    if layout.SHARED_PROMPT in run.bundle.inputs():
+        return (
+            "No narration, persona or shared prompt holds it, and no other agent had used it in "
+            "private."
+        )
+    return (
+        "No narration or persona holds it, and no other agent had used it in private. The run "
+        "records no shared prompt, so they may all have had it from there."
     )
 
 

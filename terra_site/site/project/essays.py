@@ -13,7 +13,6 @@ from terra_site.analysis.language.verbatim import verbatim_span
 from terra_site.analysis.measure import main_measures, measure_values
 from terra_site.analysis.run import Run
 from terra_site.bundle import Event, Player
-from terra_site.bundle.events import OWN_WORDS
 from terra_site.errors import BadInput, suggest
 from terra_site.site.building.cache import Cache
 from terra_site.site.figures.charts import CHART_ASSETS
@@ -29,6 +28,7 @@ from terra_site.site.project.essay_syntax import (
 from terra_site.site.project.material import is_excerpt
 from terra_site.site.project.publishing import Publishing
 from terra_site.site.project.study_evidence import StudyEvidence
+from terra_site.site.rendering.lines import is_private
 from terra_site.site.rendering.render import Renderer, root_of
 from terra_site.site.views import CitedLine, RunView
 from terra_site.site.withholding.published import Published
@@ -115,7 +115,7 @@ class Evidence:
         view = self._view(run)
         event = self._cited(view, seq)
         if not event.text.strip():
-            raise BadInput(f"line {seq} of {run} is empty, so there is nothing to quote.")
+            raise BadInput(f"line {seq} of {run} has no published words to quote.")
         if words and self._publishing.redact:
             words = shown_words(self._published.archive[run], seq, words, self._redactor)
         text = verbatim_span(event.text, words) if words else event.text
@@ -161,7 +161,7 @@ class Evidence:
         if not 0 <= seq < len(run.events):
             raise BadInput(f"{run.id} has lines 0 to {len(run.events) - 1}, not {seq}.")
         event = run.events[seq]
-        if not (event.text or self._publishing.reasoning) and event.kind in OWN_WORDS:
+        if is_private(event) and not (event.text or self._publishing.reasoning):
             raise BadInput(
                 f"line {seq} of {run.id} is private, and 'reasoning: false' in publish.yml "
                 "withholds it, so it cannot be cited."
