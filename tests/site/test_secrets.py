@@ -13,10 +13,11 @@ import pytest
 import yaml
 
 import terra_site
-from terra_site.analysis.labels import Annotation, Citation, Label, fingerprint
-from terra_site.bundle import Call, Lineage, Manifest, Outcome, Place, Player, Status
+from terra_site.analysis.labels import Annotation, Citation, Label
+from terra_site.bundle import Bundle, Call, Lineage, Manifest, Outcome, Place, Player, Status
 from terra_site.bundle.calls import Attempt
 from terra_site.bundle.events import Event
+from terra_site.bundle.identity import identity_of
 from terra_site.bundle.manifest import Source
 from terra_site.bundle.names import slug
 from terra_site.bundle.store import annotations_folder
@@ -87,10 +88,11 @@ def plant_run(path, s):
             for seq, kind in enumerate(("said", "thought", "acted", "turn_missed", str(s)))
         ]
         run.append_events(events)
-    plant_labels(annotations_folder(path), events, s)
+    plant_labels(path, events, s)
 
 
-def plant_labels(folder, events, s):
+def plant_labels(run, events, s):
+    folder = annotations_folder(run)
     tape = Manifest(terra_version="0", title=str(s), scenario="judge", status=Status.COMPLETE)
     with new_bundle(folder / "question-1-tape", tape) as writer:
         plant_call(writer, s, "judge")
@@ -98,7 +100,7 @@ def plant_labels(folder, events, s):
     annotation = Annotation(
         **{"task": "question", "title": str(s), "question": str(s), "judge": Player(model=str(s))},
         **{"events": len(events), "asked": 1, "dropped_citations": 0, "cost": None},
-        fingerprint=fingerprint(events[:4]),
+        of_run=identity_of(Bundle(run), 4),
         labels=(Label(seq=0, citations=(Citation(0, events[0].text),), **said),),
     )
     annotation = msgspec.structs.replace(annotation, events=4)

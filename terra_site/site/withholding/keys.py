@@ -43,9 +43,9 @@ _MARGIN = 40
 
 _PLACEHOLDER = r"(?![<{$*\[]|(?:your|my)?[_-]?(?:pass|password|pwd|secret|token|x+)@)"
 CREDENTIAL_IN_ADDRESS = Pattern(
-    regex=rf"(?i)(?<=://)(?:[\w.%+-]*:(?!\d+/){_PLACEHOLDER}[^\s@\"\\]+(?:@[\w%!$]+)*"
+    regex=rf"(?i)(?<=://)(?:[\w.%+-]*:{_PLACEHOLDER}[^\s@\"'`<\\/?]+(?:@[\w%!$]+)*"
     rf"|[\w-]{{20,}})(?=@\w)"
-    rf"|(?<=[?&]){SECRET_PARAMETER}=(?=[\w%.+/-]*\d)[\w%.+/=-]{{12,}}"
+    rf"|(?<=[?&;]){SECRET_PARAMETER}=(?=[\w%.+/-]*\d)[\w%.+/=-]{{12,}}"
 )
 _CREDENTIAL = re.compile(CREDENTIAL_IN_ADDRESS.regex.encode())
 _ADDRESS = re.compile(rb'://[^\s"]*')
@@ -53,6 +53,12 @@ _ADDRESS = re.compile(rb'://[^\s"]*')
 
 def check_no_key(file: Path, shown_as: Path) -> None:
     for lines_before, block in _blocks(file):
+        if (at := _credential_in(block)) is not None:
+            line = lines_before + block.count(b"\n", 0, at) + 1
+            raise BadInput(
+                f"{shown_as}:{line}: an address here holds a password or a key, so nothing was "
+                "published. Revoke it. Then take it out of the address."
+            )
         long_words = b"\n".join(_long_words(block))
         for shape, pattern in _PATTERNS.items():
             if pattern.search(long_words) and (match := pattern.search(block)):
@@ -62,20 +68,16 @@ def check_no_key(file: Path, shown_as: Path) -> None:
                     f"('{match[0][:4].decode()}...'), so nothing was published. Revoke it. Then "
                     f"remove it, or add {{regex: '{shape}'}} under 'redact' in publish.yml."
                 )
-    if number := line_with_credential(file):
-        raise BadInput(
-            f"{shown_as}:{number}: an address here holds a password or a key, so nothing was "
-            "published. Revoke it. Then take it out of the address."
-        )
 
 
-def line_with_credential(file: Path) -> int | None:
-    """The first line on which an address holds a password or a key."""
-    for lines_before, block in _blocks(file):
-        for address in _ADDRESS.finditer(block) if b"://" in block else ():
-            if _CREDENTIAL.search(address[0]):
-                return lines_before + block.count(b"\n", 0, address.start()) + 1
-    return None
+def holds_credential(file: Path) -> bool:
+    return any(_credential_in(block) is not None for _, block in _blocks(file))
+
+
+def _credential_in(block: bytes) -> int | None:
+    """Where the first address starts that holds a password or a key."""
+    addresses = _ADDRESS.finditer(block)
+    return next((found.start() for found in addresses if _CREDENTIAL.search(found[0])), None)
 
 
 def _blocks(file: Path) -> Iterator[tuple[int, bytes]]:

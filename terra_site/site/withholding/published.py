@@ -24,7 +24,7 @@ from terra_site.site.withholding.exclusions import Disguise, Exclusions, readabl
 from terra_site.site.withholding.keys import (
     CREDENTIAL_IN_ADDRESS,
     check_no_key,
-    line_with_credential,
+    holds_credential,
 )
 from terra_site.site.withholding.labels import redacted_rubric
 from terra_site.site.withholding.private import write_without_private
@@ -189,7 +189,7 @@ class _Withholding:
         if bundle.manifest.status == Status.RUNNING:
             bundle = _snapshot(bundle, folder / "snapshot" / run)
         bundle = write_without_private(bundle, folder / "public" / run)
-        if any(map(line_with_credential, self._files_of(bundle))):
+        if any(map(holds_credential, self._files_of(bundle))):
             rule = Redactor([CREDENTIAL_IN_ADDRESS])
             bundle = write_redacted(bundle, rule, {}, folder / "no-credentials" / run)
         by_default = bundle

@@ -38,7 +38,7 @@ _IDS = frozenset(
 _POSITIONS = frozenset({"seq", "cites", "memories", "at_step", "step"})
 # Pages calculate with these, so one that is withheld is left out.
 _QUANTITIES = frozenset({"amount", "wanted", "seconds"})
-# Under Terra's own keys, a smaller whole number is a count that a page needs.
+# In a scenario's own data, a shorter number is a count that its pages need.
 _LONG_NUMBER = 1000
 _PROMPT_HASH = re.compile(r"(?<=:)[0-9a-f]{12,}(?=:)")
 
@@ -57,7 +57,7 @@ class _Redacted(Edit):
     ) -> None:
         self._redactor, self._versions, self._model_inputs = redactor, versions, model_inputs
         self._new_ids = replaced_ids(bundle.manifest, redactor)
-        self._agents = {agent.id for agent in bundle.manifest.cast}
+        self._is_plain_log = bundle.manifest.scenario in ("table", "transcript")
         self._labellers: dict[tuple[str, str], list[str]] = defaultdict(list)
         # A judge's calls are named by a hash of the prompt, which could give a secret away.
         for tape in map(Bundle, bundle_paths(annotations_folder(bundle.path))):
@@ -124,16 +124,17 @@ class _Redacted(Edit):
                 return type(value)(self.value(item, key) for item in value)
             case msgspec.Struct():
                 return self.record(value)
-            case int() | float() if key not in _POSITIONS and self._is_withheld(value, key):
+            case int() | float() if key not in _POSITIONS and self._is_withheld(value):
                 return MARK
         return value
 
-    def _is_withheld(self, number: float, key: str) -> bool:
+    def _is_withheld(self, number: float) -> bool:
         written = str(abs(number)).removesuffix(".0")
         if isinstance(number, bool) or not (spans := self._redactor.spans(written)):
             return False
-        is_ours = written.isdigit() and (is_term(key) or key in self._agents)
-        is_withheld = abs(number) >= _LONG_NUMBER or (spans == [(0, len(written))] and not is_ours)
+        is_long = abs(number) >= _LONG_NUMBER
+        is_free = self._is_plain_log or len(written) > len(str(_LONG_NUMBER)) + 1
+        is_withheld = is_long or (is_free and spans == [(0, len(written))])
         self._redactor.changes += is_withheld
         return is_withheld
 
