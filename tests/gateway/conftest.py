@@ -55,11 +55,24 @@ class Caller:
             gateway.halt.check()
             return results
 
+        return self._through_gateway(group, together, skip)
+
+    def in_turn(self, group, prompts):
+        group, step, self.pool = Group(**group), next(self._steps), Pool()
+
+        async def each(gateway):
+            for n, messages in enumerate(prompts):
+                request = Request(purpose="act", messages=messages)
+                await gateway.complete(CallKey(step, "agent", "act", n), group, request)
+
+        self._through_gateway(group, each)
+
+    def _through_gateway(self, group, work, skip=False):
         with (
             BundleWriter(self.path) as writer,
             open_gateway(writer, [group], self.pool, ScriptedModels({}, 1), skip) as gateway,
         ):
-            return self.pool.run(together(gateway))
+            return self.pool.run(work(gateway))
 
 
 @pytest.fixture

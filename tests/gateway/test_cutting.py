@@ -71,11 +71,19 @@ def test_ollama_is_given_more_room_if_its_tokenizer_needs_it(call, server, silen
     [
         counting(lambda text: min(len(text) // 4, 20)),
         counting(lambda text: min(len(text) // 4, 1500)),
+        counting(lambda text: min(len(text) // 4, 1950)),
         counting(lambda text: min(len(text) // 4, 2048)),
         counting(lambda text: len(text) // 4 - 1700 * (len(text) > 1000)),
         lambda received: TOO_LONG,
     ],
-    ids=["to nothing", "to an odd window", "by a little", "by whole messages", "openly"],
+    ids=[
+        "to nothing",
+        "to an odd window",
+        "by a tenth",
+        "by a little",
+        "by whole messages",
+        "openly",
+    ],
 )
 def test_a_prompt_that_does_not_fit_stops_the_work(call, server, provider, model, respond):
     server.respond = respond
@@ -109,6 +117,16 @@ def test_a_whole_prompt_raises_no_alarm(call, server, provider, model, counts):
     assert all(call.bundle.messages(each) == messages for each in made)
     assert {attempt.cause for attempt in call.bundle.attempts()} <= {"probe"}
     assert len(server.received) <= (12 if counts == "round" else 8)
+
+
+def test_a_growing_prompt_is_probed_once_and_then_where_it_is_cut(call, server):
+    server.respond = counting(lambda text: min(len(text) // 5, 1500))
+    with pytest.raises(TerraError, match="to 1,500 tokens"):
+        call.in_turn(
+            server.group(model="openai/local"), [prompt_of(100 + 20 * n) for n in range(6)]
+        )
+    assert [each.usage.input for each in call.bundle.calls()] == [801, 961, 1121, 1281, 1441]
+    assert [a.cause for a in call.bundle.attempts()] == ["probe", "probe", "probe", "context"]
 
 
 def test_a_server_that_gives_every_prompt_one_count_is_found_out_once(call, server):

@@ -117,13 +117,14 @@ class Sender:
 
     async def _unless_cut(self, pending: PendingCall, reply: Reply) -> Reply | Failure:
         """A reply to a part of the prompt is paid for, and is no answer."""
-        if not (pending.route.may_cut and reply.usage and _in_doubt(pending, reply.usage.input)):
+        route, usage = pending.route, reply.usage
+        if not (route.may_cut and usage and route.counting.doubts(pending.request, usage.input)):
             return reply
         seconds, cost = reply.seconds or 0.0, reply.cost or 0.0
         try:
             # One at a time, since what one call finds out spares the others.
-            async with self._recounting[pending.route.group]:
-                failure = await self._recount(pending, reply.usage.input)
+            async with self._recounting[route.group]:
+                failure = await self._recount(pending, usage.input)
         except TerraError:
             self._note(
                 pending, "lost", "Terra stopped before it could check a reply.", seconds, cost
@@ -136,26 +137,27 @@ class Sender:
     async def _recount(self, pending: PendingCall, counted: int) -> Failure | None:
         """None if the server read the whole prompt, or if its counts say nothing."""
         route, request = pending.route, pending.request
-        if route.counts_tokens is None and not (route.is_ollama or cutting.is_round(counted)):
+        if route.counting.is_real is None and not (route.is_ollama or cutting.is_round(counted)):
             short = await self._send_aside(replace(pending, request=trivial(request)), pending.form)
             if isinstance(short, Failure):
                 return short
-            route.counts_tokens = short.usage is not None and short.usage.input != counted
-        if not _in_doubt(pending, counted):
+            route.counting.is_real = short.usage is not None and short.usage.input != counted
+        if not route.counting.doubts(request, counted):
             return None
         probe = replace(pending, request=cutting.marked(request))
         again = await self._send_aside(probe, pending.form)
         if isinstance(again, Failure):
             # A server that rejects what is too long does not cut it.
             return None if again.cause == Cause.CONTEXT else again
-        size = cutting.text_size(request)
         # A window that has grown meanwhile says nothing of the one that the reply came from.
         if probe.settings.get("num_ctx") != pending.settings.get("num_ctx") or (
             again.usage and cutting.was_cut(request, counted, again.usage.input)
         ):
+            size = cutting.text_size(request)
             words = f"The server cut a prompt of {size:,} bytes to {counted:,} tokens."
             return Failure(ValueError(words), cause=Cause.CONTEXT)
-        route.longest_read = max(route.longest_read, size)
+        if again.usage:
+            route.counting.read_whole(probe.request, again.usage.input)
         return None
 
     async def _send(self, pending: PendingCall, form: RequestFormat) -> Reply | Failure:
@@ -221,12 +223,6 @@ def trivial(request: Request) -> Request:
     roles = [role for role in _TRIVIAL if any(m["role"] == role for m in request.messages)]
     messages = [Message(role=role, content=_TRIVIAL[role]) for role in roles]
     return replace(request, messages=messages, room=1)
-
-
-def _in_doubt(pending: PendingCall, counted: int) -> bool:
-    route = pending.route
-    is_doubtful = cutting.is_doubtful(pending.request, counted, route.longest_read)
-    return is_doubtful and route.counts_tokens is not False
 
 
 def _as_asked(reply: Reply, pending: PendingCall) -> Reply:

@@ -6,15 +6,16 @@ reads all of it then counts more than before, and one that cuts counts the same.
 """
 
 import secrets
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from terra_site.bundle import Message
 from terra_site.gateway.requests import Request
 
 # No server's window is so small that it would cut a text of fewer bytes.
 _SMALLEST_WINDOW = 256
-# English has four or five bytes to a token.
-_DOUBTFUL_BYTES_PER_TOKEN = 5
+# Until a server has shown its own rate. Terra's prompts have about four bytes to a token.
+_USUAL_BYTES_PER_TOKEN = 4
+_SPREAD = 1.05
 # A window is nearly always a multiple of this, and a prompt is cut to about all or half of one.
 _ROUND_COUNT, _NEAR = 1024, 4
 # Tokenizers seldom join two words, so no whole prompt has fewer.
@@ -26,12 +27,25 @@ def text_size(request: Request) -> int:
     return sum(len(message["content"].encode()) for message in request.messages)
 
 
-def is_doubtful(request: Request, counted: int, longest_read: int) -> bool:
-    """`longest_read` is the size of the longest text that the server is known to have read."""
-    size = text_size(request)
-    if size < _SMALLEST_WINDOW:
-        return False
-    return is_round(counted) or size > max(longest_read, counted * _DOUBTFUL_BYTES_PER_TOKEN)
+@dataclass
+class Counting:
+    """What is known of how one server counts a prompt's tokens."""
+
+    is_real: bool | None = None
+    """Whether the count depends on the prompt at all. None until that matters."""
+    _longest_read: int = 0
+    _bytes_per_token: float = _USUAL_BYTES_PER_TOKEN
+
+    def doubts(self, request: Request, counted: int) -> bool:
+        size = text_size(request)
+        if self.is_real is False or size < _SMALLEST_WINDOW:
+            return False
+        most_counted = counted * self._bytes_per_token * _SPREAD
+        return is_round(counted) or size > max(self._longest_read, most_counted)
+
+    def read_whole(self, request: Request, counted: int) -> None:
+        if (size := text_size(request)) > self._longest_read:
+            self._longest_read, self._bytes_per_token = size, size / counted
 
 
 def is_round(counted: int) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 from terra_site.errors import suggest
 from terra_site.gateway.groups import Group, Price, Unusable
 from terra_site.gateway.providers import ollama
+from terra_site.gateway.providers.cutting import Counting
 from terra_site.gateway.providers.fallbacks import USUAL_FORM, RequestFormat, messages_sent
 from terra_site.gateway.providers.keys import key_for
 from terra_site.gateway.providers.live import (
@@ -38,10 +39,7 @@ class Route:
     key: str | None = field(repr=False)
     dearest_call: float = 0.0
     has_answered: bool = False
-    counts_tokens: bool | None = None
-    """Whether its count of a prompt's tokens depends on the prompt. None until that matters."""
-    longest_read: int = 0
-    """The bytes of the longest prompt that it has been shown not to cut."""
+    counting: Counting = field(default_factory=Counting)
     _window: int = 0
     _form: RequestFormat = USUAL_FORM
     _renamed: dict[str, str | None] = field(default_factory=dict)
