@@ -129,9 +129,15 @@ def test_a_growing_prompt_is_probed_once_and_then_where_it_is_cut(call, server):
     assert [a.cause for a in call.bundle.attempts()] == ["probe", "probe", "probe", "context"]
 
 
+def test_a_first_prompt_that_is_cut_to_a_likely_count_is_noticed(call, server):
+    server.respond = counting(lambda text: min(len(text) * 10 // 35, 700))
+    with pytest.raises(TerraError, match="to 700 tokens"):
+        call.one(server.group(model="openai/local"), messages=prompt_of(66))
+
+
 def test_a_server_that_gives_every_prompt_one_count_is_found_out_once(call, server):
     made = call.many(server.group(model="openai/local"), 4, messages=prompt_of(200))
-    assert ({each.outcome for each in made}, len(server.received)) == ({"ok"}, 5)
+    assert ({each.outcome for each in made}, len(server.received)) == ({"ok"}, 6)
 
 
 def test_a_cut_prompt_stops_a_run_which_resumes_once_there_is_room(server, project):

@@ -136,29 +136,31 @@ class Sender:
 
     async def _recount(self, pending: PendingCall, counted: int) -> Failure | None:
         """None if the server read the whole prompt, or if its counts say nothing."""
-        route, request = pending.route, pending.request
-        if route.counting.is_real is None and not (route.is_ollama or cutting.is_round(counted)):
-            short = await self._send_aside(replace(pending, request=trivial(request)), pending.form)
-            if isinstance(short, Failure):
-                return short
-            route.counting.is_real = short.usage is not None and short.usage.input != counted
-        if not route.counting.doubts(request, counted):
+        counting, request = pending.route.counting, pending.request
+        if not counting.doubts(request, counted):
             return None
         probe = replace(pending, request=cutting.marked(request))
         again = await self._send_aside(probe, pending.form)
         if isinstance(again, Failure):
             # A server that rejects what is too long does not cut it.
             return None if again.cause == Cause.CONTEXT else again
+        if again.usage is None:
+            return None
         # A window that has grown meanwhile says nothing of the one that the reply came from.
-        if probe.settings.get("num_ctx") != pending.settings.get("num_ctx") or (
-            again.usage and cutting.was_cut(request, counted, again.usage.input)
-        ):
-            size = cutting.text_size(request)
-            words = f"The server cut a prompt of {size:,} bytes to {counted:,} tokens."
-            return Failure(ValueError(words), cause=Cause.CONTEXT)
-        if again.usage:
-            route.counting.read_whole(probe.request, again.usage.input)
-        return None
+        has_grown = probe.settings.get("num_ctx") != pending.settings.get("num_ctx")
+        if not (has_grown or cutting.was_cut(request, counted, again.usage.input)):
+            counting.read_whole(probe.request, again.usage.input)
+            return None
+        if counting.is_real is None and not (pending.route.is_ollama or cutting.is_round(counted)):
+            short = await self._send_aside(replace(pending, request=trivial(request)), pending.form)
+            if isinstance(short, Failure):
+                return short
+            counting.is_real = short.usage is not None and short.usage.input != counted
+        size = cutting.text_size(request)
+        words = f"The server cut a prompt of {size:,} bytes to {counted:,} tokens."
+        return (
+            None if counting.is_real is False else Failure(ValueError(words), cause=Cause.CONTEXT)
+        )
 
     async def _send(self, pending: PendingCall, form: RequestFormat) -> Reply | Failure:
         route, request = pending.route, pending.request

@@ -13,8 +13,7 @@ from terra_site.gateway.requests import Request
 
 # No server's window is so small that it would cut a text of fewer bytes.
 _SMALLEST_WINDOW = 256
-# Until a server has shown its own rate. Terra's prompts have about four bytes to a token.
-_USUAL_BYTES_PER_TOKEN = 4
+# One tokenizer's rate differs by about this much from prompt to prompt.
 _SPREAD = 1.05
 # A window is nearly always a multiple of this, and a prompt is cut to about all or half of one.
 _ROUND_COUNT, _NEAR = 1024, 4
@@ -31,21 +30,22 @@ def text_size(request: Request) -> int:
 class Counting:
     """What is known of how one server counts a prompt's tokens."""
 
+    bytes_per_token: float
+    """A guess, until the server is shown to have read a whole prompt."""
     is_real: bool | None = None
     """Whether the count depends on the prompt at all. None until that matters."""
     _longest_read: int = 0
-    _bytes_per_token: float = _USUAL_BYTES_PER_TOKEN
 
     def doubts(self, request: Request, counted: int) -> bool:
         size = text_size(request)
         if self.is_real is False or size < _SMALLEST_WINDOW:
             return False
-        most_counted = counted * self._bytes_per_token * _SPREAD
+        most_counted = counted * self.bytes_per_token * _SPREAD
         return is_round(counted) or size > max(self._longest_read, most_counted)
 
     def read_whole(self, request: Request, counted: int) -> None:
         if (size := text_size(request)) > self._longest_read:
-            self._longest_read, self._bytes_per_token = size, size / counted
+            self._longest_read, self.bytes_per_token = size, size / counted
 
 
 def is_round(counted: int) -> bool:

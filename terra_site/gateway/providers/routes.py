@@ -18,7 +18,7 @@ from terra_site.gateway.providers.live import (
     models_sold_by,
     passes_on_format,
 )
-from terra_site.gateway.requests import FEWEST_BYTES_PER_TOKEN, Request
+from terra_site.gateway.requests import BYTES_PER_TOKEN, FEWEST_BYTES_PER_TOKEN, Request
 
 # Each with the words by which servers name it when they reject it.
 _OPTIONAL_SETTINGS = {
@@ -39,10 +39,15 @@ class Route:
     key: str | None = field(repr=False)
     dearest_call: float = 0.0
     has_answered: bool = False
-    counting: Counting = field(default_factory=Counting)
+    counting: Counting = field(init=False)
     _window: int = 0
     _form: RequestFormat = USUAL_FORM
     _renamed: dict[str, str | None] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        # Ollama is told not to cut. Of any other server, the first long prompt is nearly always
+        # checked, which shows its rate.
+        self.counting = Counting(BYTES_PER_TOKEN if self.is_ollama else FEWEST_BYTES_PER_TOKEN)
 
     @classmethod
     def to(cls, group: Group, budgeted: bool) -> "Route":
