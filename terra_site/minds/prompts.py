@@ -2,20 +2,18 @@
 
 import re
 import traceback
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import jinja2
-from jinja2.sandbox import SandboxedEnvironment
+from jinja2 import nodes
 
 from terra_site.errors import BadInput, suggest
+from terra_site.minds.sandbox import Sandbox, no_chance
 
 FOLDER = "prompts"
-_FAULTS_OF_A_TEMPLATE = (
-    *(jinja2.TemplateError, ArithmeticError, LookupError),
-    *(RecursionError, TypeError, ValueError),
-)
 
 
 def packaged_prompts(scenario_folder: Path) -> dict[str, str]:
@@ -43,27 +41,28 @@ class Prompts:
 
     def __init__(self, inputs: Mapping[str, str]) -> None:
         self._inputs = inputs
-        # Sandboxed, because a bundle that is replayed may come from anyone.
-        self._templates = SandboxedEnvironment(
-            loader=_FrozenTemplates(inputs),
-            undefined=jinja2.StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-            auto_reload=False,
-        )
+        self._templates = Sandbox(_FrozenTemplates(inputs))
 
     def check_syntax(self) -> None:
-        for file in self._inputs:
-            try:
+        """Refuse what is wrong in any branch, even one that a rehearsal does not reach."""
+        for file, text in self._inputs.items():
+            with self._placing_faults(file, {}):
                 self._templates.get_template(file)
-            except jinja2.TemplateSyntaxError as error:
-                raise PromptFault(file, error.lineno, f"{error.message}.") from None
+            for use in self._templates.parse(text).find_all((nodes.Filter, nodes.Name)):
+                if (type(use), use.name) in ((nodes.Filter, "random"), (nodes.Name, "lipsum")):
+                    raise PromptFault(file, use.lineno, f"{no_chance(use.name)}.")
 
     def render(self, name: str, facts: Mapping[str, Any]) -> str:
-        file = f"{FOLDER}/{name}.md"
+        with self._placing_faults(file := f"{FOLDER}/{name}.md", facts):
+            return self._templates.render(file, facts).strip()
+
+    @contextmanager
+    def _placing_faults(self, file: str, facts: Mapping[str, Any]) -> Iterator[None]:
         try:
-            return self._templates.get_template(file).render(facts).strip()
-        except _FAULTS_OF_A_TEMPLATE as error:
+            yield
+        except jinja2.TemplateSyntaxError as error:
+            raise PromptFault(error.name or file, error.lineno, f"{error.message}.") from None
+        except Exception as error:  # A template can make Python raise anything.
             frames = reversed(traceback.extract_tb(error.__traceback__))
             places = ((f.filename, f.lineno or 1) for f in frames if f.filename in self._inputs)
             raise PromptFault(*next(places, (file, 1)), _explained(error, facts)) from None
@@ -72,5 +71,7 @@ class Prompts:
 def _explained(error: Exception, facts: Mapping[str, Any]) -> str:
     if isinstance(error, jinja2.TemplateNotFound):
         return f"there is no template {error.name}."
+    if isinstance(error, RecursionError | SyntaxError):
+        return "it is nested too deeply, or calls itself without end."
     unknown = re.fullmatch(r"'(\w+)' is undefined", str(error))
     return f"{error}. {suggest(unknown[1], facts)}" if unknown else f"{error}."
