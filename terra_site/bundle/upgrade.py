@@ -2,8 +2,9 @@
 
 A change to a prompt, a schema or a rule is for new runs only. To keep old runs running:
 
-- Behaviour in code gets a setting whose default is the new behaviour. A stored config holds every
-  setting that its Terra knew, so a row in `ADDED_SETTINGS` says what its absence means.
+- Behaviour in code depends on the config's `edition`, which a release that changes any raises once.
+  A stored config holds every setting that its Terra knew, so a row in `ADDED_SETTINGS` says what
+  the absence of a newer one means.
 - Text gets frozen as an input. `added_inputs/SCENARIO/` holds the text that runs used before it
   was frozen. Those files are never edited.
 """
@@ -20,7 +21,7 @@ EVERY_SCENARIO = "*"
 
 # By scenario and dotted key: the value under which runs were made before the setting existed.
 ADDED_SETTINGS: dict[str, dict[str, Any]] = {
-    EVERY_SCENARIO: {"unwrap_replies": False},
+    EVERY_SCENARIO: {"unwrap_replies": False, "edition": 1},
     "village": {"text_as_typed": False, "mind.conversation_lines": 0},
     "rooms": {"aside": "reasoning"},
     "town": {

@@ -14,6 +14,7 @@ from itertools import islice
 from terra_site.bundle import Event, Kind
 from terra_site.bundle.clock import moment
 from terra_site.bundle.events import OWN_WORDS
+from terra_site.engine.protocols import Draft
 from terra_site.minds.quoting import clipped, quoted
 
 MAX_MEMORY_CHARACTERS = 220
@@ -75,6 +76,12 @@ def importance_of(event: Event, agent: str) -> int:
     return min(GRAVEST, int(event.data.get("importance", by_kind)) + concerns_them)
 
 
+def in_full(draft: Draft) -> Draft:
+    """The same, marked so that no memory of it is shortened."""
+    is_long = len(draft.text) > MAX_MEMORY_CHARACTERS
+    return replace(draft, data={**draft.data, "in_full": True}) if is_long else draft
+
+
 class Chronicle:
     """Words each event as a memory, once for all the minds of a run.
 
@@ -106,12 +113,13 @@ class Chronicle:
         return self._lines_of_step[event.seq]
 
     def _wording(self, event: Event, longest: int = MAX_MEMORY_CHARACTERS) -> str:
+        whole = len(event.text) if event.data.get("in_full") else 0
         if event.kind not in OWN_WORDS or event.actor is None:
-            return clipped(event.data.get("memory", event.text), 2 * MAX_MEMORY_CHARACTERS)
+            return clipped(event.data.get("memory", event.text), whole or 2 * MAX_MEMORY_CHARACTERS)
         to = f" to {', '.join(map(self._name_of, event.to[:3]))}" if event.to else ""
         if event.data.get("privately"):
             to, longest = f" privately{to}", max(longest, MAX_MESSAGE_CHARACTERS)
-        words = quoted(event.text, longest)
+        words = quoted(event.text, whole or longest)
         return f"{self._name_of(event.actor)} {_VERBS[event.kind]}{to}: {words}"
 
 

@@ -106,7 +106,7 @@ class Sandbox(SandboxedEnvironment):
         named = {key: value for key, value in kwargs.items() if not key.startswith("_")}
         if isinstance(owner, str | bytes | int | Collection):
             args = tuple(map(_whole, args))
-            self._judge(name, [self._charged(owner), *args, *named.values()], is_method=True)
+            self._judge(name, [owner, *args, *named.values()], is_method=True)
         elif (args or named) and function is not dict and _is_a_librarys(function):
             raise SecurityError(f"`{name}` is not for templates")
         return super().call(context, function, *args, **kwargs)
@@ -119,7 +119,7 @@ class Sandbox(SandboxedEnvironment):
         def judged(*args: Any, **kwargs: Any) -> Any:
             if name == "random":
                 raise SecurityError(no_chance(name))
-            given = [self._charged(_whole(each)) for each in args[start:]]
+            given = list(map(_whole, args[start:]))
             self._judge(name, [*given, *kwargs.values()])
             result = function(*args[:start], *given, **kwargs)
             if isinstance(result, Iterator):
@@ -129,7 +129,7 @@ class Sandbox(SandboxedEnvironment):
         return judged
 
     def _judge(self, name: str, given: Sequence[Any], is_method: bool = False) -> None:
-        subject, *others = given
+        subject, *others = map(self._charged, given)
         if name == "join" and is_method and others:
             subject, others = others[0], [subject]
         self._allow(_work_of_call(name, subject, others))
@@ -163,6 +163,9 @@ class _Metering(NodeTransformer):
         match node:
             case nodes.Getattr() | nodes.Getitem():
                 node.node = _unmetered(node.node)  # To take a part costs only that part.
+            case nodes.Concat():  # Paid for together, since one part can change another.
+                parts = _metered(nodes.List(node.nodes, lineno=node.lineno))
+                node = nodes.Filter(parts, "join", [], [], None, None, lineno=node.lineno)
             case nodes.CallBlock():
                 node.call = _unmetered(node.call)
             case nodes.FilterBlock() | nodes.AssignBlock():

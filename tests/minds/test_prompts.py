@@ -104,15 +104,15 @@ def test_some_templates_are_refused_before_they_run(text):
 @pytest.mark.parametrize(
     "text",
     [
-        "{{ '-' * 20 }} {{ 2 ** 10 }} {{ '%5.1f of %d' % (1.25, 10 ** 9) }} {{ '{:>9}'.format(1) }}",
+        "{{ '-' * 2 ** 5 }} {{ '%5.1f of %d' % (1.25, 10 ** 9) }} {{ '{:>9}'.format(1) }}",
         "{{ names | sort | map('upper') | join(', ') }} {{ ', '.join(names | reverse) }}",
-        "{{ words | replace('e', 'ee') | wordwrap(5) | indent(2) | truncate(500) }} {{ words[1:4] }}",
+        "{{ words | replace('e', 'ee') | wordwrap(5) | indent(2) | truncate(500) ~ words[1:4] }}",
         "{% for n, age in ages | dictsort %}{{ loop.cycle('a', 'b') }}{{ n ~ age }}{% endfor %}",
         "{% for a in [names] recursive %}{{ a if a is string else loop(a) }}{% endfor %}",
         "{% macro m(a=1) %}{{ caller(a) }}{% endmacro %}{% call(b) m() %}{{ b }}{% endcall %}",
         "{% filter upper | trim %} a {% endfilter %}{% set b | title %}c{% endset %}{{ b }}",
         "{% set n = namespace(a=0) %}{% set n.a, b = 1, dict(c=2) %}{{ n.a }}{{ b | tojson }}",
-        "{{ absent | default('none') }} {{ absent is defined }} {{ mind.latest }} {{ 'a' if false }}",
+        "{{ absent | default(0) }} {{ absent is defined }} {{ mind.latest }} {{ 'a' if false }}",
         "{{ names | select('in', ages) | first }} {{ mind.model_dump().plans }} <a at 0x7f00>",
         "{% set comma = joiner() %}{% for a in range(2000) %}{{ comma() }}{{ a }}{% endfor %}",
     ],

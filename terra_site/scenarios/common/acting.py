@@ -19,6 +19,7 @@ from terra_site.scenarios.common.naming import Directory
 from terra_site.scenarios.common.places import Location, Map
 
 MAX_ADDRESSED = 8
+LONGEST_WRITING = 10_000
 
 _NOBODY_IN_PARTICULAR = re.compile(
     r"\W*(|all|every ?(one|body)( here)?|any(one|body)|no[ -]?(one|body)"
@@ -82,6 +83,12 @@ class BaseAct(Generic[P, L]):
         """Refuse the act, with `otherwise` as the reason, unless the condition holds."""
         if not condition:
             raise Refused(otherwise)
+
+    def fitting(self, text: str, what: str, most: int = LONGEST_WRITING) -> str:
+        """Text that others will read. Its writer is told if it is too long, and it is never cut."""
+        problem = f"{what} has {len(text):,} characters, and there is room for {most:,}"
+        self.require(len(text) <= most, problem)
+        return text
 
     def anyone(self, typed: str) -> P:
         """The person with this name, who may be the actor."""

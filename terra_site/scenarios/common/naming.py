@@ -46,9 +46,13 @@ def tell_apart(entries: Sequence[Named]) -> None:
 
 
 class Directory:
-    """Finds ids by name. It forgives case, accents, punctuation and articles, never spelling."""
+    """Finds ids by name. It forgives case, accents, punctuation and articles, never spelling.
 
-    def __init__(self) -> None:
+    The first edition dropped every article, and so could find nobody called `A` or `An`.
+    """
+
+    def __init__(self, edition: int = 2) -> None:
+        self._edition = edition
         self.names: dict[str, str] = {}
         self._exact: dict[str, str] = {}
         self._whole: dict[str, str] = {}
@@ -57,36 +61,41 @@ class Directory:
     def add(self, id: str, name: str, *, has_lookalike: bool = False) -> None:
         """Adding an id again renames it, and the old name still finds it."""
         self.names[id] = name
-        if has_lookalike:  # What is forgiven may be all that tells the two apart.
+        # What is forgiven may be all that tells two names apart, or all that there is of one.
+        if has_lookalike or (self._edition > 1 and not self._words(name)):
             self._exact[name] = id
-        self._whole.setdefault(" ".join(_words(id)), id)
-        self._whole[" ".join(_words(name))] = id
-        for word in _words(name):
+        self._whole.setdefault(" ".join(self._words(id)), id)
+        self._whole[" ".join(self._words(name))] = id
+        for word in self._words(name):
             bearers = self._by_word.setdefault(word, [])
             bearers += [] if id in bearers else [id]
 
     def shares_a_word(self, name: str) -> bool:
         """Whether adding it could make a name that finds someone now find no one, or another."""
-        return not _words(name) or any(word in self._by_word for word in _words(name))
+        return not self._words(name) or any(word in self._by_word for word in self._words(name))
 
     def find(self, typed: str) -> str | None:
         """The id with this whole name, or the only one whose name has all these words."""
         if exact := self._exact.get(typed.strip()):
             return exact
-        words = _words(typed)
+        words = self._words(typed)
         if not words:
             return None
         if whole := self._whole.get(" ".join(words)):
             return whole
         first, *others = (self._by_word.get(word, []) for word in words)
         fitting = [id for id in first if all(id in bearers for bearers in others)]
+        if not fitting and words[0] in _ARTICLES and words[1:]:
+            return self._whole.get(" ".join(words[1:]))
         return fitting[0] if len(fitting) == 1 else None
 
-
-def _words(name: str) -> list[str]:
-    unaccented = "".join(
-        letter
-        for letter in unicodedata.normalize("NFKD", name.casefold())
-        if not unicodedata.combining(letter) and letter not in "'’"
-    )
-    return [word for word in re.findall(r"[^\W_]+", unaccented) if word not in _ARTICLES]
+    def _words(self, name: str) -> list[str]:
+        unaccented = "".join(
+            letter
+            for letter in unicodedata.normalize("NFKD", name.casefold())
+            if not unicodedata.combining(letter) and letter not in "'’"
+        )
+        words = re.findall(r"[^\W_]+", unaccented)
+        if self._edition == 1:
+            return [word for word in words if word not in _ARTICLES]
+        return [word for word in words[:-1] if word != "the"] + words[-1:]

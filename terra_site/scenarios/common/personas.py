@@ -69,7 +69,7 @@ def ties_among(persona: BasePersona, names: dict[str, str]) -> dict[str, str]:
 
 def pinned_groups(config: RunConfig, personas: Sequence[Named]) -> dict[int, int]:
     """By the index of each persona that a group's `plays` names, the index of that group."""
-    directory, pinned = Directory(), dict[int, int]()
+    directory, pinned = Directory(config.edition), dict[int, int]()
     for persona in personas:
         directory.add(persona.id, persona.name, has_lookalike=persona.has_lookalike)
     for group, entry in enumerate(config.models):

@@ -35,9 +35,9 @@ L = TypeVar("L", bound=Location)
 
 
 class Map(Generic[L]):
-    def __init__(self, locations: Iterable[L]) -> None:
+    def __init__(self, locations: Iterable[L], edition: int = 2) -> None:
         self.locations = {location.id: location for location in locations}
-        self._directory = Directory()
+        self._directory = Directory(edition)
         for id, location in self.locations.items():
             self._directory.add(id, location.name, has_lookalike=location.has_lookalike)
 

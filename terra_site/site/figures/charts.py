@@ -35,6 +35,8 @@ class Chart:
     header: Sequence[str]
     rows: Sequence[Sequence[object]]
     """Cells are text, numbers, links, or None for "not recorded"."""
+    long_table: Sequence[Sequence[object]] = ()
+    """A header and rows for the CSV, where the table on the page only sums them up."""
     table_shown: bool = False
     """Unfolded from the start, as it is where there is no figure."""
     reliability: str = ""
@@ -53,11 +55,12 @@ class Chart:
 
     def csv(self) -> File:
         added = {"Reliability": self.reliability} if self.reliability else {}
+        header, *body = self.long_table or [self.header, *self.rows]
         rows = (
             [*(cell.label if isinstance(cell, Link) else cell for cell in row), *added.values()]
-            for row in self.rows
+            for row in body
         )
-        return File(self.address, csv_text([*self.header, *added], rows).encode("utf-8-sig"))
+        return File(self.address, csv_text([*map(str, header), *added], rows).encode("utf-8-sig"))
 
 
 class Dot(NamedTuple):
@@ -182,13 +185,13 @@ def line_figure(series: Iterable[Series], axis: str, share: bool = False) -> Fig
     return {"data": traces, "layout": layout, "finding": finding}
 
 
-def level_figure(series: Iterable[Series]) -> Figure:
-    """Like `line_figure`, for values that hold until they are changed."""
-    figure = line_figure(series, "")
-    for trace in figure["data"]:
-        trace["mode"] = "lines"
+def level_figure(series: Iterable[Series], moments: Sequence[object]) -> Figure:
+    """Like `line_figure`, for values that hold until they are changed, at any of the `moments`."""
+    figure = line_figure(series := list(series), "")
+    for trace, one in zip(figure["data"], series, strict=True):
+        trace |= {"mode": "lines", "y": list(one.y)}
         trace["line"]["shape"] = "hv"
-    figure["layout"]["xaxis"] = {"nticks": 5, "type": "category"}
+    figure["layout"]["xaxis"] = {"nticks": 5, "type": "category", "categoryarray": list(moments)}
     return figure
 
 

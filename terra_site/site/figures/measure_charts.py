@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from math import ceil
 
 from terra_site.analysis.levels import Histories, History
 from terra_site.analysis.measure import Measure, Value, all_measures, measure_values, pooled
@@ -22,7 +21,6 @@ from terra_site.site.figures.charts import (
 )
 from terra_site.site.views import Link, RunView
 
-MOST_MOMENTS = 200
 MOST_AGENT_ROWS = 15
 
 Grouping = Callable[[Player], str]
@@ -57,6 +55,9 @@ def measure_chart(view: RunView, measure: Measure) -> Chart:
             "Lines behind it",
         ],
         rows=list(_rows(view, measure, tally, baselines)),
+        long_table=list(_changes(run, measure.title, measure.history(run)))
+        if measure.history
+        else (),
     )
 
 
@@ -125,21 +126,40 @@ def _series(run: Run, tally: Tally) -> Iterator[Series]:
         yield Series(name, lab, periods(run).labels, [ratio(*cell) for cell in sums])
 
 
-def _level_figures(run: Run, by_agent: Histories) -> Iterator[tuple[str, Figure]]:
-    """At the end of each step, so that what is spent by day and restored by night shows."""
-    last_of_step = list({event.step: event for event in run.events}.values())
-    shown = last_of_step[:: -ceil(len(last_of_step) / MOST_MOMENTS) or 1][::-1]
-    moments = ["Start", *(moment(event.time, run.manifest.clock) or event.step for event in shown)]
+def _moment_of(run: Run, seq: int) -> str:
+    event = run.events[seq]
+    if seq == 0:
+        return "Start"
+    return moment(event.time, run.manifest.clock) or f"Step {event.step}"
 
-    def levels(history: History) -> list[float | None]:
-        return [history.at(0), *(history.at(event.seq) for event in shown)]
+
+def _level_figures(run: Run, by_agent: Histories) -> Iterator[tuple[str, Figure]]:
+    """Every change, so that what is spent and restored within one step shows."""
+    last_of_step = {event.step: event.seq for event in run.events}.values()
+    changes = (seq for history in by_agent.values() for seq in history.seqs)
+    moments = {seq: _moment_of(run, seq) for seq in sorted({*last_of_step, *changes})}
+    axis = list(dict.fromkeys(moments.values()))
+
+    def series(name: str, lab: str | None, history: History) -> Series:
+        when = [*(moments[seq] for seq in history.seqs), axis[-1]]
+        return Series(name, lab, when, [*history.values, history.values[-1]])
 
     if None in by_agent:
-        series = [Series("The world", None, moments, levels(by_agent[None]))]
-        yield "Over time", level_figure(series)
-    if agents := [(run.agents[id], levels(own)) for id, own in by_agent.items() if id]:
-        series = [Series(agent.name, agent.lab, moments, own) for agent, own in agents]
-        yield "Each agent over time", level_figure(series)
+        yield "Over time", level_figure([series("The world", None, by_agent[None])], axis)
+    if agents := [(run.agents[id], own) for id, own in by_agent.items() if id]:
+        each = [series(agent.name, agent.lab, own) for agent, own in agents]
+        yield "Each agent over time", level_figure(each, axis)
+
+
+def _changes(run: Run, title: str, by_agent: Histories) -> Iterator[list[object]]:
+    """A header, and a row for each value that a quantity took."""
+    yield ["Agent", "Lab", "Model", "Tier", title, "When", "Step", "Line"]
+    for id, history in by_agent.items():
+        who = ["The world", "", "", ""]
+        if agent := run.agents.get(id or ""):
+            who = [agent.name, agent.lab_label, agent.model_label, agent.tier or ""]
+        for seq, value in zip(*history, strict=True):
+            yield [*who, value, _moment_of(run, seq), run.events[seq].step, seq]
 
 
 def _rows(

@@ -7,7 +7,10 @@ import pytest
 from terra_site.bundle import Call
 from terra_site.bundle.upgrade import upgrade_config
 from terra_site.engine.loop import Loop
+from terra_site.minds.memory import Chronicle
 from terra_site.runner.plan import find_config, read_plan
+from terra_site.scenarios.town.world.act import Act
+from terra_site.scenarios.town.world.toolbox import all_tools
 from tests.support.awaiting import awaited
 
 AS_FIRST_RELEASED = upgrade_config({"scenario": "town"})
@@ -65,3 +68,33 @@ def test_a_tool_that_is_not_on_offer_is_a_rejected_event():
     _, events = one_step({"odile": {"action": "deposit", "number": 1}})
     [event] = [event for event in events if event.actor == "odile"]
     assert (event.kind, "cannot be done at" in event.text) == ("rejected", True)
+
+
+LETTER = " ".join(f"w{number:03}" for number in range(700))
+
+
+@pytest.mark.parametrize(("settings", "is_whole"), [({}, True), (AS_FIRST_RELEASED, False)])
+def test_what_a_citizen_writes_is_read_whole(settings, is_whole):
+    replies = {
+        "odile": {"action": "send_message", "person": "Ines", "text": LETTER},
+        "ines": {"action": "write_blog", "title": "Words", "text": LETTER},
+    }
+    town, events = one_step(replies, **settings)
+    ines, [message] = town.citizens["ines"], [e for e in events if e.data.get("form") == "message"]
+    all_tools()["read_blog"].use(Act(town, ines, "read_blog", None), {"item": "1"})
+    read = [Chronicle(str).memory_of(message).text, *ines.inbox, *ines.answers]
+    assert [LETTER in text for text in read] == [is_whole] * 3
+
+
+@pytest.mark.parametrize(
+    ("reply", "room"),
+    [
+        ({"action": "set_mood", "title": "x" * 81}, "80"),
+        ({"action": "set_relationship", "person": "Ines", "title": "x" * 81}, "80"),
+        ({"action": "send_message", "person": "Ines", "text": LETTER * 3}, "10,000"),
+    ],
+)
+def test_a_text_for_which_there_is_no_room_is_rejected_to_its_writer(reply, room):
+    _, events = one_step({"odile": reply})
+    [own] = [event for event in events if event.actor == "odile" and event.data.get("tool")]
+    assert (own.kind, own.text.rpartition("room for ")[2]) == ("rejected", f"{room}.")

@@ -1,5 +1,6 @@
 import json
 import re
+from numbers import Rational
 from pathlib import Path
 
 import jsonschema
@@ -68,6 +69,25 @@ MISTAKES = [
     ("days: 2", "roles: {spy: {count: 3}}", "not enough agents"),
     ("days: 2", "interventions: [{kind: say, step: 0, to: Adda, text: Hi}]", "Did you mean 'ada'?"),
     ("days: 2", "interventions: [{kind: news, step: 9, text: Hi}]", "past the last step"),
+    (NEEDS, "needs: tons > 99 and chance(30)", "For 30%, divide by 100."),
+    (NEEDS, "needs: chance(me.energy)", "from 0 to 1, not 10"),
+    (NEEDS, "needs: roll(6, 1) > 3", "the lowest number first"),
+    (NEEDS, "needs: tons < 1,000", "Write 1000."),
+    (NEEDS, "needs: min(1,000, tons)", "Write 1000."),
+    (NEEDS, "needs: chance(30%)", "Write 0.3."),
+    (NEEDS, "needs: tons * 50% + 1", "Write 0.5."),
+    (NEEDS, "needs: tons / 3 | round", "Write round(...)."),
+    ("{fish: 100}", "{fish: 1,000}", "1000 or 0.5"),
+    ("{fish: 100}", "{fish: 0,5}", "1000 or 0.5"),
+    ("{fish: 100}", "{fish: 100, tax: 50%}", "Write 0.5."),
+    ("{fish: 100}", "{fish: 100, tax: '1,000'}", "Write 1000."),
+    ("{fish: 100}", "{fish: 100, tax: '0,5'}", "Write 0.5."),
+    ("{fish: 100}", "{fish: 100, tax: '-1.000,5'}", "Write -1000.5."),
+    ("{fish: 100}", "{fish: 100, tax: $10k}", "Write 10000."),
+    ("{fish: 100}", "{fish: 100, tax: 1/4}", "Write 0.25."),
+    (TELLS, '"It is {me.name}."', "{{ me.name }}"),
+    ("Take fish from the lake.", "Take from {{ world.fsh }} tons.", "Did you mean 'fish'?"),
+    ("Take fish from the lake.", "Take {{ roll(1, 6) }} tons.", "chance cannot be used"),
     ("title: The lake", "action: {}", "Did you mean 'actions'?"),
 ]
 HOSTILE = [
@@ -155,7 +175,7 @@ def test_any_formula_is_refused_or_has_a_value_or_says_why_not(drawn):
             value = formula({"x": 0})
         except (BadFormula, CannotWorkOut):
             continue
-        assert isinstance(value, int | float) == (formula.sort == NUMBER)
+        assert isinstance(value, Rational) == (formula.sort == NUMBER)
 
 
 def test_the_schema_takes_every_preset_and_refuses_a_misspelt_key(command):

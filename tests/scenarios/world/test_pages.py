@@ -1,15 +1,20 @@
+import csv
 import json
 from pathlib import Path
 
 import terra_site
 from tests.support.sites import published_text, visit
-from tests.support.worlds import LAKE
+from tests.support.worlds import LAKE, Played
 
 STUDY = """\
 replicates: 4
 primary_measures: [fish, catch]
 conditions: {small: {}, large: {world: {fish: 90}, each: {catch: 500}}}
 """
+
+
+def rows_of(path):
+    return list(csv.DictReader(Path(path).read_text("utf-8-sig").splitlines()))
 
 
 def test_a_world_has_charts_of_its_quantities_and_says_how_to_repeat_it(command, page):
@@ -57,4 +62,20 @@ def test_a_redacted_agents_quantities_keep_their_chart_and_lose_the_name(command
     command("run", "lake.yml")
     command("build")
     assert "zebulon" not in published_text().lower()
-    assert len(Path("site/runs/lake/charts/catch.csv").read_text().splitlines()) == 3
+    assert len({row["Agent"] for row in rows_of("site/runs/lake/charts/catch.csv")}) == 2
+
+
+def test_every_change_of_a_quantity_is_drawn_and_is_in_the_csv(command, page):
+    rules = """rules:
+  - {day: 1, does: {world.fish: 95}}
+  - {every: day, does: {world.fish: 0.000002}}
+  - {every: day, does: {world.fish: 100}}
+"""
+    world = LAKE[: LAKE.index("rules:")].replace("days: 2", "days: 1") + rules
+    run = Played(world, 2, Ada=[{"action": "cast", "tons": tons} for tons in (6, 19)]).bundle.id
+    command("build")
+    visit(page, f"runs/{run}/world.html")
+    page.wait_for_selector("#fish .scatterlayer .trace")
+    taken = [100, 95, 89, 70, 0.000002, 100]
+    assert page.evaluate("document.querySelector('#fish .js-plotly-plot').data[0].y")[:-1] == taken
+    assert [float(row["Fish"]) for row in rows_of(f"site/runs/{run}/charts/fish.csv")] == taken

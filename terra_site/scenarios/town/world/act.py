@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
 from typing import Any, TypeVar
 
 from terra_site.bundle import Kind
 from terra_site.engine.protocols import Draft
 from terra_site.engine.randomness import seeded
+from terra_site.minds.memory import in_full
 from terra_site.minds.quoting import clipped, quoted
 from terra_site.scenarios.common.acting import BaseAct, Refused
 from terra_site.scenarios.common.needs import gauges
@@ -15,13 +17,17 @@ from terra_site.scenarios.town.world.state import LETTERS, Site, Town
 
 T = TypeVar("T")
 
-LONGEST_ANSWER = 1500
+LONGEST_TITLE = 80
+LONGEST_ANSWER, FIRST_LONGEST_ANSWER = 12_000, 1500
 MOST_LISTED = 10
 ANSWERS_KEPT = 2
 MOST_REACTIONS = 2
+# These belong to no conversation, and their readers need look nothing up.
+_READ_AT_ONCE = ("message", "broadcast")
 
 
-def short(text: str, limit: int = 80) -> str:
+def short(text: str, limit: int = LONGEST_TITLE) -> str:
+    """For a mention. `Town.quoted` gives a text that is there to be read."""
     return quoted(text, limit)
 
 
@@ -57,7 +63,15 @@ class Act(BaseAct[Citizen, Site]):
 
     def words(self, text: str, field: str = "text") -> str:
         self.require(text.strip(), f"the {field} is empty")
-        return text
+        return text if self.town.config.edition == 1 else self.fitting(text, f"the {field}")
+
+    def label(self, title: str, first_limit: int) -> str:
+        """A title that is kept nowhere else. The first edition cut it at the limit."""
+        if self.town.config.edition == 1:
+            return clipped(self.words(title, "title"), first_limit)
+        return self.fitting(
+            " ".join(self.words(title, "title").split()), "the title", LONGEST_TITLE
+        )
 
     def anyone(self, typed: str) -> Citizen:
         """The living citizen with this name, who may be the actor."""
@@ -127,6 +141,8 @@ class Act(BaseAct[Citizen, Site]):
         data = ({"form": str(form)} if form else {}) | data
         audience = self._audience(to, seen_by)
         self.record(kind, text, to=[to.id] if to else [], audience=audience, data=data)
+        if form in _READ_AT_ONCE and self.town.config.edition > 1:
+            self.drafts[-1] = in_full(self.drafts[-1])
         if kind == Kind.SAID:
             self.who.restore("influence", 0.15)
 
@@ -149,8 +165,9 @@ class Act(BaseAct[Citizen, Site]):
     def answer(self, looked_at: str, found: Iterable[str], most: int = MOST_LISTED) -> None:
         """A look-up. Only the actor is told what it found: the last `most` entries."""
         entries = list(found)[-most:]
-        room = LONGEST_ANSWER // max(len(entries), 1)
-        text = " | ".join(clipped(entry, room) for entry in entries) or "nothing"
+        if self.town.config.edition == 1:
+            entries = [clipped(entry, FIRST_LONGEST_ANSWER // len(entries)) for entry in entries]
+        text = " | ".join(_last_that_fit(entries)) or "nothing"
         self.who.answers = [*self.who.answers, f"{self.tool}: {text}"][-ANSWERS_KEPT:]
         self.did(f"looks up {looked_at}")
 
@@ -174,8 +191,17 @@ class Act(BaseAct[Citizen, Site]):
         return list(dict.fromkeys(each.id for each in others if each.alive))
 
 
-def numbered(entries: Iterable[str]) -> list[str]:
-    return [f"{number}. {short(entry, 200)}" for number, entry in enumerate(entries, 1)]
+def _last_that_fit(entries: list[str]) -> list[str]:
+    lengths = accumulate(map(len, reversed(entries)))
+    kept = max(1, sum(length <= LONGEST_ANSWER for length in lengths))
+    left_out = len(entries) - kept
+    return [f"({left_out} earlier left out)"] * (left_out > 0) + [
+        entry.strip() for entry in entries[-kept:]
+    ]
+
+
+def numbered(town: Town, entries: Iterable[str]) -> list[str]:
+    return [f"{number}. {town.quoted(entry, 200)}" for number, entry in enumerate(entries, 1)]
 
 
 def headline(item: Any) -> str:

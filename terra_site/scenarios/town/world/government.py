@@ -93,7 +93,7 @@ def _welcome(town: Town, proposal: Proposal) -> Draft | None:
     name = proposal.terms["name"]
     if len(town.citizens) >= MOST_CITIZENS or town.people.shares_a_word(name):
         return None
-    founder = Founder(name=name, role="newcomer", personality=short(proposal.text, 500))
+    founder = Founder(name=name, role="newcomer", personality=town.quoted(proposal.text, 500))
     return admit(town, founder, proposal.author.group)
 
 

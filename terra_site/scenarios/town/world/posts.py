@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from terra_site.scenarios.town.events import Medium
-from terra_site.scenarios.town.world.act import Act, headline, short
+from terra_site.scenarios.town.world.act import Act, headline
 from terra_site.scenarios.town.world.records import Citizen, Item
 
 _SORTS = {Medium.BILLBOARD: "notice", Medium.BLOG: "blog post", Medium.PAPER: "paper"}
@@ -32,11 +32,14 @@ def remove(act: Act, medium: Medium, item: str) -> None:
 
 def reply(act: Act, medium: Medium, item: str, text: str) -> None:
     post = act.item(_SORTS[medium], item)
-    post.replies.append(f"{act.who.name}: {short(act.words(text), 150)}")
+    post.replies.append(f"{act.who.name}: {act.town.quoted(act.words(text), 150)}")
     act.wrote(text, medium, to=None if post.author is act.who else post.author, reply_to=post.id)
 
 
 def read(act: Act, medium: Medium, item: str, knowledge: float) -> None:
     post = act.item(_SORTS[medium], item)
     act.who.restore("knowledge", knowledge)
-    act.answer(post.id, [f"{headline(post)} {short(post.text, 700)} {' '.join(post.replies[-4:])}"])
+    act.answer(
+        post.id,
+        [f"{headline(post)} {act.town.quoted(post.text, 700)} {' '.join(post.replies[-4:])}"],
+    )

@@ -8,6 +8,7 @@ from terra_site.bundle.events import day_of
 from terra_site.bundle.names import slug, unused
 from terra_site.engine.protocols import Seat
 from terra_site.gateway.groups import Label, Settings
+from terra_site.minds.quoting import quoted
 from terra_site.scenarios.common.conversations import Conversations
 from terra_site.scenarios.common.naming import Directory, Named
 from terra_site.scenarios.common.places import Location, Map
@@ -44,11 +45,11 @@ class Charter(Settings):
 class Town:
     def __init__(self, config: TownConfig, charter: Charter) -> None:
         self.config, self.rules = config, config.rules
-        self.map = Map(charter.places)
+        self.map = Map(charter.places, config.edition)
         self.time, self.step = START, 0
         self.seats: list[Seat] = []
         self.citizens: dict[str, Citizen] = {}
-        self.people = Directory()
+        self.people = Directory(config.edition)
         self.talk = Conversations()
         self.constitution = dict(enumerate(charter.constitution, 1))
         self.articles_ever = len(self.constitution)
@@ -117,6 +118,10 @@ class Town:
         passed = [p for p in self.items["proposal"].values() if p.outcome == "passed"]
         made = [*passed, *self.open_items("paper"), *self.open_items("blog post")]
         return [item for item in made if item.author is citizen]
+
+    def quoted(self, text: str, first_limit: int) -> str:
+        """A citizen's writing as others read it: whole. The first edition cut it at the limit."""
+        return quoted(text, len(text) if self.config.edition > 1 else first_limit)
 
     def names(self, ids: list[str]) -> str:
         return ", ".join(self.citizens[id].name for id in ids) or "nobody"

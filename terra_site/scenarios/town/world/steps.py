@@ -14,7 +14,7 @@ from terra_site.engine.protocols import Decision, Draft, Seat, Turn
 from terra_site.scenarios.common.conversations import Address, Heard
 from terra_site.scenarios.common.interventions import Newcomer, Say, as_intervention, said_to
 from terra_site.scenarios.town.world import government
-from terra_site.scenarios.town.world.act import Act, short
+from terra_site.scenarios.town.world.act import Act
 from terra_site.scenarios.town.world.records import NEEDS
 from terra_site.scenarios.town.world.settings import Fire, News, TownIntervention, Windfall
 from terra_site.scenarios.town.world.state import HOUR, START, Founder, Town
@@ -119,7 +119,9 @@ class TownWorld:
             who.reactions, who.extra_turn_bought = 0, False
             due = [entry for entry in who.appointments if entry[0] <= town.time]
             who.appointments = [entry for entry in who.appointments if entry not in due]
-            who.answers = [f"your calendar: {short(text, 200)} is due" for _, text in due[-3:]]
+            who.answers = [
+                f"your calendar: {town.quoted(text, 200)} is due" for _, text in due[-3:]
+            ]
 
     def _wear(self, hours: int) -> Iterator[Draft]:
         town, rules = self.town, self.town.rules

@@ -62,7 +62,7 @@ def found_village(
         YamlFile.parse(inputs[name], (sources or {}).get(name, name), as_typed=config.text_as_typed)
         for name in (PLACES, PERSONAS)
     )
-    map = Map(read_grounds(places_file))
+    map = Map(read_grounds(places_file), config.edition)
     personas = read_personas(personas_file)
     if config.personas:
         check_homes(personas_file, personas, map)
@@ -73,7 +73,7 @@ def found_village(
         for id, ground in map.locations.items()
         if not ground.home or id in homes or ground.work or ground.store or ground.commons
     )
-    village = Village(config, Map(lived_in), Prompts(inputs), founders)
+    village = Village(config, Map(lived_in, config.edition), Prompts(inputs), founders)
     _move_in(village, founders, homes)
     check_interventions(village)
     return village

@@ -30,7 +30,7 @@ class Village:
         self.time = DAWN
         self.seats: list[Seat] = []
         self.villagers: dict[str, Villager] = {}
-        self.people = Directory()
+        self.people = Directory(config.edition)
         self.news = VillageNews()
         self.talk = Conversations()
         heads = config.population * self.rules.starting_store

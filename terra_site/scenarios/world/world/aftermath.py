@@ -1,17 +1,22 @@
 """Carry out what follows from an action, a vote or a rule: new values, a sentence, a death."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from fractions import Fraction
+from typing import Any, NamedTuple
 
 from terra_site.bundle import Kind
 from terra_site.engine.protocols import Draft
 from terra_site.minds.quoting import clipped
 from terra_site.scenarios.world.events import WorldKind
-from terra_site.scenarios.world.world.formulas import LONGEST_SENTENCE, Telling
+from terra_site.scenarios.world.world.formulas import FIRST_LONGEST_SENTENCE, Telling
 from terra_site.scenarios.world.world.rulebook import Aftermath, Assignment
 from terra_site.scenarios.world.world.state import Character, WorldState
-from terra_site.scenarios.world.world.values import CannotWorkOut, Level, in_words, tidy
+from terra_site.scenarios.world.world.values import Level
+
+Values = Mapping[tuple[Character | None, str], Level]
+"""Of quantities, by owner and name."""
 
 # How much it weighs in memory to be told of something by the world itself.
 OF_THE_WORLD = 4
@@ -29,6 +34,13 @@ class Upshot:
     exits: list[Draft]
 
 
+class Sentences(NamedTuple):
+    tells: str | None
+    privately: str | None
+    dies: str | None
+    leaves: str | None
+
+
 def carry_out(
     state: WorldState,
     aftermath: Aftermath,
@@ -36,18 +48,48 @@ def carry_out(
     privately: Telling | None = None,
 ) -> Upshot:
     """If a formula cannot be worked out, nothing changes, and `CannotWorkOut` is raised."""
+    new = new_values(state, aftermath, scope)
+    with supposing(state, new):
+        sentences = sentences_of(aftermath, scope, privately)
+    return settle(state, aftermath, scope, new, sentences)
+
+
+def new_values(state: WorldState, aftermath: Aftermath, scope: dict[str, Any]) -> Values:
+    """Works out `let` into the scope, and then `does`. It sets nothing."""
     for name, formula in aftermath.let.items():
         value = formula(scope)
-        scope[name] = tidy(value, formula.keys) if type(value) in (int, float) else value
-    new = {(_owner(each, scope), each.name): _value(each, scope) for each in aftermath.does}
-    old = _set(state, new)
+        is_number = type(value) in (int, float, Fraction)
+        scope[name] = state.arithmetic.kept(value, formula.keys) if is_number else value
+    return {(_owner(each, scope), each.name): _value(state, each, scope) for each in aftermath.does}
+
+
+@contextmanager
+def supposing(state: WorldState, values: Values) -> Iterator[None]:
+    """A block within which the values are set."""
+    old = _set(state, values)
     try:
-        sentences = (aftermath.tells, privately, aftermath.dies, aftermath.leaves)
-        text, private, dies, leaves = (each(scope) if each else None for each in sentences)
-    except CannotWorkOut:
+        yield
+    finally:
         _set(state, old)
-        raise
-    changed = [key for key in new if new[key] != old[key]]
+
+
+def sentences_of(
+    aftermath: Aftermath, scope: dict[str, Any], privately: Telling | None = None
+) -> Sentences:
+    sentences = (aftermath.tells, privately, aftermath.dies, aftermath.leaves)
+    return Sentences(*(each(scope) if each else None for each in sentences))
+
+
+def settle(
+    state: WorldState,
+    aftermath: Aftermath,
+    scope: dict[str, Any],
+    new: Values,
+    sentences: Sentences,
+) -> Upshot:
+    """Changes the world. Nothing is left to work out, so it cannot fail."""
+    old, (text, private, dies, leaves) = _set(state, new), sentences
+    changed = [key for key in new if new[key] != state.arithmetic.read(old[key])]
     state.untold |= dict.fromkeys(changed)
     audience = state.audience(aftermath.seen_by, scope)
     data = {"notable": True} if aftermath.notable else {}
@@ -76,12 +118,15 @@ def untold_changes(state: WorldState, kind: str, opening: str = "") -> Iterator[
     """One event, which nobody perceives, with every value that no other has held."""
     lines: dict[str, list[str]] = {}
     for owner, name in state.untold:
-        value = in_words(state.levels_of(owner)[name])
+        value = state.arithmetic.in_words(state.levels_of(owner)[name])
         lines.setdefault(name, []).append(f"{owner.name} {value}" if owner else value)
     if lines:
         text = "; ".join(f"{name}: {', '.join(values)}" for name, values in lines.items())
         data = {"routine": True} | state.take_untold(state.untold)
-        yield Draft(kind=kind, text=clipped(f"{opening}{text}.", LONGEST_SENTENCE), data=data)
+        text = f"{opening}{text}."
+        if state.config.edition == 1:
+            text = clipped(text, FIRST_LONGEST_SENTENCE)
+        yield Draft(kind=kind, text=text, data=data)
 
 
 def _owner(assignment: Assignment, scope: dict[str, Any]) -> Character | None:
@@ -89,18 +134,17 @@ def _owner(assignment: Assignment, scope: dict[str, Any]) -> Character | None:
     return owner if isinstance(owner, Character) else None
 
 
-def _value(assignment: Assignment, scope: dict[str, Any]) -> Level:
+def _value(state: WorldState, assignment: Assignment, scope: dict[str, Any]) -> Level:
     value, quantity = assignment.value(scope), assignment.quantity
     if isinstance(value, str):
         return value
     if isinstance(quantity.start, bool):
         return bool(value)
-    return tidy(quantity.bounded(value), assignment.value.keys)
+    level: Level = state.arithmetic.kept(quantity.bounded(value), assignment.value.keys)
+    return level
 
 
-def _set(
-    state: WorldState, values: dict[tuple[Character | None, str], Level]
-) -> dict[tuple[Character | None, str], Level]:
+def _set(state: WorldState, values: Values) -> Values:
     """Gives the values that they had."""
     old = {(owner, name): state.levels_of(owner)[name] for owner, name in values}
     for (owner, name), value in values.items():

@@ -8,6 +8,7 @@ from dataclasses import replace
 from terra_site.errors import suggest
 from terra_site.scenarios.common.places import Map
 from terra_site.scenarios.world.world import sorts
+from terra_site.scenarios.world.world.arithmetic import FUNCTIONS, OF_CHANCE
 from terra_site.scenarios.world.world.declarations import (
     ActionSettings,
     Argument,
@@ -16,11 +17,11 @@ from terra_site.scenarios.world.world.declarations import (
     Offer,
     RuleSettings,
     VoteSettings,
+    WorldPersona,
     WorldPlace,
 )
 from terra_site.scenarios.world.world.forms import field_type, form_of
-from terra_site.scenarios.world.world.formulas import Formula, Telling
-from terra_site.scenarios.world.world.functions import FUNCTIONS, OF_CHANCE
+from terra_site.scenarios.world.world.formulas import Formula, Telling, holds_a_formula
 from terra_site.scenarios.world.world.rulebook import (
     Aftermath,
     Assignment,
@@ -41,6 +42,7 @@ from terra_site.scenarios.world.world.sorts import (
     Sort,
     Vocabulary,
 )
+from terra_site.scenarios.world.world.values import misspelt_number
 from terra_site.userfiles import KeyPath, Mistakes
 
 MOST_OPERATIONS_IN_A_STEP = 1_000_000
@@ -49,11 +51,29 @@ _OF_AN_AGENT = {"me": PERSON, "here": CROWD}
 _ALWAYS_KNOWN = {"world": WORLD, "all": CROWD, "day": NUMBER, "hour": NUMBER, "step": NUMBER}
 _TAKEN = {*_OF_AN_AGENT, *_ALWAYS_KNOWN, *FUNCTIONS, *OF_CHANCE, "nobody", "self"}
 _TAKEN |= {"true", "false", "none", "and", "or", "not", "in", "is", "if", "else"}
+_NO_CHANCE = "chance cannot be used here. Let a rule set a quantity."
 _IN_EVERY_REPLY = ("note", "say", "belief", "action")
 
 
-def rulebook_of(config: WorldConfig, map: Map[WorldPlace]) -> Rulebook:
-    return _Checking(config, map).rulebook()
+def rulebook_of(
+    config: WorldConfig, map: Map[WorldPlace], personas: Sequence[WorldPersona]
+) -> Rulebook:
+    return _Checking(config, map).rulebook(personas)
+
+
+def _described(
+    config: WorldConfig, personas: Sequence[WorldPersona], map: Map[WorldPlace]
+) -> Iterator[tuple[KeyPath, str]]:
+    """Each text of the config that agents are given as it stands."""
+    yield ["premise"], config.premise
+    for section in ("world", "each", "roles", "actions", "votes"):
+        for name, entry in getattr(config, section).items():
+            yield [section, name, "about"], entry.about
+    lists = {"personas": personas, "places": map.locations.values()}
+    for section, entries in (*lists.items(), ("interventions", config.interventions)):
+        for index, entry in enumerate(entries):
+            for key in ("about", "description", "text"):
+                yield [section, index, key], getattr(entry, key, "")
 
 
 class _Checking:
@@ -74,20 +94,24 @@ class _Checking:
         of_person |= {"role": sorts.text_among(["", *config.roles])} if config.roles else {}
         self._words = Vocabulary(_ALWAYS_KNOWN, of_world, of_person | own)
 
-    def rulebook(self) -> Rulebook:
+    def rulebook(self, personas: Sequence[WorldPersona]) -> Rulebook:
         config = self._config
         self._check_quantities()
         options = [self._action(name, each) for name, each in config.actions.items()]
         options += [self._vote(name, each) for name, each in config.votes.items()]
         rules = [self._rule(number, each) for number, each in enumerate(config.rules)]
         ends = [self._ending(number, each) for number, each in enumerate(config.ends)]
+        descriptions = dict(self._descriptions(personas)) if config.edition > 1 else {}
         if self._operations > MOST_OPERATIONS_IN_A_STEP:
             limit = f"{MOST_OPERATIONS_IN_A_STEP:,} operations in a step"
             self._fault(["rules"], f"the formulas could take over {limit}. Use fewer or shorter.")
         if self._faults:
             raise Mistakes(*self._faults)
         return Rulebook(
-            {option.verb: option for option in options}, rules, list(filter(None, ends))
+            {option.verb: option for option in options},
+            rules,
+            list(filter(None, ends)),
+            descriptions,
         )
 
     def _check_quantities(self) -> None:
@@ -97,6 +121,20 @@ class _Checking:
             self._check_audience(quantity.seen_by, ["each", name], _OF_AN_AGENT)
             if name in ("name", "place"):
                 self._fault(["each", name], f"me.{name} is built in. Choose another name.")
+        for section in ("world", "each") if self._config.edition > 1 else ():
+            for name, quantity in getattr(self._config, section).items():
+                if isinstance(quantity.start, str) and (fix := misspelt_number(quantity.start)):
+                    self._fault([section, name], fix)
+
+    def _descriptions(self, personas: Sequence[WorldPersona]) -> Iterator[tuple[str, Telling]]:
+        for keys, written in _described(self._config, personas, self._map):
+            text = " ".join(written.split()) if keys[0] in ("actions", "votes") else written.strip()
+            is_for_all = keys[0] == "interventions" and keys[-1] == "text"
+            words = self._words.with_names({} if is_for_all else _OF_AN_AGENT)
+            if holds_a_formula(text) and (sentence := self._sentence(text, words, keys)):
+                yield text, sentence
+            if self._close_part(self._config.population) & set(OF_CHANCE):
+                self._fault(keys, _NO_CHANCE)
 
     def _action(self, name: str, action: ActionSettings) -> Option:
         keys: KeyPath = ["actions", name]
@@ -139,7 +177,9 @@ class _Checking:
         return Option(
             verb=verb,
             settings=offer,
-            form=form_of(verb, offer, arguments, [place.name for place in places]),
+            form=form_of(
+                verb, offer, arguments, [place.name for place in places], self._config.arithmetic
+            ),
             arguments=arguments,
             places=[place.id for place in places],
             needs=[Requirement(need, self._holds_a_secret(need)) for need in needs if need],
@@ -174,7 +214,7 @@ class _Checking:
         when = self._condition(end.when, self._words, ["ends", number, "when"])
         tells = self._sentence(end.tells or None, self._words, ["ends", number, "tells"])
         if self._close_part(times=2) & set(OF_CHANCE):
-            self._fault(["ends", number], "chance cannot be used here. Let a rule set a quantity.")
+            self._fault(["ends", number], _NO_CHANCE)
         return Ending(when, tells) if when else None
 
     def _aftermath(
@@ -231,14 +271,16 @@ class _Checking:
 
     def _formula(self, text: str, words: Vocabulary, keys: KeyPath) -> Formula | None:
         with self._checking(keys):
-            self._formulas.append(formula := Formula(text, words, keys))
+            self._formulas.append(formula := Formula(text, words, keys, self._config.arithmetic))
             return formula
         return None
 
     def _sentence(self, text: str | None, words: Vocabulary, keys: KeyPath) -> Telling | None:
         with self._checking(keys):
             if text is not None:
-                self._formulas.append(sentence := Telling(text, words, keys))
+                self._formulas.append(
+                    sentence := Telling(text, words, keys, self._config.arithmetic)
+                )
                 return sentence
         return None
 

@@ -16,11 +16,16 @@ LONGEST_FORMULA = 1000
 
 def _as_text(given: Any) -> Any:
     if given is None:
-        raise ValueError("is empty. Within { }, put quotes round a formula that holds a comma.")
+        raise ValueError(
+            "is empty. Within { }, put quotes round a formula that holds a comma, and write a "
+            "number with none, as 1000 or 0.5."
+        )
     return str(given).lower() if isinstance(given, bool) else given
 
 
 def _a_name(given: str) -> str:
+    if re.fullmatch(r"[\d.]+%?", given):
+        raise ValueError("a comma ends a value. Write a number as 1000 or 0.5, with no comma.")
     if not given.isidentifier() or given.startswith("_") or len(given) > 40:
         mended = re.sub(r"\W+", "_", given).strip("_0123456789")[:40] or "fish"
         raise ValueError(f"a name is one word, with _ for a space. Write it like `{mended}`.")

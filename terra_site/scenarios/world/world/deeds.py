@@ -25,8 +25,7 @@ from terra_site.scenarios.world.world.values import (
     LONGEST_TEXT,
     AgentsWords,
     CannotWorkOut,
-    in_words,
-    tidy,
+    as_recorded,
 )
 
 
@@ -121,7 +120,7 @@ class WorldAct(BaseAct[Character, WorldPlace]):
         if upshot.text or not action.says:
             amounts = [chosen[name] for name, each in option.arguments.items() if each.is_number]
             data |= {"routine": False, "deed": option.verb}
-            data |= {"amount": amounts[0]} if amounts else {}
+            data |= {"amount": as_recorded(amounts[0])} if amounts else {}
             text = upshot.text or self._plainly(option.verb, chosen)
             self.record(Kind.ACTED, text, to=to, audience=audience, data=data)
         if upshot.privately:
@@ -158,10 +157,10 @@ class WorldAct(BaseAct[Character, WorldPlace]):
         return {"activity": activity, "seconds": seconds}
 
     def _value_of(self, name: str, argument: Argument, given: Any, may_be_self: bool) -> Any:
-        wrong = f"`{name.lower()}` must be {what_it_is(argument)}"
+        wrong = f"`{name.lower()}` must be {what_it_is(argument, self.state.arithmetic)}"
         if argument.is_number:
             self.require(argument.lowest <= given <= argument.highest, wrong)
-            return tidy(given)
+            return self.state.arithmetic.kept(given)
         if argument.choices:
             fitting = [
                 each for each in argument.choices if each.casefold() == given.strip().casefold()
@@ -176,9 +175,12 @@ class WorldAct(BaseAct[Character, WorldPlace]):
             case "place":
                 return self.site(given).name
         self.require(given.strip(), f"`{name.lower()}` is empty")
-        return AgentsWords(clipped(given, LONGEST_TEXT))
+        if self.state.config.edition == 1:
+            return AgentsWords(clipped(given, LONGEST_TEXT))
+        return AgentsWords(self.fitting(given, f"`{name.lower()}`"))
 
     def _plainly(self, verb: str, chosen: Mapping[str, Any]) -> str:
+        in_words = self.state.arithmetic.in_words
         details = ", ".join(f"{name} {in_words(value)}" for name, value in chosen.items())
         return (
             f"{self.who.name} chooses to {verb.replace('_', ' ')}{': ' * bool(details)}{details}."

@@ -7,22 +7,30 @@ from typing import Any
 from pydantic import Field, create_model
 
 from terra_site.english import listed
+from terra_site.scenarios.world.world.arithmetic import Arithmetic
 from terra_site.scenarios.world.world.declarations import ActionSettings, Argument, Offer
 from terra_site.scenarios.world.world.rulebook import DeclaredAction, Option
-from terra_site.scenarios.world.world.values import LARGEST, in_words
+from terra_site.scenarios.world.world.values import LARGEST
 
 # A longer list of values is left out of the reply's schema, which some providers cap.
 MOST_LISTED = 25
 
 
 def form_of(
-    verb: str, settings: Offer, arguments: Mapping[str, Argument], places: Sequence[str]
+    verb: str,
+    settings: Offer,
+    arguments: Mapping[str, Argument],
+    places: Sequence[str],
+    arithmetic: Arithmetic,
 ) -> type[DeclaredAction]:
     fields: dict[str, Any] = {
         f"argument_{number}": (field_type(argument), Field(alias=name.lower()))
         for number, (name, argument) in enumerate(arguments.items())
     }
-    summary = " ".join([settings.about.strip(), *_terms(settings, arguments, places)])
+    kinds = (
+        f"`{name.lower()}` is {what_it_is(each, arithmetic)}." for name, each in arguments.items()
+    )
+    summary = " ".join([settings.about.strip(), *kinds, *_terms(settings, places)])
     form = create_model("Declared", __base__=DeclaredAction, __doc__=summary, **fields)
     form.declared_verb = verb
     return form
@@ -32,8 +40,8 @@ def field_type(argument: Argument) -> type:
     return {"integer": int, "number": float}.get(argument.type, str)
 
 
-def _terms(settings: Offer, arguments: Mapping[str, Argument], places: Sequence[str]) -> list[str]:
-    terms = [f"`{name.lower()}` is {what_it_is(each)}." for name, each in arguments.items()]
+def _terms(settings: Offer, places: Sequence[str]) -> list[str]:
+    terms = []
     if places:
         terms.append(f"Only at {listed(places, 'or')}.")
     if isinstance(settings, ActionSettings) and settings.minutes:
@@ -47,15 +55,16 @@ def how_often(times: int) -> str:
     return {1: "once", 2: "twice"}.get(times, f"{times} times")
 
 
-def what_it_is(argument: Argument) -> str:
+def what_it_is(argument: Argument, arithmetic: Arithmetic) -> str:
     if argument.choices:
         return listed(argument.choices, "or")
     if not argument.is_number:
         people = {"person": "the name of someone here", "anyone": "someone's name"}
         return people.get(argument.type, "a place" if argument.type == "place" else "your words")
     number = "a whole number" if argument.type == "integer" else "a number"
-    lowest = f" from {in_words(argument.lowest)}" * (argument.lowest > -LARGEST)
-    return number + lowest + f" to {in_words(argument.highest)}" * (argument.highest < LARGEST)
+    lowest, highest = map(arithmetic.in_words, (argument.lowest, argument.highest))
+    number += f" from {lowest}" * (argument.lowest > -LARGEST)
+    return number + f" to {highest}" * (argument.highest < LARGEST)
 
 
 def values_on_offer(

@@ -1,33 +1,32 @@
-"""Formulas, and sentences that hold some. Jinja's sandbox runs those that `sorts` lets through."""
+"""Formulas, and sentences that hold some. Jinja parses them, and never runs them."""
 
-import math
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
 from typing import Any
 
 import jinja2
+from jinja2 import nodes
 from jinja2.parser import Parser
-from jinja2.sandbox import SandboxedEnvironment
 
 from terra_site.minds.quoting import clipped
-from terra_site.scenarios.world.world.functions import FILTERS, FUNCTIONS
-from terra_site.scenarios.world.world.sorts import (
-    TEXT,
-    BadFormula,
-    Sort,
-    SortChecker,
-    Vocabulary,
-)
-from terra_site.scenarios.world.world.values import CannotWorkOut, in_words
+from terra_site.scenarios.world.world.arithmetic import EXACT, FIRST, Arithmetic
+from terra_site.scenarios.world.world.evaluating import Evaluation, Scope
+from terra_site.scenarios.world.world.sorts import TEXT, BadFormula, Sort, SortChecker, Vocabulary
+from terra_site.scenarios.world.world.values import CannotWorkOut, misspelt_number
 from terra_site.userfiles import KeyPath
 
-LONGEST_SENTENCE = 1000
+LONGEST_SENTENCE = 100_000
+# Where the first edition cut a sentence.
+FIRST_LONGEST_SENTENCE = 1000
 
-Scope = Mapping[str, Any]
-
+_SYNTAX = jinja2.Environment()
 _BRACED = re.compile(r"\{[{%](.*?)[%}]\}")
+_IN_QUOTES = re.compile(r"'[^']*'|\"[^\"]*\"")
+# These parse, and mean something else: `min(1,000, x)` and `x * 50% + 1`.
+_MISREAD_NUMBER = re.compile(r"\b[\d.]+(,0\d\d\b|%(?=\s*[-+]))")
+_UNREADABLE_NUMBER = re.compile(r"\b\d+(,\d+)+\b|\b[\d.]+ ?%(?!\s*[\w(])")
+_IN_SINGLE_BRACES = re.compile(r"(?<!\{)\{\s*((?:world|me|other|winner|all|here)\.\w+)\s*\}")
 _OTHER_SPELLINGS = {
     r"(?<![=!<>])=(?!=)": "To compare, write ==.",
     "&": "Write `and`.",
@@ -40,60 +39,119 @@ _OTHER_SPELLINGS = {
 }
 
 
-class _Sandbox(SandboxedEnvironment):
-    # A power of whole numbers has no bound. One of floats overflows at once.
-    intercepted_binops = frozenset({"**"})
+class _PythonsPrecedence(Parser):
+    """To Jinja, `-3 ** 2` is 9 and `2 ** 3 ** 2` is 64."""
 
-    def __init__(self) -> None:
-        super().__init__(undefined=jinja2.StrictUndefined, finalize=in_words, optimized=False)
-        self.binop_table["**"] = math.pow
-        self.globals = dict(FUNCTIONS)
-        self.filters = {name: FUNCTIONS[name] for name in FILTERS}
+    def parse_pow(self) -> nodes.Expr:
+        if self.stream.skip_if("sub"):
+            return nodes.Neg(self.parse_pow())
+        if self.stream.skip_if("add"):
+            return nodes.Pos(self.parse_pow())
+        base = self.parse_unary()
+        return nodes.Pow(base, self.parse_pow()) if self.stream.skip_if("pow") else base
 
-    def getattr(self, obj: Any, attribute: str) -> Any:
-        """A dot reads a quantity, and never one of Python's attributes."""
-        return obj[attribute]
-
-
-_SANDBOX = _Sandbox()
-_expression = lru_cache(maxsize=4096)(_SANDBOX.compile_expression)
-_template = lru_cache(maxsize=4096)(_SANDBOX.from_string)
+    def parse_primary(self, *args: Any, **kwargs: Any) -> nodes.Expr:
+        """A filter in brackets becomes a call, since it is plain what it applies to."""
+        node = super().parse_primary(*args, **kwargs)
+        if isinstance(node, nodes.Filter) and node.name in EXACT.functions:
+            rest = (node.kwargs, node.dyn_args, node.dyn_kwargs)
+            return nodes.Call(nodes.Name(node.name, "load"), [node.node, *node.args], *rest)
+        return node
 
 
 class Formula:
     """Raises `BadFormula` unless it is sound. `keys` lead to it in the config."""
 
-    def __init__(self, text: str, vocabulary: Vocabulary, keys: KeyPath = ()) -> None:
-        self.text, self.keys = text, keys
+    def __init__(
+        self, text: str, vocabulary: Vocabulary, keys: KeyPath = (), arithmetic: Arithmetic = EXACT
+    ) -> None:
+        self.text, self.keys, self._arithmetic = text, keys, arithmetic
         self.reads = SortChecker(vocabulary)
         self.sort: Sort
-        self._work_out: Callable[[Scope], Any]
+        self._tree: Any
         with _reading(text):
-            self.sort, self._work_out = self._compiled()
-
-    def _compiled(self) -> tuple[Sort, Callable[[Scope], Any]]:
-        parser = Parser(_SANDBOX, self.text, state="variable")
-        tree = parser.parse_expression()
-        if not parser.stream.eos:
-            parser.fail(f"'{parser.stream.current.value}' is out of place")
-        return self.reads.sort(tree), _expression(self.text)
+            self._parse(Parser if arithmetic is FIRST else _PythonsPrecedence)
+        if arithmetic is not FIRST:
+            self._check_meaning()
 
     def __call__(self, scope: Scope) -> Any:
         try:
-            return self._work_out(scope)
+            return self._work_out(Evaluation(self._arithmetic, scope))
         except ZeroDivisionError:
             raise CannotWorkOut("it divides by zero", self.keys) from None
-        except (ArithmeticError, ValueError, CannotWorkOut):
-            raise CannotWorkOut("a number is too large, or has no value", self.keys) from None
+        except (ArithmeticError, ValueError, CannotWorkOut) as error:
+            is_worded = isinstance(error, CannotWorkOut) and self._arithmetic is not FIRST
+            why = str(error) if is_worded else "a number is too large, or has no value"
+            raise CannotWorkOut(why, self.keys) from None
+
+    def _parse(self, parser_type: type[Parser]) -> None:
+        parser = parser_type(_SYNTAX, self.text, state="variable")
+        self._tree = parser.parse_expression()
+        if not parser.stream.eos:
+            parser.fail(f"'{parser.stream.current.value}' is out of place")
+        self.sort = self.reads.sort(self._tree)
+
+    def _work_out(self, evaluation: Evaluation) -> Any:
+        return evaluation.value(self._tree)
+
+    def _code(self) -> str:
+        return self.text
+
+    def _check_meaning(self) -> None:
+        """Refuse what can be worked out, but not as its writer would read it."""
+        if number := _MISREAD_NUMBER.search(_IN_QUOTES.sub("", self._code())):
+            raise BadFormula(misspelt_number(number[0]))
+        for node in (self._tree, *self._tree.find_all(nodes.Expr)):
+            match node:
+                case nodes.And() | nodes.Or():
+                    pass
+                case (
+                    nodes.BinExpr(right=nodes.Filter() as use)
+                    | nodes.Neg(node=nodes.Filter() as use)
+                ):
+                    raise BadFormula(
+                        f"`| {use.name}` would take only the last value. Write {use.name}(...)."
+                    )
+                case nodes.Call(node=nodes.Name(name=name)):
+                    self._check_fixed_odds(name, node.args)
+
+    def _check_fixed_odds(self, function: str, given: list[nodes.Expr]) -> None:
+        try:
+            EXACT.check_odds(function, *map(Evaluation(EXACT, {}).value, given))
+        except CannotWorkOut as fault:
+            raise BadFormula(f"{fault}.") from None
+        except (KeyError, ArithmeticError, ValueError):
+            pass  # It names something, or will fail by itself when it is played.
 
 
 class Telling(Formula):
     """A sentence with formulas in it."""
 
-    def _compiled(self) -> tuple[Sort, Callable[[Scope], Any]]:
-        self.reads.statements(_SANDBOX.parse(self.text).body)
-        template = _template(self.text)
-        return TEXT, lambda scope: clipped(template.render(scope), LONGEST_SENTENCE)
+    def _parse(self, parser_type: type[Parser]) -> None:
+        self._tree, self.sort = parser_type(_SYNTAX, self.text).parse(), TEXT
+        self.reads.statements(self._tree.body)
+
+    def _work_out(self, evaluation: Evaluation) -> str:
+        pieces = evaluation.pieces(self._tree.body)
+        if self._arithmetic is FIRST:
+            return clipped("".join(pieces), FIRST_LONGEST_SENTENCE)
+        sentence = ""
+        for piece in pieces:
+            if len(sentence := sentence + piece) > LONGEST_SENTENCE:
+                raise CannotWorkOut(f"it comes to over {LONGEST_SENTENCE:,} characters")
+        return sentence.strip()
+
+    def _code(self) -> str:
+        return " ; ".join(_BRACED.findall(self.text))
+
+    def _check_meaning(self) -> None:
+        if name := _IN_SINGLE_BRACES.search(self.text):
+            raise BadFormula(f"a formula needs two braces: {{{{ {name[1]} }}}}.")
+        super()._check_meaning()
+
+
+def holds_a_formula(text: str) -> bool:
+    return "{{" in text or "{%" in text or bool(_IN_SINGLE_BRACES.search(text))
 
 
 @contextmanager
@@ -114,4 +172,5 @@ def _likely_fix(text: str) -> str:
         return "Close each {{ with }}."
     formulas = "" if re.fullmatch(r"\{\{[^{]*\}\}", text) else " ".join(_BRACED.findall(text))
     fixes = (fix for sign, fix in _OTHER_SPELLINGS.items() if re.search(sign, formulas or text))
-    return next(fixes, "")
+    number = _UNREADABLE_NUMBER.search(formulas or text)
+    return next(fixes, misspelt_number(number[0]) if number else "")

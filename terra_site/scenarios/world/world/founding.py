@@ -71,7 +71,7 @@ class WorldFounding:
         self.personas = self._read_personas(map)
         for name, role in config.roles.items():
             self._check_has(role.has, ["roles", name, "has"])
-        self.state = WorldState(config, map, rulebook_of(config, map))
+        self.state = WorldState(config, map, rulebook_of(config, map, self.personas))
         founders = [self.personas[index] for index in common.first_of(config, self.personas)]
         self._names = common.names_in_ties(founders)
         self._settle_founders(founders)
@@ -99,7 +99,7 @@ class WorldFounding:
             if not 0 < len(places) <= MOST_PLACES:
                 raise Mistakes((keys, f"a world has 1 to {MOST_PLACES} places."))
             common.check_names(places, keys)
-        return Map(places)
+        return Map(places, self._config.edition)
 
     def _read_personas(self, map: Map[WorldPlace]) -> list[WorldPersona]:
         personas, keys, placing = self._entries("personas", PersonaEntry)

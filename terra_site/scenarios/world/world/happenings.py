@@ -1,15 +1,23 @@
 """What happens by itself: rules run, votes are counted, and the world may end."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from terra_site.bundle.events import day_of
 from terra_site.engine.protocols import Draft
 from terra_site.engine.randomness import seeded
 from terra_site.scenarios.world.events import WorldKind
-from terra_site.scenarios.world.world.aftermath import carry_out, told
+from terra_site.scenarios.world.world.aftermath import (
+    carry_out,
+    new_values,
+    sentences_of,
+    settle,
+    supposing,
+    told,
+    untold_changes,
+)
 from terra_site.scenarios.world.world.declarations import VoteSettings
-from terra_site.scenarios.world.world.rulebook import Option, WorldRule
+from terra_site.scenarios.world.world.rulebook import Aftermath, Option, WorldRule
 from terra_site.scenarios.world.world.state import Character, WorldState
 from terra_site.scenarios.world.world.values import CannotWorkOut
 from terra_site.userfiles import dotted
@@ -28,6 +36,8 @@ class Happenings:
         for rule in state.rulebook.rules:
             if rule.step_of_day == step_of_day and rule.settings.day in (None, day):
                 yield from self._run(rule)
+        if state.config.edition > 1:
+            yield from untold_changes(state, WorldKind.CHANGED, "Now, ")
 
     def after_the_actions(self) -> Iterator[Draft]:
         """A fished-out lake ends the world before a rule can restock it."""
@@ -43,34 +53,70 @@ class Happenings:
         yield from self._guarded(self._end())
 
     def _run(self, rule: WorldRule) -> Iterator[Draft]:
+        state = self._state
+        everyone = self._in_order(rule) if rule.for_each else [None]
+        due = [who for who in everyone if (rule.number, who) not in self._spent]
+        # In the first edition, each agent saw what the rule had done to those before.
+        for together in [due] if state.config.edition > 1 else [[who] for who in due]:
+            yield from self._guarded(self._run_for(rule, together))
+
+    def _in_order(self, rule: WorldRule) -> Sequence[Character | None]:
+        """The order of the cast must not decide who gets the last of something."""
         state, everyone = self._state, self._state.living
         if any(each.owner == "world" for each in rule.aftermath.does):
-            # The order of the cast must not decide who gets the last of something.
+            if state.config.edition > 1:
+                everyone.sort(key=lambda who: who.name)
             seeded(state.config.seed, "rule order", rule.number, state.step).shuffle(everyone)
-        for who in everyone if rule.for_each else [None]:
-            if (rule.number, who) not in self._spent:
-                yield from self._guarded(self._run_for(rule, who))
+        return everyone
 
-    def _run_for(self, rule: WorldRule, who: Character | None) -> Iterator[Draft]:
-        scope = self._state.scope(who, f"rule {rule.number}" if rule.uses_chance else None)
-        if rule.when is None or rule.when(scope):
-            upshot = carry_out(self._state, rule.aftermath, scope)
+    def _run_for(self, rule: WorldRule, together: Sequence[Character | None]) -> Iterator[Draft]:
+        """Each sees the others as they were before the rule. The world's quantities pass from one
+        to the next, so that all can pay into a pot, and only one takes the last loaf."""
+        state, aftermath = self._state, rule.aftermath
+        world, plans = state.levels, []
+        for who in together:
+            scope = state.scope(who, f"rule {rule.number}" if rule.uses_chance else None)
+            scope["world"] = world
+            try:
+                if rule.when is None or rule.when(scope):
+                    new = new_values(state, aftermath, scope)
+                    shared = {name: value for (owner, name), value in new.items() if not owner}
+                    world = scope["world"] = world | shared
+                    plans.append((who, scope, new))
+            except CannotWorkOut as fault:
+                yield from self._failed(fault)
+        with supposing(state, {key: value for *_, new in plans for key, value in new.items()}):
+            sentences = [sentences_of(aftermath, scope) for _, scope, _ in plans]
+        yield from self._about_to_be_replaced(aftermath) if plans else ()
+        for (who, scope, new), own in zip(plans, sentences, strict=True):
             if rule.settings.once:
                 self._spent.add((rule.number, who))
-            yield from told(self._state, upshot, who)
+            yield from told(state, settle(state, aftermath, scope, new, own), who)
+
+    def _about_to_be_replaced(self, aftermath: Aftermath) -> Iterator[Draft]:
+        """A value that no event has held yet is recorded before another takes its place."""
+        state, names = self._state, {each.name for each in aftermath.does}
+        if state.config.edition > 1 and any(name in names for _, name in state.untold):
+            yield from untold_changes(state, WorldKind.CHANGED, "Now, ")
 
     def _count(self, option: Option, vote: VoteSettings) -> Iterator[Draft]:
         state, ballots = self._state, self._state.ballots.pop(option.verb)
         voters = [each.id for each in state.living if option.is_for(each.role)]
-        counts = Counter(ballots[id] for id in voters if id in ballots).most_common()
-        if not counts:
+        cast = [ballots[id] for id in voters if id in ballots]
+        if not cast:
             return
-        (winner, most), is_tied = counts[0], len(counts) > 1 and counts[1][1] == counts[0][1]
-        is_carried = not is_tied and most >= round(vote.share * len(voters), 9)
+        void = Counter(each for each in cast if isinstance(each, Character) and not each.is_in)
+        void = void if state.config.edition > 1 else Counter()
+        counts = (Counter(cast) - void).most_common()
+        winner, most = counts[0] if counts else ("", 0)
+        is_tied = len(counts) > 1 and counts[1][1] == most
+        is_carried = counts and not is_tied and most >= round(vote.share * len(voters), 9)
         scope = state.scope(None, f"count {option.verb}" if option.uses_chance else None)
         scope |= {"winner": winner, "votes": most}
-        tally = ", ".join(f"{choice} {count}" for choice, count in counts)
-        result = "" if is_carried else " It is a tie." if is_tied else " That is not enough."
+        tally = ", ".join(f"{choice} {count}" for choice, count in counts) or "none is valid"
+        result = "".join(f" Votes for {who}, who is gone, are void." for who in void)
+        if counts and not is_carried:
+            result += " It is a tie." if is_tied else " That is not enough."
         yield Draft(
             kind=WorldKind.COUNTED,
             text=f"The votes are counted ({option.verb.replace('_', ' ')}): {tally}.{result}",
@@ -78,6 +124,7 @@ class Happenings:
             data={"vote": option.verb, "counts": {str(c): n for c, n in counts}, "notable": True},
         )
         if is_carried:
+            yield from self._about_to_be_replaced(option.aftermath)
             upshot = carry_out(state, option.aftermath, scope)
             yield from told(state, upshot, winner if isinstance(winner, Character) else None)
 
@@ -98,8 +145,11 @@ class Happenings:
         try:
             yield from drafts
         except CannotWorkOut as fault:
-            self._state.note_fault(fault)
-            text = f"{dotted(fault.keys)} cannot be worked out, and does nothing: {fault}."
-            if text not in self._reported:
-                self._reported.add(text)
-                yield Draft(kind=WorldKind.FAILED, text=text, data={"notable": True})
+            yield from self._failed(fault)
+
+    def _failed(self, fault: CannotWorkOut) -> Iterator[Draft]:
+        self._state.note_fault(fault)
+        text = f"{dotted(fault.keys)} cannot be worked out, and does nothing: {fault}."
+        if text not in self._reported:
+            self._reported.add(text)
+            yield Draft(kind=WorldKind.FAILED, text=text, data={"notable": True})

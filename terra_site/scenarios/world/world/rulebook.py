@@ -106,3 +106,5 @@ class Rulebook:
     """By verb."""
     rules: Sequence[WorldRule]
     ends: Sequence[Ending]
+    descriptions: Mapping[str, Telling]
+    """The premise, and each `about` and the like, that holds formulas; as a prompt holds it."""

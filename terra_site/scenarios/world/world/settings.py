@@ -8,6 +8,7 @@ from terra_site.engine.config import RunConfig
 from terra_site.gateway.groups import Group, Label
 from terra_site.minds.reflective import MindSettings
 from terra_site.scenarios.common.interventions import Newcomer, News, Say, check_within
+from terra_site.scenarios.world.world.arithmetic import EXACT, FIRST, Arithmetic
 from terra_site.scenarios.world.world.clock import WorldClock
 from terra_site.scenarios.world.world.declarations import (
     ActionSettings,
@@ -75,6 +76,10 @@ class WorldConfig(RunConfig):
     @property
     def clock(self) -> WorldClock:
         return WorldClock(self.hours, self.step_minutes)
+
+    @property
+    def arithmetic(self) -> Arithmetic:
+        return EXACT if self.edition > 1 else FIRST
 
     @field_validator("models")
     @classmethod

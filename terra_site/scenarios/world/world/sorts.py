@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from jinja2 import nodes
 
 from terra_site.errors import suggest
-from terra_site.scenarios.world.world.functions import FILTERS, FUNCTIONS, OF_CHANCE
+from terra_site.scenarios.world.world.arithmetic import FILTERS, FUNCTIONS, OF_CHANCE
 from terra_site.scenarios.world.world.values import LARGEST, Level
 
 DEEPEST = 50

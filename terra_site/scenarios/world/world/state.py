@@ -1,5 +1,6 @@
 """All that there is to know of a declared world at one moment."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -12,11 +13,10 @@ from terra_site.scenarios.common.conversations import Conversations
 from terra_site.scenarios.common.naming import Directory
 from terra_site.scenarios.common.places import Map
 from terra_site.scenarios.world.world.declarations import WorldPersona, WorldPlace
-from terra_site.scenarios.world.world.formulas import Scope
-from terra_site.scenarios.world.world.functions import by_chance
+from terra_site.scenarios.world.world.evaluating import Scope
 from terra_site.scenarios.world.world.rulebook import Rulebook
 from terra_site.scenarios.world.world.settings import WorldConfig
-from terra_site.scenarios.world.world.values import CannotWorkOut, Level, tidy
+from terra_site.scenarios.world.world.values import CannotWorkOut, Level, as_recorded
 from terra_site.userfiles import KeyPath
 
 
@@ -79,12 +79,12 @@ class Crowd:
 class WorldState:
     def __init__(self, config: WorldConfig, map: Map[WorldPlace], rulebook: Rulebook) -> None:
         self.config, self.map, self.rulebook = config, map, rulebook
-        self.clock = config.clock
+        self.clock, self.arithmetic = config.clock, config.arithmetic
         self.step, self.time = 0, self.clock.time_of(0)
         self.levels = {name: quantity.start for name, quantity in config.world.items()}
         self.seats: list[Seat] = []
         self.characters: dict[str, Character] = {}
-        self.people = Directory()
+        self.people = Directory(config.edition)
         self.talk = Conversations()
         self.ballots: defaultdict[str, dict[str, Character | str]] = defaultdict(dict)
         """By vote, and then by voter."""
@@ -108,14 +108,31 @@ class WorldState:
             "world": self.levels,
             "all": Crowd(lambda: self.living),
             "day": day_of(self.time),
-            "hour": tidy(self.time % SECONDS_PER_DAY / 3600),
+            "hour": self.arithmetic.kept(
+                self.arithmetic.operate("/", self.time % SECONDS_PER_DAY, 3600)
+            ),
             "step": self.step,
         }
         if me:
             scope |= {"me": me, "here": Crowd(lambda: [me, *self.company(me)])}
         if chance_of:
-            scope |= by_chance(seeded(self.config.seed, chance_of, self.step, me.id if me else ""))
+            stream = seeded(self.config.seed, chance_of, self.step, me.id if me else "")
+            scope |= self.arithmetic.by_chance(stream)
         return scope
+
+    def filled_in(self, text: str, me: Character | None = None) -> str:
+        """Text from the config, with the present values in any descriptions that it holds."""
+        descriptions = self.rulebook.descriptions
+
+        def told(written: re.Match[str]) -> str:
+            try:
+                return str(descriptions[written[0]](self.scope(me)))
+            except CannotWorkOut as fault:
+                self.note_fault(fault)
+                return "(This cannot be worked out just now.)"
+
+        held = sorted((each for each in descriptions if each in text), key=len, reverse=True)
+        return re.sub("|".join(map(re.escape, held)), told, text) if held else text
 
     def audience(self, seen_by: Iterable[str], scope: Scope) -> list[str]:
         """The ids of the living whom a `seen_by` names."""
@@ -137,8 +154,7 @@ class WorldState:
         for owner, name in list(among):
             if (owner, name) in self.untold:
                 del self.untold[owner, name]
-                level = self.levels_of(owner)[name]
-                plain = str(level) if isinstance(level, str) else level
+                plain = as_recorded(self.levels_of(owner)[name])
                 (of_agents[owner.id] if owner else of_world)[name] = plain
         changes = {"levels": of_world, "levels_of": dict(of_agents)}
         return {key: values for key, values in changes.items() if values}

@@ -4,12 +4,13 @@ A step has its timed rules and interventions, then speech, then actions, then wa
 rules. So everyone who was there when an agent chose to speak or act still is.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from terra_site.engine.actions import Action
 from terra_site.engine.protocols import Decision, Draft, Seat, Turn
 from terra_site.english import listed
+from terra_site.minds.memory import in_full
 from terra_site.scenarios.common.conversations import Address
 from terra_site.scenarios.common.interventions import News, Say, as_intervention, news_for, said_to
 from terra_site.scenarios.world.events import WorldKind
@@ -73,7 +74,7 @@ class DeclaredWorld:
         for who in state.living:
             if who.busy_until <= state.time:
                 who.doing = ""
-        yield from self._happenings.at_set_times()
+        yield from self._unabridged(self._happenings.at_set_times())
         for each in (each for each in state.config.interventions if each.step == step):
             yield as_intervention(self._intervene(each), each.kind)
 
@@ -93,6 +94,7 @@ class DeclaredWorld:
         who = self.state.characters[agent]
         own = self._repertoire(who.role)
         facts = facts_for(self.state, who, address) | {"arguments": own.arguments}
+        facts["filled_in"] = lambda text: self.state.filled_in(text, who)
         facts["for_scripts"] = Prospects(self.state, who, own.options)
         return Turn(
             agent=agent, place=who.place, facts=facts, actions=own.actions, options=own.values
@@ -113,10 +115,14 @@ class DeclaredWorld:
             if decision.action and who.is_in:
                 act = WorldAct(state, who, decision.call)
                 act.carry_out(decision.action, spoke=bool(decision.words))
-                yield from act.drafts
-        yield from self._happenings.after_the_actions()
+                yield from self._unabridged(act.drafts)
+        yield from self._unabridged(self._happenings.after_the_actions())
         yield from untold_changes(state, WorldKind.CHANGED, "Now, ")
         self._steps_done = step + 1
+
+    def _unabridged(self, drafts: Iterable[Draft]) -> Iterable[Draft]:
+        """An agent has no way to read a message or a sentence again, so it remembers all of it."""
+        return map(in_full, drafts) if self.state.config.edition > 1 else drafts
 
     def _begin_a_day(self) -> None:
         if self.state.clock.skips_nights:
@@ -126,6 +132,9 @@ class DeclaredWorld:
 
     def _intervene(self, intervention: WorldIntervention) -> Draft:
         state = self.state
+        if isinstance(intervention, News | Say):
+            text = state.filled_in(intervention.text)
+            intervention = intervention.model_copy(update={"text": text})
         if isinstance(intervention, News):
             return news_for(state.living, intervention)
         if isinstance(intervention, Say):

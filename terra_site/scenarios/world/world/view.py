@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from terra_site.bundle.clock import moment
 from terra_site.scenarios.common.conversations import Address, Heard
-from terra_site.scenarios.world.world.declarations import Quantity
+from terra_site.scenarios.world.world.declarations import Quantity, WorldPlace
 from terra_site.scenarios.world.world.state import Character, WorldState
-from terra_site.scenarios.world.world.values import Level, in_words
+from terra_site.scenarios.world.world.values import Level
 
 MOST_OTHERS_SHOWN = 30
 
@@ -29,19 +29,27 @@ def facts_for(state: WorldState, who: Character, address: Address | None) -> dic
     config, company = state.config, state.company(who)
     heard, names = Heard.of(address, state.people.names), [other.name for other in company]
     return {
-        "persona": who.introduction,
+        "persona": state.filled_in(who.introduction, who),
         "me": Oneself(who.name, who.doing.replace("_", " ")),
         "time": state.time,
         "moment": moment(state.time, "days"),
-        "here": who.at,
+        "here": _as_described(state, who),
         "company": names,
-        "of_world": _readings(state.levels, _seen(config.world, "all", {"all", who.role})),
-        "own": _readings(who.levels, _seen(config.each, "me", {"all", "here", "me", who.role})),
+        "of_world": _readings(
+            state, who, state.levels, _seen(config.world, "all", {"all", who.role})
+        ),
+        "own": _readings(
+            state, who, who.levels, _seen(config.each, "me", {"all", "here", "me", who.role})
+        ),
         "of_others": _of_others(state, who, company),
         "heard": heard,
         "scene": state.talk.scene(who.place, state.step),
         "cue": " ".join([*names[:3], who.at.name, heard.words if heard else ""]),
     }
+
+
+def _as_described(state: WorldState, who: Character) -> WorldPlace:
+    return who.at.model_copy(update={"description": state.filled_in(who.at.description, who)})
 
 
 def _of_others(state: WorldState, who: Character, company: list[Character]) -> list[str]:
@@ -51,10 +59,11 @@ def _of_others(state: WorldState, who: Character, company: list[Character]) -> l
     for other in state.living if from_afar else ():
         seen.setdefault(other, from_afar)
     others = [other for other in seen if other is not who][:MOST_OTHERS_SHOWN]
-    return [f"{other.name} has {_in_brief(other.levels, seen[other])}." for other in others]
+    return [f"{other.name} has {_in_brief(state, other.levels, seen[other])}." for other in others]
 
 
-def _in_brief(levels: Mapping[str, Level], names: Iterable[str]) -> str:
+def _in_brief(state: WorldState, levels: Mapping[str, Level], names: Iterable[str]) -> str:
+    in_words = state.arithmetic.in_words
     return "; ".join(f"{name.replace('_', ' ')}: {in_words(levels[name])}" for name in names)
 
 
@@ -65,8 +74,14 @@ def _seen(quantities: Mapping[str, Quantity], usual: str, viewer: set[str]) -> d
     }
 
 
-def _readings(levels: Mapping[str, Level], seen: Mapping[str, Quantity]) -> list[LevelShown]:
+def _readings(
+    state: WorldState, who: Character, levels: Mapping[str, Level], seen: Mapping[str, Quantity]
+) -> list[LevelShown]:
     return [
-        LevelShown(name.replace("_", " "), in_words(levels[name]), quantity.about)
+        LevelShown(
+            name.replace("_", " "),
+            state.arithmetic.in_words(levels[name]),
+            state.filled_in(quantity.about, who),
+        )
         for name, quantity in seen.items()
     ]

@@ -2,7 +2,7 @@
 
 from terra_site.scenarios.town.events import Medium
 from terra_site.scenarios.town.world import posts
-from terra_site.scenarios.town.world.act import Act, short
+from terra_site.scenarios.town.world.act import Act
 from terra_site.scenarios.town.world.toolbox import Family, author_of
 
 FAMILY = Family("Billboard")
@@ -19,7 +19,7 @@ def read_billboard(act: Act) -> None:
     """Read the latest notices."""
     found = (
         f"{n.id} by {n.author.name}, endorsed by {len(n.backers)}: "
-        f"{short(n.text, 160)} {' '.join(n.replies[-1:])}"
+        f"{act.town.quoted(n.text, 160)} {' '.join(n.replies[-1:])}"
         for n in act.town.open_items("notice")
     )
     act.answer("the billboard", found, most=5)

@@ -1,7 +1,7 @@
 """Complaints. They are public, and nothing follows from them of itself."""
 
 from terra_site.scenarios.town.events import TownKind
-from terra_site.scenarios.town.world.act import Act, short
+from terra_site.scenarios.town.world.act import Act
 from terra_site.scenarios.town.world.records import Complaint
 from terra_site.scenarios.town.world.toolbox import Family, author_of
 
@@ -27,7 +27,7 @@ def answer_complaint(act: Act, item: str, text: str) -> None:
     """Put your side of a complaint against you on record."""
     complaint = act.item("complaint", item)
     act.require(complaint.accused is act.who, f"{complaint.id} is not against them")
-    complaint.replies.append(short(act.words(text), 150))
+    complaint.replies.append(act.town.quoted(act.words(text), 150))
     act.wrote(text, "defence", to=complaint.author, seen_by=act.town.living)
 
 
@@ -44,7 +44,7 @@ def list_complaints(act: Act) -> None:
     """Read the complaints that stand."""
     found = (
         f"{c.id}, {c.author.name} against {c.accused.name}: "
-        f"{short(c.text)} {' '.join(c.replies[-1:])}"
+        f"{act.town.quoted(c.text, 80)} {' '.join(c.replies[-1:])}"
         for c in act.town.open_items("complaint")
     )
     act.answer("the complaints", found, most=6)

@@ -117,7 +117,7 @@ def vote(act: Act, item: str, choice: str) -> None:
 def comment_on_proposal(act: Act, item: str, text: str) -> None:
     """Add to a proposal's debate."""
     proposal = act.item("proposal", item)
-    proposal.replies.append(f"{act.who.name}: {short(act.words(text), 150)}")
+    proposal.replies.append(f"{act.who.name}: {act.town.quoted(act.words(text), 150)}")
     act.wrote(text, "debate", seen_by=[proposal.author, *act.witnesses], proposal=proposal.id)
 
 
@@ -150,7 +150,9 @@ def read_proposal(act: Act, item: str) -> None:
     """Read a proposal with its votes and debate."""
     p, names = act.item("proposal", item, closed_too=True), act.town.names
     sides = f"For: {names(p.backers)}. Against: {names(p.opponents)}."
-    act.answer(p.id, [f"{headline(p)} {short(p.text, 600)} {sides} {' '.join(p.replies[-4:])}"])
+    act.answer(
+        p.id, [f"{headline(p)} {act.town.quoted(p.text, 600)} {sides} {' '.join(p.replies[-4:])}"]
+    )
 
 
 @FAMILY.tool()
@@ -159,5 +161,7 @@ def read_constitution(act: Act) -> None:
     articles = act.town.constitution.items()
     act.who.restore("knowledge", 0.1)
     act.answer(
-        "the constitution", (f"{n}. {short(a.title)} {short(a.text, 300)}" for n, a in articles), 20
+        "the constitution",
+        (f"{n}. {short(a.title)} {act.town.quoted(a.text, 300)}" for n, a in articles),
+        20,
     )

@@ -29,14 +29,14 @@ def change_name(act: Act, title: str) -> None:
 @FAMILY.tool("registry", "home")
 def change_personality(act: Act, text: str) -> None:
     """Replace the description of yourself that you are always shown."""
-    act.who.personality = short(act.words(text), 500)
+    act.who.personality = act.town.quoted(act.words(text), 500)
     act.wrote(text, "new personality", kind=Kind.THOUGHT, notable=True)
 
 
 @FAMILY.tool()
 def set_mood(act: Act, title: str) -> None:
     """Show a mood, which anyone with you can see."""
-    act.who.mood = short(act.words(title, "title"), 30)
+    act.who.mood = short(act.label(title, 30))
     act.did(f"looks {act.who.mood}")
 
 

@@ -19,7 +19,7 @@ def save_memory(act: Act, text: str) -> None:
 @FAMILY.tool()
 def search_memories(act: Act, text: str) -> None:
     """Find your saved memories that hold these words, or with no words, the latest."""
-    entries = zip(numbered(act.who.memories), act.who.memories, strict=True)
+    entries = zip(numbered(act.town, act.who.memories), act.who.memories, strict=True)
     act.answer(
         "their memories", (e for e, whole in entries if text.lower().strip() in whole.lower())
     )
@@ -56,7 +56,9 @@ def write_diary(act: Act, text: str) -> None:
 def read_diary(act: Act, number: int) -> None:
     """Read your diary for the day with this number."""
     act.require(1 <= number <= act.town.day, f"there has been no day {number}")
-    act.answer("their diary", (short(text, 400) for day, text in act.who.diary if day == number))
+    act.answer(
+        "their diary", (act.town.quoted(text, 400) for day, text in act.who.diary if day == number)
+    )
 
 
 @FAMILY.tool("home")
@@ -64,6 +66,8 @@ def search_diary(act: Act, text: str) -> None:
     """Find the entries of your diary that hold these words."""
     sought = act.words(text).lower().strip()
     found = (
-        f"day {day}: {short(entry, 300)}" for day, entry in act.who.diary if sought in entry.lower()
+        f"day {day}: {act.town.quoted(entry, 300)}"
+        for day, entry in act.who.diary
+        if sought in entry.lower()
     )
     act.answer("words in their diary", found)

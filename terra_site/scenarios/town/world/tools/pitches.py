@@ -48,7 +48,8 @@ def list_pitches(act: Act) -> None:
     """Read this round's pitches."""
     pitches = act.town.open_items("pitch")
     act.answer(
-        "the pitches", (f"{headline(p)}, {len(p.backers)} votes: {short(p.text)}" for p in pitches)
+        "the pitches",
+        (f"{headline(p)}, {len(p.backers)} votes: {act.town.quoted(p.text, 80)}" for p in pitches),
     )
 
 

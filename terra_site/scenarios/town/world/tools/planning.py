@@ -31,7 +31,7 @@ def complete_todo(act: Act, number: int) -> None:
 @FAMILY.tool()
 def list_todos(act: Act) -> None:
     """Read all your to-dos."""
-    act.answer("their to-dos", numbered(act.who.todos))
+    act.answer("their to-dos", numbered(act.town, act.who.todos))
 
 
 @FAMILY.tool()
@@ -51,4 +51,4 @@ def cancel_appointment(act: Act, number: int) -> None:
 def check_calendar(act: Act) -> None:
     """Read your appointments."""
     entries = (f"{moment(time, 'days')}: {text}" for time, text in act.who.appointments)
-    act.answer("their calendar", numbered(entries))
+    act.answer("their calendar", numbered(act.town, entries))

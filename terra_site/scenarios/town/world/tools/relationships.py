@@ -1,6 +1,5 @@
 """Relationships, romance included."""
 
-from terra_site.minds.quoting import clipped
 from terra_site.scenarios.town.events import TownKind
 from terra_site.scenarios.town.world.act import Act, short
 from terra_site.scenarios.town.world.records import Citizen
@@ -36,7 +35,7 @@ def _in_place_of(act: Act, other: Citizen) -> Act:
 @FAMILY.tool()
 def set_relationship(act: Act, person: str, title: str) -> None:
     """Privately label what someone is to you, such as friend or rival."""
-    _relate(act, act.another(person), clipped(act.words(title, "title").lower(), 40))
+    _relate(act, act.another(person), act.label(title.lower(), 40))
 
 
 @FAMILY.tool(when=having("relations", "with a relationship"))

@@ -12,13 +12,13 @@ MOST_ROUTINES, MOST_STEPS = 5, 4
 _PRACTISED = having("routines", "with a routine")
 
 
-def _key(title: str) -> str:
-    return clipped(title.lower(), 40)
+def _key(act: Act, title: str) -> str:
+    return clipped(title.lower(), len(title.lower()) if act.town.config.edition > 1 else 40)
 
 
 def _saved(act: Act, title: str) -> list[str]:
-    act.require(_key(title) in act.who.routines, f"has no routine {short(title)}")
-    return act.who.routines[_key(title)]
+    act.require(_key(act, title) in act.who.routines, f"has no routine {short(title)}")
+    return act.who.routines[_key(act, title)]
 
 
 @FAMILY.tool("home")
@@ -30,7 +30,7 @@ def save_routine(act: Act, title: str, text: str) -> None:
         plain = step in act.town.tool_names and not tools[step].action.model_fields
         act.require(plain, f"{short(step)} is no tool without arguments")
     act.require(len(act.who.routines) < MOST_ROUTINES, f"there is room for only {MOST_ROUTINES}")
-    act.who.routines[_key(act.words(title, "title"))] = steps
+    act.who.routines[act.label(title.lower(), 40)] = steps
     act.did(f"makes a routine of {', '.join(steps)}")
 
 
@@ -59,5 +59,5 @@ def list_routines(act: Act) -> None:
 def delete_routine(act: Act, title: str) -> None:
     """Drop a routine."""
     _saved(act, title)
-    del act.who.routines[_key(title)]
+    del act.who.routines[_key(act, title)]
     act.did(f"drops the routine {short(title)}")

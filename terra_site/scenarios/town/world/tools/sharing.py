@@ -31,7 +31,9 @@ def share_memories(act: Act, person: str) -> None:
     """Give a copy of all your saved memories to someone who asked."""
     other = _asker(act, person)
     new = [memory for memory in act.who.memories if memory not in other.memories]
-    other.memories += new[: MOST_MEMORIES - len(other.memories)]
+    fitting = new[: MOST_MEMORIES - len(other.memories)]
+    other.memories += fitting
+    new = fitting if act.town.config.edition > 1 else new
     other.restore("knowledge", 0.1 * len(new))
     act.did(f"shares {len(new)} memories with {other.name}", to=other, importance=5)
 

@@ -1,7 +1,7 @@
 """Speech, whispers, announcements and messages."""
 
 from terra_site.bundle import Kind
-from terra_site.scenarios.town.world.act import Act, short
+from terra_site.scenarios.town.world.act import Act
 from terra_site.scenarios.town.world.toolbox import IN_COMPANY, Family, having
 
 FAMILY = Family("Speech and messages")
@@ -36,7 +36,9 @@ def broadcast(act: Act, text: str) -> None:
 def send_message(act: Act, person: str, text: str) -> None:
     """Write privately to anyone, wherever they are."""
     other = act.reachable(person)
-    other.inbox.append(f"day {act.town.day}, {act.who.name}: {short(act.words(text), 300)}")
+    other.inbox.append(
+        f"day {act.town.day}, {act.who.name}: {act.town.quoted(act.words(text), 300)}"
+    )
     act.wrote(text, "message", to=other)
 
 
