@@ -174,9 +174,9 @@ def test_a_strangers_bundle_is_bounded_wherever_it_is_executed(
     Path("mine.yml").write_text(BARE + "models: [{model: scripted/carer, agents: 2}]")
     plan = read_plan(Path("mine.yml"))
     theirs = replace(plan, inputs={**plan.inputs, file: text})
-    with patch.object(RunPlan, "stage", lambda _: plan.scenario.stage(plan.config, plan.inputs)):
-        with bundle_for(theirs, Path("runs/theirs")):
-            pass
+    as_sound = patch.object(RunPlan, "stage", return_value=plan.stage())
+    with as_sound, bundle_for(theirs, Path("runs/theirs")):
+        pass
     error = command(*arguments, code=2).stderr
     assert file in error
     assert message in error
