@@ -52,13 +52,31 @@ def demo(out: Path, opens: bool | None, runs: Path) -> None:
 
 
 @click.command()
+@click.option("--remote", default="origin", metavar="NAME", help="The Git remote to push to.")
+@click.option("--branch", default="gh-pages", metavar="NAME", help="The branch that it replaces.")
+@click.option(
+    "--force",
+    is_flag=True,
+    help="Go on even if the branch has files or runs that this site lacks, or withholds more.",
+)
+@_out_option
+@runs_option
+def deploy(remote: str, branch: str, force: bool, out: Path, runs: Path) -> None:
+    """Build the site, and push it alone to a branch, as for GitHub Pages. Prints the commit."""
+    from terra_site.site.deploying import deploy
+
+    show(deploy(lambda: _build(runs, out), runs, out, remote, branch, force, _warn))
+    tell(f"Pushed the site to {remote}/{branch}.")
+
+
+@click.command()
 @click.argument("folder", metavar="[DIR]", type=Path, default=".")
 def init(folder: Path) -> None:
-    """Start a project: a site's pages, a village, and a GitHub Pages workflow."""
+    """Start a project: a site's pages, a village, and a .gitignore that keeps runs private."""
     from terra_site.site.project.starter import missing_attribute, write_starter
 
-    for path, is_new in write_starter(folder):
-        show(str(path)) if is_new else tell(f"{path} exists, and is left as it is.")
+    for done in write_starter(folder):
+        show(str(done)) if isinstance(done, Path) else tell(done)
     if line := missing_attribute(folder):
         tell(f"Add this line to .gitattributes, or Git may alter your runs' line ends: {line}")
     tell("Next, in that folder: terra run villages/first.yml && terra serve")
@@ -80,11 +98,15 @@ def _build(runs: Path, out: Path, zipped: bool = False) -> Path:
 
     site = build(runs, out)
     for warning in site.warnings:
-        tell(f"Warning: {warning}")
+        _warn(warning)
     if site.removed_zip and not zipped:
         tell(f"Removed {site.removed_zip}, which was out of date. --zip makes a new one.")
     tell(f"Built {site.runs:,} {'run' if site.runs == 1 else 'runs'}, {site.size / 1e6:,.1f} MB.")
     return out / "index.html"
 
 
-COMMANDS = [build, demo, init, serve]
+def _warn(warning: str) -> None:
+    tell(f"Warning: {warning}")
+
+
+COMMANDS = [build, demo, deploy, init, serve]

@@ -23,6 +23,15 @@ def scenario_folder(name: str) -> Path:
     return Path(_declaration(name).module.__file__ or "").parent
 
 
+def extensions_for(name: str) -> tuple[str, ...]:
+    """The extensions without which a run of this scenario, begun now, cannot be replayed."""
+    registry, declared = current_registry(), [_declaration(name)]
+    if (scenario_folder(name) / "tools").is_dir():
+        declared += registry.declared_by_extensions("FAMILY")
+    modules = {declaration.module.__name__ for declaration in declared}
+    return tuple(each.name for each in registry.extensions if modules.intersection(each.modules))
+
+
 def _declaration(name: str) -> Declaration:
     return _added_scenarios().get(name) or built_in.scenario(name)
 

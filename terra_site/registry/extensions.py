@@ -29,6 +29,12 @@ class Extension:
     """A module's file, or a package's folder."""
 
     @property
+    def name(self) -> str:
+        """For readers: its place in the project, or else the module that is installed."""
+        is_installed = not self.module.startswith(f"{FOLDER}.")
+        return self.module if is_installed else f"{FOLDER}/{self.path.name}"
+
+    @property
     def files(self) -> list[Path]:
         if not self.path.is_dir():
             return [self.path]

@@ -41,7 +41,7 @@ class Dispatcher:
         try:
             import distributed
         except ImportError:
-            raise BadInput("--cluster needs an extra: pip install 'terra-site[cluster]'") from None
+            raise BadInput("--cluster needs Dask: pip install 'distributed>=2025.1'") from None
         try:
             client = distributed.Client(address, timeout=20)
         except (OSError, ValueError) as error:

@@ -47,7 +47,7 @@ def build_with_zensical(
 ) -> Built:
     ui = find_spec("zensical_ui")
     if not (ui and ui.origin):
-        raise BadInput("publish.yml asks for Zensical. Install Terra with the extra 'zensical'.")
+        raise BadInput("publish.yml asks for Zensical: pip install 'zensical>=0.1.6,<0.2'")
     path, _, given = read_settings(project)
     settings = made_offline({"site_name": "Terra", **given})
     docs = project / settings.get("docs_dir", "docs")
