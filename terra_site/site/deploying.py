@@ -126,7 +126,8 @@ def _check_is_up_to_date(tip: _Tip, ours: str | None, runs: Path, publishing: Pu
         return
     last = _git("log", "-1", f"--grep=^{_SUBJECT}$", "--format=%H%n%b", tip.commit, "--")
     here = {path.name for path in run_folders(runs)}
-    if here and last.partition("\n")[0] == ours:
+    has_choices = any(map(could_be_publishing, Path().iterdir()))
+    if here and has_choices and last.partition("\n")[0] == ours:
         return
     live = {match[1] for file in tip.built if (match := re.match(r"runs/([^/]+)/", file))}
     if missing := live - here:

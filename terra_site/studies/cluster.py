@@ -16,6 +16,7 @@ from terra_site.errors import BadInput, Paused, TerraError
 from terra_site.gateway.pacing.budget import BudgetSpent, dollars
 from terra_site.gateway.pacing.ledger import spent_by
 from terra_site.gateway.pacing.limits import Limits
+from terra_site.replacing import replacing
 from terra_site.studies.progress import StudyProgress
 from terra_site.studies.shift import Returned, Shift, ShiftOver, files_of, project_extensions, work
 
@@ -128,9 +129,8 @@ def _bring_home(path: Path, returned: Returned) -> None:
     with BundleWriter(path) as writer:
         writer.update_manifest(status=Status.RUNNING)
         for name in (*layout.JOURNALS, layout.MANIFEST):
-            draft = path / f".{name}"
-            draft.write_bytes(returned.files[name])
-            draft.replace(path / name)
+            with replacing(path / name) as draft:
+                draft.write_bytes(returned.files[name])
 
 
 def _write_off(path: Path, allowance: float | None) -> None:

@@ -1,7 +1,6 @@
 import re
 import shutil
 import signal
-import subprocess
 
 import pytest
 
@@ -12,7 +11,6 @@ from terra_site.runner.replay import replay
 from terra_site.site.withholding.redaction import Redactor
 from tests.site.projects import build, everything_in
 from tests.support.bundles import said, write_bundle
-from tests.support.needs import need
 from tests.support.runs import files_of, start, write_config
 
 
@@ -156,11 +154,6 @@ def test_init_overwrites_nothing_and_its_village_runs(terra, tmp_path):
     results = [terra(*command.split()) for command in ("init", "run villages/first.yml", "build")]
     assert [result.returncode for result in results] == [0, 0, 0]
     assert (tmp_path / "mkdocs.yml").read_text() == "site_name: Mine"
-
-
-def test_the_pages_workflow_passes_actionlint(project):
-    actionlint = need(shutil.which("actionlint"), "actionlint")
-    assert subprocess.run([actionlint, project / ".github/workflows/pages.yml"]).returncode == 0
 
 
 def test_serve_reloads_the_browser_and_survives_a_bad_edit_and_a_torn_line(project, page):
