@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from terra_site.cli.options import runs_option
+from terra_site.cli.options import as_recorded_option, published_option, runs_option
 from terra_site.cli.output import show, tell
 from terra_site.errors import TerraError
 
@@ -35,16 +35,20 @@ def verify(run_name: str | None, runs: Path) -> None:
     metavar="FILE",
     help="A new file. By default, ID.terra.zip in the current folder.",
 )
+@published_option
+@as_recorded_option
 @runs_option
-def pack(run_name: str, out: Path | None, runs: Path) -> None:
+def pack(run_name: str, out: Path | None, published: bool, as_recorded: bool, runs: Path) -> None:
     """Write a run or a study, with its labels, as one file for `terra import`. Prints its path."""
     from terra_site.bundle import pack
     from terra_site.bundle.store import run_or_study
+    from terra_site.export.sharing import as_shared
 
     id, bundles = run_or_study(run_name, runs)
     target = out or Path(id + pack.SUFFIX)
-    is_an_earlier_pack = out is None and pack.holds_run(target, bundles[0])
-    show(str(pack.pack_all(bundles, target, overwrite=is_an_earlier_pack)))
+    with as_shared(bundles, target, published, as_recorded, tell) as shared:
+        is_earlier = out is None and any(pack.holds_run(target, b) for b in (*bundles, *shared))
+        show(str(pack.pack_all(shared, target, overwrite=is_earlier)))
 
 
 COMMANDS = [verify, pack]

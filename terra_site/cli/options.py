@@ -22,3 +22,9 @@ trust_option = click.option(
     is_flag=True,
     help="Send keys to the addresses that somebody else's run names.",
 )
+published_option = click.option(
+    "--published", is_flag=True, help="Write what the site shows, less what publish.yml withholds."
+)
+as_recorded_option = click.option(
+    "--as-recorded", is_flag=True, help="Write everything, also what publish.yml withholds."
+)

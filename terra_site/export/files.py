@@ -5,10 +5,12 @@ from pathlib import Path
 from typing import BinaryIO
 
 from terra_site.bundle import Bundle
-from terra_site.bundle.store import DEFAULT_RUNS, is_annotations_folder, open_run
+from terra_site.bundle.store import DEFAULT_RUNS, is_annotations_folder, run_or_study
 from terra_site.bundle.verify import require_undamaged
 from terra_site.errors import BadInput, suggest
 from terra_site.export import chat, inspect_log, table
+from terra_site.export.sharing import as_shared
+from terra_site.replacing import replacing
 
 FORMATS: dict[str, dict[str, Callable[[Sequence[Bundle], BinaryIO], None]]] = {
     "inspect": {".eval": inspect_log.write_eval, ".json": inspect_log.write_json_log},
@@ -25,26 +27,27 @@ def export_runs(
     *,
     runs: str | Path = DEFAULT_RUNS,
     overwrite: bool = False,
+    published: bool = False,
+    as_recorded: bool = False,
+    tell: Callable[[str], None] = lambda _: None,
 ) -> list[Path]:
-    """`out` is one file for all the runs, or else a folder that gets a file for each."""
+    """Write runs or studies to `out`: one file for them all, or a folder with a file for each.
+
+    If `publish.yml` withholds something of them, say which you want: `published` for what the
+    site shows, or `as_recorded` for everything. `tell` hears of each run that is left out.
+    """
     if format not in FORMATS:
         raise BadInput(f"No format '{format}'. {suggest(format, FORMATS)}")
-    bundles = _opened(names, Path(runs))
-    files = _files_for(bundles, Path(out), format)
-    for path in files:
-        if path.exists() and not overwrite:
-            raise BadInput(f"{path} already exists. Add --force, or choose another --out.")
-        if any(path.resolve().is_relative_to(bundle.path.resolve()) for bundle in bundles):
-            raise BadInput(f"{path} would be inside a bundle. Choose another place with --out.")
-    for path, held in files.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_name(f".{path.name}")
-        try:
-            with draft.open("wb") as file:
+    named = _opened(names, Path(runs))
+    with as_shared(named, Path(out), published, as_recorded, tell) as bundles:
+        files = _files_for(bundles, Path(out), format)
+        for path in files:
+            if path.exists() and not overwrite:
+                raise BadInput(f"{path} already exists. Add --force, or choose another --out.")
+        for path, held in files.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(path) as draft, draft.open("wb") as file:
                 FORMATS[format][path.suffix.lower()](held, file)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
     return list(files)
 
 
@@ -52,12 +55,14 @@ def _opened(names: Iterable[str | Path], runs: Path) -> list[Bundle]:
     bundles: dict[str, Bundle] = {}
     # A shell's `runs/*` names the folders of labels too.
     for name in (name for name in names if not is_annotations_folder(runs / Path(name).name)):
-        bundle = open_run(name, runs)
-        if not bundles.setdefault(bundle.id, bundle).path.samefile(bundle.path):
-            raise BadInput(f"Two of these runs have the id '{bundle.id}'. Export them one by one.")
-        require_undamaged(bundle.path)
+        for bundle in run_or_study(str(name), runs)[1]:
+            if not bundles.setdefault(bundle.id, bundle).path.samefile(bundle.path):
+                raise BadInput(
+                    f"Two of these runs have the id '{bundle.id}'. Export them one by one."
+                )
+            require_undamaged(bundle.path)
     if not bundles:
-        raise BadInput("Name a run to export.")
+        raise BadInput("Name a run or a study to export, or add --all.")
     return list(bundles.values())
 
 

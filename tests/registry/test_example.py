@@ -69,6 +69,10 @@ def test_it_works_as_an_installed_package(example, tmp_path, terra):
     path = {"PYTHONPATH": f"{tmp_path / 'packages'}:{Path(terra_site.__file__).parents[1]}"}
     assert terra("run", "auction", env=path).returncode == 0
     assert terra("build", env=path).returncode == 0
+    assert (
+        "Install the extension <code>auction<"
+        in (tmp_path / "site/runs/auction/data.html").read_text()
+    )
     assert "8 of 8 jars" in (tmp_path / "site/runs/auction/sales.html").read_text()
     assert "Jars bought too dear" in (tmp_path / "site/runs/auction/charts.html").read_text()
 
@@ -82,3 +86,24 @@ def test_it_is_sent_to_workers_that_lack_it(example, tmp_path, monkeypatch):
         remote = outside_any_loop(lambda: terra_site.run_study(study(tmp_path), cluster=address))
     local = terra_site.run_study(study(tmp_path), runs="local")
     assert [events_bytes(b.path) for b in remote] == [events_bytes(b.path) for b in local]
+
+
+def test_its_data_page_names_it_and_gives_steps_that_work(auction, command, page, monkeypatch):
+    terra_site.run("auction")
+    Path("extensions/music.py").write_text(
+        "from terra_site.extend import Family\nFAMILY = Family('Music')"
+    )
+    assert terra_site.run("town", steps=1).manifest.extensions == ("extensions/music.py",)
+    terra_site.run("village", steps=1)
+    home = shutil.move(auction, auction.parents[1] / "sent")
+    site = terra_site.build().path.resolve()
+    assert "extension" not in (site / "runs/village/data.html").read_text()
+    page.goto((site / "runs/auction/data.html").as_uri())
+    place = page.locator("li", has_text="Put the extension").locator("code").inner_text()
+    assert place == "extensions/auction"
+    shutil.copytree(home, Path("reader", place))
+    shutil.copy(site / "runs/auction/auction.terra.zip", "reader")
+    monkeypatch.chdir("reader")
+    lines = "\n".join(page.locator("pre", has_text="terra ").all_inner_texts()).splitlines()
+    commands = [line.split()[1:] for line in lines if line.startswith("terra ")]
+    assert [command(*arguments).exit_code for arguments in commands] == [0, 0, 0]
