@@ -44,6 +44,9 @@ def export_runs(
         for path in files:
             if path.exists() and not overwrite:
                 raise BadInput(f"{path} already exists. Add --force, or choose another --out.")
+        for bundle in bundles:
+            if format == "table" and next(iter(bundle.events()), None) is None:
+                tell(f"{bundle.id} has no lines, so the table has no row for it.")
         for path, held in files.items():
             path.parent.mkdir(parents=True, exist_ok=True)
             with replacing(path) as draft, draft.open("wb") as file:

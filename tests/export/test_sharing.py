@@ -90,3 +90,9 @@ def test_a_published_pack_is_the_sites_download(project, command, choices):
     assert Path("other.terra.zip").read_bytes() == download.read_bytes()
     command("import", "other.terra.zip", "--runs", "theirs")
     assert len(interview_paths(project / "theirs/other")) == 1
+
+
+def test_a_run_that_a_table_cannot_hold_is_named(project, trial, command):
+    write_bundle(project / "runs/silent", [])
+    told = command("export", "--all", "--format", "table", "--out", "all.csv").stderr
+    assert told == "silent has no lines, so the table has no row for it.\n"

@@ -35,6 +35,7 @@ _CLAUDE = (
     re.compile(rf"{_FAMILY}[ _-]?{_VERSION}", re.IGNORECASE),
 )
 _FOLDERS_OF_MODELS = ("logs", "rawdata")
+_SEVERAL = re.compile(r"[-_](vs?\.?|versus|and)[-_]|[&+,]|(opus|sonnet|haiku).*(opus|sonnet|haiku)")
 _PROVIDER_FAILURE = re.compile(r"\s*(ERROR( in \w+)?:|SKIPPED\b)")
 
 
@@ -61,18 +62,28 @@ class Model:
 
 
 def identify_model(path: Path, recorded: str | None = None) -> Model:
-    """The model, from the log itself or else from the name of its file or folder."""
-    folder = path.absolute().parent
+    """The model, from the log itself or else from the name of its file or folder.
+
+    Files get moved, so a folder's name never overrules what the file's own name says.
+    """
     if recorded:
         return _claude_in(recorded) or Model(recorded, recorded, lab_of(recorded))
-    if claude := _claude_in(path.stem) or _claude_in(folder.name):
+    if claude := _claude_in(path.stem):
         return claude
-    id = "-".join(folder.name.lower().split())
-    if lab_of(id) or folder.parent.name.lower() in _FOLDERS_OF_MODELS:
-        return Model(id, folder.name, lab_of(id))
+    of_folder = _model_of_folder(path.absolute().parent)
     first_word = slug(path.stem).partition("-")[0]
-    if lab := lab_of(first_word):
+    if (lab := lab_of(first_word)) and lab != of_folder.lab:
         return Model(first_word, first_word.capitalize(), lab)
+    return of_folder
+
+
+def _model_of_folder(folder: Path) -> Model:
+    id = "-".join(folder.name.lower().split())
+    if not _SEVERAL.search(id):
+        if claude := _claude_in(folder.name):
+            return claude
+        if lab_of(id) or folder.parent.name.lower() in _FOLDERS_OF_MODELS:
+            return Model(id, folder.name, lab_of(id))
     return Model(None, "Unnamed model", None)
 
 
