@@ -11,7 +11,7 @@ import click
 
 from terra_site.cli.output import tell
 from terra_site.discovery import declared_in
-from terra_site.errors import TerraError
+from terra_site.errors import TerraError, explained
 from terra_site.version import __version__
 
 
@@ -30,7 +30,7 @@ class _Terra(click.Group):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             ctx.exit(0)
         except OSError as error:
-            tell(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+            tell(explained(error))
             ctx.exit(TerraError.exit_code)
 
 
