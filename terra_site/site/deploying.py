@@ -155,7 +155,8 @@ def _withheld(publishing: Publishing) -> dict[str, int]:
 
 def _file_warnings(out: Path) -> Iterator[str]:
     built = listed_in(out)
-    if others := files_under(out).keys() - built - _OF_ANY_SITE:
+    unbuilt = files_under(out).keys() - built - _OF_ANY_SITE
+    if others := [address for address in unbuilt if not address.startswith(".")]:
         yield f"Terra did not build these in {out}, so they are not pushed: {_few(others)}."
     for address in built:
         if (size := (out / address).stat().st_size) > GITHUB_FILE_LIMIT:

@@ -204,6 +204,6 @@ def test_it_says_how_to_add_a_repository_and_a_remote(project, command):
     assert "git remote add" in command("deploy", code=2).stderr
     git("init", "--bare", "../remote.git")
     git("remote", "add", "pages", "../remote.git")
-    command("demo")
+    write_bundle(project / "runs/talk", [said("ada", "Good day.")])
     command("deploy", "--remote", "pages")
     assert "index.html" in live("../remote.git")
