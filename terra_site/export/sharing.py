@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from terra_site.bundle import Bundle
+from terra_site.bundle.store import annotations_folder
 from terra_site.errors import BadInput
 from terra_site.site.building.cache import Cache
 from terra_site.site.project.publishing import (
@@ -15,7 +16,10 @@ from terra_site.site.project.publishing import (
     is_kept_from_git,
     read_publishing,
 )
+from terra_site.site.withholding.keys import check_no_key
 from terra_site.site.withholding.published import shared_bundles
+
+_CHOICE = "Add --published for what the site shows, or --as-recorded for everything."
 
 
 @contextmanager
@@ -43,6 +47,8 @@ def as_shared(
                 else:
                     _check_nothing_withheld(shown, archive, project, cache)
             shared += shown
+        for bundle in [] if published or as_recorded else shared:
+            _check_no_credential(bundle)
         if not shared:
             raise BadInput("Nothing is left to write. Only --as-recorded writes an excluded run.")
         yield shared
@@ -65,14 +71,24 @@ def _check_nothing_withheld(
     choices, _ = read_publishing(project)
     if choices.reasoning and choices.model_inputs and not (choices.exclude or choices.redact):
         return
-    found = shared_bundles([bundle.path for bundle in bundles], archive, project, cache)
+    paths = [bundle.path for bundle in bundles]
+    found = shared_bundles(paths, archive, project, cache, checked=False)
     for bundle, shared in zip(bundles, found, strict=True):
-        if shared.withheld or not shared.bundle:
+        if shared.withheld:
             raise BadInput(
                 f"{project / FILE_NAME} {'withholds some of' if shared.bundle else 'excludes'} "
-                f"{bundle.id}, so nothing was written. Add --published for what the site shows, "
-                "or --as-recorded for everything."
+                f"{bundle.id}, so nothing was written. {_CHOICE}"
             )
+
+
+def _check_no_credential(bundle: Bundle) -> None:
+    """The site would show none, whatever `publish.yml` says."""
+    folders = (bundle.path, annotations_folder(bundle.path))
+    try:
+        for file in (f for folder in folders for f in sorted(folder.rglob("[!.]*")) if f.is_file()):
+            check_no_key(file, file)
+    except BadInput as found:
+        raise BadInput(f"{found}\n{_CHOICE}") from None
 
 
 def _projects_of(archive: Path) -> list[Path]:

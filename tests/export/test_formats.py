@@ -28,7 +28,7 @@ def talk(tmp_path):
 def test_inspects_own_readers_find_every_line_and_input(own_runs, tmp_path):
     paths, logs = [run.path for run in own_runs], [tmp_path / "all.eval", tmp_path / "all.json"]
     for log in logs:
-        terra_site.export_runs(paths, "inspect", log)
+        terra_site.export_runs(paths, "inspect", log, as_recorded=True)
     found = json.loads(run_in_harness("inspect_read.py", *logs))
     for log in logs:
         for run in own_runs:

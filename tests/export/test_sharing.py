@@ -96,3 +96,12 @@ def test_a_run_that_a_table_cannot_hold_is_named(project, trial, command):
     write_bundle(project / "runs/silent", [])
     told = command("export", "--all", "--format", "table", "--out", "all.csv").stderr
     assert told == "silent has no lines, so the table has no row for it.\n"
+
+
+def test_a_password_is_shared_only_when_asked_for(project, command):
+    write_bundle(project / "runs/talk", [said("ada", "See https://bob:hunter22@example.org/x")])
+    export = ["export", "talk", "--format", "table", "--force"]
+    assert "--as-recorded" in command(*export, code=2).stderr
+    for flag, has_it in (("--published", False), ("--as-recorded", True)):
+        command(*export, flag)
+        assert ("hunter22" in held("talk.csv")) == has_it

@@ -46,7 +46,9 @@ def events_less_calls(run):
 
 def test_runs_of_every_scenario_come_back_from_one_table_and_build(own_runs, tmp_path, terra):
     own_runs = [run for run in own_runs if any(run.events())]
-    (table,) = terra_site.export_runs([run.path for run in own_runs], "table", tmp_path / "all.csv")
+    (table,) = terra_site.export_runs(
+        [run.path for run in own_runs], "table", tmp_path / "all.csv", as_recorded=True
+    )
     copies = map(Bundle, terra_site.import_paths([table], tmp_path / "runs").imported)
     for run, copy in zip(own_runs, copies, strict=True):
         assert events_less_calls(copy) == events_less_calls(run)

@@ -8,7 +8,7 @@ import terra_site
 from terra_site.bundle import Bundle
 from terra_site.bundle.verify import faults_of
 from terra_site.runner.replay import replay
-from terra_site.site.withholding.redaction import Redactor
+from terra_site.site.withholding.rules import Redactor
 from tests.site.projects import build, everything_in
 from tests.support.bundles import said, write_bundle
 from tests.support.runs import files_of, start, write_config

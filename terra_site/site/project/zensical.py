@@ -16,7 +16,12 @@ import yaml
 from markdown.extensions import Extension
 
 from terra_site.errors import BadInput
-from terra_site.site.project.essay_syntax import EvidenceSyntax, Redacts, redacted_but_for_calls
+from terra_site.site.project.essay_syntax import (
+    FRONT_MATTER,
+    EvidenceSyntax,
+    Redacts,
+    redacted_but_for_calls,
+)
 from terra_site.site.project.generating import (
     SCRIPTS,
     SHELL_NAMES,
@@ -32,7 +37,6 @@ from terra_site.userfiles import read_text
 # Their addresses are absolute, or Terra has its own.
 _UNUSED = ("404.html", "sitemap.xml", "sitemap.xml.gz", "search.json", "objects.inv")
 _ALWAYS_IN_MKDOCS = ("toc", "tables", "fenced_code")
-_FRONT_MATTER = re.compile(r"(?:---\n.*?\n(?:---|\.\.\.)\n)?", re.S)
 _ERROR = re.compile(r"^[\w.]*Error: (.*)", re.M)
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
@@ -85,7 +89,7 @@ def _copy_docs(docs: Path, copy: Path, redactor: Redacts) -> None:
         shutil.copytree(docs, copy, ignore=shutil.ignore_patterns(".*"), dirs_exist_ok=True)
     for page in copy.rglob("*.md"):
         text = read_text(docs / page.relative_to(copy))
-        start = front_matter.end() if (front_matter := _FRONT_MATTER.match(text)) else 0
+        start = front_matter.end() if (front_matter := FRONT_MATTER.match(text)) else 0
         page.write_text(text[:start] + redacted_but_for_calls(text[start:], redactor), "utf-8")
 
 
