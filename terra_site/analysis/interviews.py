@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from terra_site.analysis.labels import own_files
 from terra_site.analysis.measure import declared_measures
 from terra_site.analysis.run import Run, once_per_run
 from terra_site.bundle import Agent, Bundle, Event, Kind, Status
@@ -73,7 +74,7 @@ class Interview:
 @once_per_run
 def interviews(run: Run) -> list[Interview]:
     """The finished ones, by their step, and then in the order in which they were held."""
-    bundles = map(Bundle, interview_paths(run.bundle.path))
+    bundles = (Bundle(path) for path in interview_paths(run.bundle.path) if path in own_files(run))
     finished = (Interview(each) for each in bundles if each.manifest.status == Status.COMPLETE)
     return sorted(finished, key=lambda interview: interview.at_step)
 

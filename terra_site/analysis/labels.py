@@ -4,17 +4,20 @@ A site is built from these files and never calls the judge. Citations are checke
 since a file may have been edited and a line redacted.
 """
 
-import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
+from pathlib import Path
 
 import msgspec
 
 from terra_site.analysis.language.verbatim import verbatim_span
 from terra_site.analysis.run import Run, once_per_run
-from terra_site.bundle import Event, Player
+from terra_site.bundle import Player
+from terra_site.bundle.beside import beside
+from terra_site.bundle.identity import identity_of
 from terra_site.bundle.manifest import Identity
 from terra_site.bundle.store import annotations_folder
 from terra_site.errors import BadInput
+from terra_site.replacing import replacing
 
 QUOTES = "quotes"
 EPISODES = "episodes"
@@ -33,7 +36,7 @@ class Label(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     episode: str | None = None
     """An episode's anchor."""
     abridged: bool = False
-    """The judge was shown only some of the lines."""
+    """Lines, or the middle of a line, were left out of what the judge was shown."""
     score: int | None = None
     verdict: str = ""
     comment: str = ""
@@ -57,17 +60,15 @@ class Annotation(msgspec.Struct, frozen=True, kw_only=True):
     labels: tuple[Label, ...]
 
 
-def fingerprint(events: Sequence[Event]) -> str:
-    """A hash that identifies the run, less all that redaction can change."""
-    shape = msgspec.json.encode([(event.step, event.time, event.kind) for event in events])
-    return hashlib.sha256(shape).hexdigest()[:16]
+@once_per_run
+def own_files(run: Run) -> list[Path]:
+    """What lies beside the run, and is not another's."""
+    return beside(run.bundle, run.events) if annotations_folder(run.bundle.path).exists() else []
 
 
-def fingerprint_of(run: Run, events: int) -> str:
-    """Of the run's first `events`. Many files of labels ask for the same."""
-    if (key := (fingerprint, events)) not in run.results:
-        run.results[key] = fingerprint(run.events[:events])
-    return str(run.results[key])
+@once_per_run
+def run_identity(run: Run) -> Identity:
+    return identity_of(run.bundle, events=run.events)
 
 
 def verbatim_citations(run: Run, citations: Iterable[Citation]) -> tuple[Citation, ...]:
@@ -80,26 +81,37 @@ def verbatim_citations(run: Run, citations: Iterable[Citation]) -> tuple[Citatio
     )
 
 
+def read_annotation(path: Path) -> Annotation:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=Annotation)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise BadInput(f"{path}: damaged: {error}. Delete it, and annotate again.") from None
+
+
+def write_annotation(path: Path, make: Callable[[Annotation | None], Annotation]) -> Annotation:
+    """`make` is given what the file holds once no other writer can change it."""
+    with replacing(path) as draft:
+        annotation = make(read_annotation(path) if path.exists() else None)
+        draft.write_bytes(msgspec.json.format(msgspec.json.encode(annotation)))
+    return annotation
+
+
 @once_per_run
 def annotations(run: Run) -> list[Annotation]:
-    found = []
-    for path in sorted(annotations_folder(run.bundle.path).glob("[!.]*.json")):
-        try:
-            annotation = msgspec.json.decode(path.read_bytes(), type=Annotation)
-        except (msgspec.DecodeError, UnicodeDecodeError) as error:
-            raise BadInput(f"{path}: damaged: {error}. Delete it, and annotate again.") from None
-        if annotation.fingerprint == fingerprint_of(run, annotation.events):
-            found.append(_checked(run, annotation))
-    return found
+    paths = (path for path in own_files(run) if path.suffix == ".json")
+    return [_checked(run, read_annotation(path)) for path in paths]
 
 
 def _checked(run: Run, annotation: Annotation) -> Annotation:
+    stored = [label for label in annotation.labels if 0 <= label.seq < len(run.events)]
     labels = tuple(
         msgspec.structs.replace(label, citations=verbatim_citations(run, label.citations))
-        for label in annotation.labels
-        if 0 <= label.seq < len(run.events)
+        for label in stored
     )
-    return msgspec.structs.replace(annotation, labels=labels)
+    dropped = sum(len(a.citations) - len(b.citations) for a, b in zip(stored, labels, strict=True))
+    return msgspec.structs.replace(
+        annotation, labels=labels, dropped_citations=annotation.dropped_citations + dropped
+    )
 
 
 def labels_for(run: Run, task: str) -> list[tuple[Player, Label]]:

@@ -3,12 +3,15 @@
 Each records the identity of its run as `of_run`, and counts for no other. Those of the first
 releases record at most a fingerprint of the run's steps, times and kinds, which a stranger can
 share. So a new run never inherits a folder that is not surely its own.
+
+Nothing here is deleted. What is another run's moves to `RUN.earlier-N.annotations/`.
 """
 
 import hashlib
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from itertools import count, islice
+from itertools import count
+from logging import getLogger
 from pathlib import Path
 
 import msgspec
@@ -19,7 +22,11 @@ from terra_site.bundle.identity import beginnings, identity_of
 from terra_site.bundle.manifest import Identity
 from terra_site.bundle.names import ANNOTATIONS_SUFFIX
 from terra_site.bundle.reader import Bundle
-from terra_site.bundle.store import annotations_folder
+from terra_site.bundle.store import annotations_folder, is_interview
+from terra_site.errors import TerraError
+from terra_site.replacing import finish_interrupted
+
+_SET_ASIDE = "What lay beside an earlier run called %s is kept in %s, and does not count."
 
 
 class _Tie(msgspec.Struct):
@@ -28,24 +35,20 @@ class _Tie(msgspec.Struct):
     of_run: Identity | None = None
     events: int = 0
     fingerprint: str | None = None
+    created: str | None = None
 
 
 def beside(bundle: Bundle, events: Sequence[Event] | None = None) -> list[Path]:
     """The files and folders beside the run, less those that were made for another with its id."""
-    ties = _ties(annotations_folder(bundle.path))
-    lengths = {tie.of_run.lines for tie in ties.values() if tie.of_run}
-    own = {identity.lines: identity for identity in beginnings(bundle, lengths, events)}
-    fingerprints = {
-        lines: _fingerprint(islice(events or bundle.events(), max(lines, 0)))
-        for lines in {tie.events for tie in ties.values() if tie.fingerprint and not tie.of_run}
-    }
+    return _own(_ties(annotations_folder(bundle.path)), bundle, events)
 
-    def is_own(tie: _Tie) -> bool:
-        if tie.of_run:
-            return tie.of_run.lines in own and tie.of_run.agrees_with(own[tie.of_run.lines])
-        return not tie.fingerprint or tie.fingerprint == fingerprints[tie.events]
 
-    return [path for path, tie in ties.items() if is_own(tie)]
+def interviews_of(bundle: Bundle, events: Sequence[Event] | None = None) -> list[Path]:
+    return [path for path in _bundles(beside(bundle, events)) if is_interview(path)]
+
+
+def judges_tapes(bundle: Bundle, events: Sequence[Event] | None = None) -> list[Path]:
+    return [path for path in _bundles(beside(bundle, events)) if not is_interview(path)]
 
 
 def tied_to(copy: Bundle, of_run: Identity | None) -> Identity | None:
@@ -53,22 +56,78 @@ def tied_to(copy: Bundle, of_run: Identity | None) -> Identity | None:
     return of_run and identity_of(copy, of_run.lines)
 
 
-def set_aside_orphans(path: Path, arriving: Bundle) -> Path | None:
-    """Before a run takes this path. Returns where a removed run's annotations went, if anywhere."""
+def make_room(bundle: Bundle, events: Sequence[Event] | None = None) -> None:
+    """Before writing beside a run: what is another's must be neither overwritten nor added to."""
+    require_in_place(bundle)
+    folder = annotations_folder(bundle.path)
+    finish_interrupted(folder)
+    ties = _ties(folder)
+    if strangers := ties.keys() - _own(ties, bundle, events):
+        aside = place_aside(bundle.path)
+        aside.mkdir()
+        for path in strangers:
+            path.rename(aside / path.name)
+        getLogger(__name__).warning(_SET_ASIDE, bundle.id, aside)
+    folder.mkdir(exist_ok=True)
+
+
+def require_in_place(bundle: Bundle, identity: Identity | None = None) -> None:
+    """Raises if the run that was opened, and had this identity, has given way to another."""
+    if renumbering_path(bundle.path).exists():
+        raise TerraError(
+            f"An import that replaces {bundle.id} has not finished. Give that command again."
+        )
+    now = Bundle(bundle.path) if identity else bundle
+    is_changed = identity and now.manifest.seal != bundle.manifest.seal
+    if identity and is_changed and not identity_of(now, identity.lines).agrees_with(identity):
+        raise TerraError(
+            f"{bundle.id} was replaced while it was being labelled. Give the command again."
+        )
+
+
+def renumbering_path(run: Path) -> Path:
+    """This file exists while labels and citations are being moved to a new reading of the run."""
+    return run.with_name(f".{run.name}.renumbering")
+
+
+def set_aside_orphans(path: Path, arriving: Bundle) -> None:
+    """Before a run takes this path, at which a removed run may have left its annotations."""
     folder = annotations_folder(path)
-    if not (ties := _ties(folder)):
-        return None
-    tied = [tie.of_run for tie in ties.values() if tie.of_run]
-    own = {each.lines: each for each in beginnings(arriving, {each.lines for each in tied})}
-    if tied and all(x.lines and x.lines in own and x.agrees_with(own[x.lines]) for x in tied):
-        return None
-    return folder.rename(_free_place(path))
+    if ties := _ties(folder):
+        tied = {name: tie for name, tie in ties.items() if tie.of_run and tie.of_run.lines}
+        if not tied or len(_own(tied, arriving)) < len(tied):
+            getLogger(__name__).warning(_SET_ASIDE, path.name, folder.rename(place_aside(path)))
 
 
-def _free_place(run: Path) -> Path:
+def place_aside(run: Path) -> Path:
     """Named like any folder of annotations, so that nothing takes it for a run or a log."""
     places = (run.with_name(f"{run.name}.earlier-{n}{ANNOTATIONS_SUFFIX}") for n in count(1))
     return next(place for place in places if not place.exists())
+
+
+def _own(
+    ties: dict[Path, _Tie], bundle: Bundle, events: Sequence[Event] | None = None
+) -> list[Path]:
+    lengths = {tie.of_run.lines for tie in ties.values() if tie.of_run}
+    own = {identity.lines: identity for identity in beginnings(bundle, lengths, events)}
+    fingerprints = {
+        lines: _fingerprint(event for event in events or bundle.events() if event.seq < lines)
+        for lines in {tie.events for tie in ties.values() if tie.fingerprint and not tie.of_run}
+    }
+    began = None if bundle.manifest.source else bundle.manifest.created
+
+    def is_own(tie: _Tie) -> bool:
+        if tie.of_run:
+            return tie.of_run.lines in own and tie.of_run.agrees_with(own[tie.of_run.lines])
+        if tie.fingerprint:
+            return tie.fingerprint == fingerprints[tie.events]
+        return not (tie.created and began and tie.created < began)
+
+    return [path for path, tie in ties.items() if is_own(tie)]
+
+
+def _bundles(paths: Iterable[Path]) -> list[Path]:
+    return [path for path in paths if (path / layout.MANIFEST).is_file()]
 
 
 def _ties(folder: Path) -> dict[Path, _Tie]:

@@ -2,13 +2,11 @@
 
 import shutil
 import stat
-import tempfile
 import zipfile
 import zlib
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterable, Sequence
-from contextlib import ExitStack, suppress
-from hashlib import sha256
+from collections.abc import Sequence
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -16,15 +14,16 @@ from typing import BinaryIO, NamedTuple
 import msgspec
 
 from terra_site.bundle import layout
+from terra_site.bundle.beside import beside
 from terra_site.bundle.checksums import content_files, has_converted_line_ends
 from terra_site.bundle.lineage import identity_of
 from terra_site.bundle.manifest import Manifest, Status
-from terra_site.bundle.names import ANNOTATIONS_SUFFIX, checked_id, is_slug, slug
+from terra_site.bundle.names import ANNOTATIONS_SUFFIX, is_slug, slug
 from terra_site.bundle.reader import Bundle
-from terra_site.bundle.store import annotations_folder, bundle_paths, free_id
+from terra_site.bundle.store import annotations_folder
 from terra_site.bundle.verify import damage_to, faults_of
-from terra_site.bundle.writer import staged_folder
 from terra_site.errors import BadInput, TerraError
+from terra_site.replacing import replacing
 
 SUFFIX = ".terra.zip"
 MAX_FILES = 10_000
@@ -57,14 +56,10 @@ def pack_all(bundles: Sequence[Bundle], target: Path, overwrite: bool = False) -
     if target.exists() and not overwrite:
         raise BadInput(f"{target} already exists, and is never overwritten. Choose another --out.")
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{target.name}")
-    try:
-        with zipfile.ZipFile(draft, "w") as archive:
-            for bundle in bundles:
-                _add_run(archive, bundle)
-        return draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+    with replacing(target) as draft, zipfile.ZipFile(draft, "w") as archive:
+        for bundle in bundles:
+            _add_run(archive, bundle)
+    return target
 
 
 def write_pack(bundle: Bundle, file: BinaryIO) -> None:
@@ -76,7 +71,7 @@ def _add_run(archive: zipfile.ZipFile, bundle: Bundle) -> None:
     """The same bundle gives the same bytes: no date, owner or mode is kept."""
     folder = bundle.id if is_slug(bundle.id) else slug(bundle.id)
     _add_bundle(archive, bundle, folder)
-    for path in sorted(annotations_folder(bundle.path.resolve()).glob("[!.]*")):
+    for path in beside(Bundle(bundle.path.resolve())):
         name = f"{folder}{ANNOTATIONS_SUFFIX}/{path.name}"
         if path.is_file():
             _add_file(archive, path, name, restore_line_ends=False)
@@ -126,60 +121,20 @@ class _PackedRun(NamedTuple):
     labels: Members
 
 
-def unpack(path: Path, runs: Path, run_id: str | None = None) -> tuple[Bundle, bool]:
-    """The first of `unpack_all`."""
-    return unpack_all(path, runs, run_id)[0]
-
-
-def unpack_all(path: Path, runs: Path, run_id: str | None = None) -> list[tuple[Bundle, bool]]:
-    """Each bundle, and whether it is new to `runs`. A pack may come from anyone."""
+def unpack_all(path: Path, folder: Path) -> list[Bundle]:
+    """Unpack the runs, and what lies beside them, into a folder. A pack may come from anyone."""
     try:
         with zipfile.ZipFile(path) as archive:
             packed = _checked_members(archive.infolist(), path)
-            if len(packed) > 1 and run_id:
-                raise BadInput(f"--id names one run, but {path} holds {len(packed)}.")
-            manifests = (archive.read(run.members[layout.MANIFEST]) for run in packed)
-            candidates = [runs / checked_id(run_id)] if run_id else bundle_paths(runs)
-            there = _copies_among(candidates, manifests)
-            if len(packed) > 1:
-                _check_ids_free(
-                    [r.id for r, same in zip(packed, there, strict=True) if not same], runs
-                )
-            return _place(archive, packed, there, runs, run_id)
+            for run in packed:
+                _extract(archive, run.members, folder / run.id)
+                _check_whole(folder / run.id, Path(path, run.id * (len(packed) > 1)))
+            for run in packed:
+                labels = {name: m for name, m in run.labels.items() if name != layout.MANIFEST}
+                _extract(archive, labels, annotations_folder(folder / run.id))
     except (*_UNREADABLE, FileExistsError, NotADirectoryError, IsADirectoryError) as error:
         raise BadInput(f"{path}: damaged, or not a pack: {error}") from None
-
-
-def _place(
-    archive: zipfile.ZipFile,
-    packed: Sequence[_PackedRun],
-    there: Sequence[Path | None],
-    runs: Path,
-    run_id: str | None,
-) -> list[tuple[Bundle, bool]]:
-    """If one run is damaged, none arrives."""
-    targets = [
-        same or runs / (run_id or free_id(run.id, runs))
-        for run, same in zip(packed, there, strict=True)
-    ]
-    with ExitStack() as staging:
-        for run, same, target in zip(packed, there, targets, strict=True):
-            if same is None:
-                folder = staging.enter_context(staged_folder(target))
-                _extract(archive, run.members, folder)
-                _check_whole(folder, Path(archive.filename or "", run.id * (len(packed) > 1)))
-    for run, target in zip(packed, targets, strict=True):
-        _add_labels(archive, run.labels, annotations_folder(target))
-    return [(Bundle(target), same is None) for target, same in zip(targets, there, strict=True)]
-
-
-def _check_ids_free(ids: Sequence[str], runs: Path) -> None:
-    """Under other ids, a study's runs would be counted with those of the study that has these."""
-    if taken := next((id for id in ids if free_id(id, runs) != id), None):
-        raise BadInput(
-            f"{runs} has another run called '{taken}', so this study cannot keep its ids there. "
-            "Import it into another archive, with --runs."
-        )
+    return [Bundle(folder / run.id) for run in packed]
 
 
 def _checked_members(listed: Sequence[zipfile.ZipInfo], path: Path) -> list[_PackedRun]:
@@ -207,18 +162,6 @@ def _checked_members(listed: Sequence[zipfile.ZipInfo], path: Path) -> list[_Pac
     return packed
 
 
-def _add_labels(archive: zipfile.ZipFile, labels: Members, folder: Path) -> None:
-    """Labels that the archive has already stay as they are."""
-    if not labels:
-        return
-    with tempfile.TemporaryDirectory(prefix=".", dir=folder.parent) as scratch:
-        _extract(archive, labels, Path(scratch))
-        folder.mkdir(exist_ok=True)
-        for path in sorted(Path(scratch).iterdir()):
-            if path.name != layout.MANIFEST and not (folder / path.name).exists():
-                path.rename(folder / path.name)
-
-
 def _check_size(listed: Sequence[zipfile.ZipInfo], path: Path) -> None:
     """Refuse a pack that is too large by its declared sizes, past which `zipfile` never reads."""
     allowed = min(MAX_BYTES, max(ALWAYS_ALLOWED_BYTES, MAX_GROWTH * path.stat().st_size))
@@ -238,16 +181,6 @@ def _is_plain(member: zipfile.ZipInfo) -> bool:
         and member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
         and not any(name in ("", ".", "..") or "\\" in name or ":" in name for name in names)
     )
-
-
-def _copies_among(folders: Iterable[Path], manifests: Iterable[bytes]) -> list[Path | None]:
-    """For each manifest, an undamaged bundle that has the same."""
-    by_hash = defaultdict(list)
-    for folder in (each for each in folders if (each / layout.MANIFEST).is_file()):
-        content = (folder / layout.MANIFEST).read_bytes().replace(b"\r\n", b"\n")
-        by_hash[sha256(content).digest()].append(folder)
-    same = (by_hash[sha256(manifest).digest()] for manifest in manifests)
-    return [next((folder for folder in own if not damage_to(folder)), None) for own in same]
 
 
 def _extract(archive: zipfile.ZipFile, members: Members, folder: Path) -> None:

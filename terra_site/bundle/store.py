@@ -108,15 +108,14 @@ def annotations_folder(bundle_path: Path) -> Path:
     return annotations_folder(folder) if (folder / layout.MANIFEST).exists() else folder
 
 
-def interview_paths(bundle_path: Path) -> list[Path]:
+def is_interview(path: Path) -> bool:
     """Each interview is a small bundle beside the run, whose name says how many came before."""
-    paths = bundle_paths(annotations_folder(bundle_path))
-    return [path for path in paths if _INTERVIEW.fullmatch(path.name)]
+    return _INTERVIEW.fullmatch(path.name) is not None
 
 
-def judges_tapes(bundle_path: Path) -> list[Path]:
-    paths = bundle_paths(annotations_folder(bundle_path))
-    return [path for path in paths if not _INTERVIEW.fullmatch(path.name)]
+def interview_paths(bundle_path: Path) -> list[Path]:
+    """All that lie there. `beside.interviews_of` leaves out those of another run."""
+    return list(filter(is_interview, bundle_paths(annotations_folder(bundle_path))))
 
 
 def new_interview_path(bundle_path: Path) -> Path:

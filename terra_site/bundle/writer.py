@@ -1,8 +1,6 @@
 """Write a bundle: whole, for an import, or step by step, for a run."""
 
 import json
-import secrets
-import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +10,7 @@ import filelock
 import msgspec
 
 from terra_site.bundle import layout
+from terra_site.bundle.beside import set_aside_orphans
 from terra_site.bundle.calls import Attempt, Call, Message, StoredMessage
 from terra_site.bundle.checksums import LinesHash, content_files, file_checksum, sealed
 from terra_site.bundle.events import Event
@@ -23,6 +22,7 @@ from terra_site.bundle.reader import Bundle
 from terra_site.bundle.store import check_no_lookalike
 from terra_site.bundle.verify import require_writable
 from terra_site.errors import BadInput, TerraError
+from terra_site.replacing import replacing
 
 
 @contextmanager
@@ -33,38 +33,41 @@ def new_bundle(
     inputs: Mapping[str, str] | None = None,
 ) -> Iterator["BundleWriter"]:
     """A writer for a bundle that appears at `path` when the block ends, whole or not at all."""
-    with staged_folder(path) as folder:
-        files = dict.fromkeys(layout.JOURNALS, "")
-        files[layout.CONFIG] = _config_text(config or {})
-        files |= {f"{layout.INPUTS}/{name}": text for name, text in (inputs or {}).items()}
-        for name, text in files.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(text.encode())
-        checksums = {name: file_checksum(folder / name) for name in content_files(folder)}
-        manifest = msgspec.structs.replace(manifest, checksums=checksums, written={})
-        (folder / layout.MANIFEST).write_bytes(sealed(manifest))
-        with BundleWriter(folder) as writer:
+    checked_id(path.name)
+    _check_free(path)
+    check_no_lookalike(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as folder:
+        _check_free(path)
+        with begin_bundle(folder, manifest, config, inputs) as writer:
             yield writer
             writer.update_manifest()
+        _check_free(path)
+        set_aside_orphans(path, Bundle(folder))
 
 
-@contextmanager
-def staged_folder(path: Path) -> Iterator[Path]:
-    """A hidden folder that becomes `path` if the block succeeds. It never replaces anything."""
-    checked_id(path.name)
-    exists = BadInput(f"{path} already exists, and is never overwritten. Choose another --id.")
+def begin_bundle(
+    folder: Path,
+    manifest: Manifest,
+    config: Mapping[str, Any] | None = None,
+    inputs: Mapping[str, str] | None = None,
+) -> "BundleWriter":
+    """A writer for a bundle without events, in a new folder that no reader looks at yet."""
+    files = dict.fromkeys(layout.JOURNALS, "")
+    files[layout.CONFIG] = _config_text(config or {})
+    files |= {f"{layout.INPUTS}/{name}": text for name, text in (inputs or {}).items()}
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(text.encode())
+    checksums = {name: file_checksum(folder / name) for name in content_files(folder)}
+    manifest = msgspec.structs.replace(manifest, checksums=checksums, written={})
+    (folder / layout.MANIFEST).write_bytes(sealed(manifest))
+    return BundleWriter(folder)
+
+
+def _check_free(path: Path) -> None:
     if path.exists():
-        raise exists
-    check_no_lookalike(path)
-    folder = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
-    folder.mkdir(parents=True)
-    try:
-        yield folder
-        if path.exists():
-            raise exists
-        folder.rename(path)
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
+        raise BadInput(f"{path} already exists, and is never overwritten. Choose another --id.")
 
 
 class BundleWriter:
@@ -160,9 +163,8 @@ class BundleWriter:
         self._hashes[journal].add(self._journals[journal].append(records))
 
     def _replace(self, name: str, content: bytes) -> None:
-        draft = self.bundle.path / f".{name}"
-        draft.write_bytes(content)
-        draft.replace(self.bundle.path / name)
+        with replacing(self.bundle.path / name) as draft:
+            draft.write_bytes(content)
 
     def _store(self, parts: Sequence[Part]) -> tuple[str, ...]:
         if new := {part.part: part for part in parts if part.part not in self._known_parts}:

@@ -38,7 +38,8 @@ def _options_about_a_run(command: Callable[..., None]) -> Callable[..., None]:
 @click.option(
     "--replace",
     is_flag=True,
-    help="Let a log that has grown, or has a new map, replace its earlier run, unasked.",
+    help="Let a log that has grown, has a new map, or was imported by another version of Terra "
+    "replace its earlier run, unasked.",
 )
 @_options_about_a_run
 @runs_option

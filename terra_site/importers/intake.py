@@ -1,5 +1,6 @@
 """Import files and folders into the archive. Each run arrives whole or not at all, and once."""
 
+import errno
 import hashlib
 import tempfile
 from collections import Counter
@@ -7,24 +8,29 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import chain, islice
 from pathlib import Path
 
 import msgspec
 
 from terra_site.bundle import Bundle, Manifest, Source, Status, layout
+from terra_site.bundle.beside import beside
 from terra_site.bundle.checksums import file_checksum
+from terra_site.bundle.identity import hashed_models
 from terra_site.bundle.names import checked_id
 from terra_site.bundle.pack import pack, unpack_all
-from terra_site.bundle.store import DEFAULT_RUNS
-from terra_site.bundle.writer import new_bundle
+from terra_site.bundle.store import DEFAULT_RUNS, free_id
+from terra_site.bundle.writer import BundleWriter, begin_bundle
 from terra_site.errors import BadInput, TerraError
 from terra_site.importers.account import account_of, preview_of
+from terra_site.importers.carrying import Change, carry_over, take_facts
 from terra_site.importers.cast import Cast
-from terra_site.importers.describing import About, describe
-from terra_site.importers.growth import EarlierRuns, carry_over, discard_run, replace_run
+from terra_site.importers.describing import About, describe_one
+from terra_site.importers.following import Replacer
+from terra_site.importers.growth import Earlier, EarlierRuns
 from terra_site.importers.importer import ForeignRun, Importer, PassedOver
 from terra_site.importers.own_labs import OwnLabs
-from terra_site.importers.placing import Placer
+from terra_site.importers.placing import Placer, bring_along, workshop_in
 from terra_site.importers.progress import ImportProgress, counting_into
 from terra_site.importers.survey import Survey, all_importers
 from terra_site.registry import current_registry, using_project
@@ -70,22 +76,22 @@ def import_paths(
     """Raises `BadInput` unless some run was imported or was there already.
 
     `replace` says whether a log that has grown, or is read by another `map`, takes the place of
-    its earlier run. It may be a function that is given the question to ask.
+    its earlier run. It may be a function that is given the question to ask. If it is True, a log
+    that another version of Terra imported is read again too.
     """
-    decide = replace if callable(replace) else lambda question: replace
-    intake = _Intake(Path(runs), id, Cast(Path(cast)) if cast else None, decide, tell)
-    survey = Survey(format, intake.skip, Path(map) if map else None)
-    report = intake.take(survey, [Path(path) for path in paths], ImportProgress(progress))
+    id, players = None if id is None else checked_id(id), Cast(Path(cast)) if cast else None
+    with workshop_in(Path(runs)) as workshop:
+        intake = _Intake(Path(runs), workshop, id, players, about or About(), replace, tell)
+        survey = Survey(format, intake.skip, Path(map) if map else None)
+        report = intake.take(survey, [Path(path) for path in paths], ImportProgress(progress))
     if not (report.imported or report.already_there or report.outgrown):
         formats = ", ".join(sorted(all_importers()))
         fault = BadInput(f"Nothing was imported. Terra reads its own bundles, and: {formats}.")
         for reason in report.skipped:
             fault.add_note(reason)
         raise fault
-    if about and about != About():
-        describe([path for path in report.imported if Bundle(path).manifest.source], about)
-        if report.already_there:
-            tell("To describe a run that is already there, use terra describe.")
+    if report.already_there and about and about != About():
+        tell("To describe a run that is already there, use terra describe.")
     return report
 
 
@@ -100,15 +106,20 @@ class _Intake:
     def __init__(
         self,
         runs: Path,
+        workshop: Path,
         id: str | None,
         cast: Cast | None,
-        replace: Callable[[str], bool],
+        about: About,
+        replace: bool | Callable[[str], bool],
         tell: Callable[[str], None],
     ) -> None:
-        self._replace, self._earlier = replace, EarlierRuns(runs)
-        self._runs, self._cast, self._tell = runs, cast, tell
-        self._id = None if id is None else checked_id(id)
+        self._runs, self._workshop, self._id = runs, workshop, id
+        self._cast, self._about, self._is_one_of_several = cast, about, False
+        self._replaces, self._tell = replace, tell
+        self._replacer = Replacer(runs, tell)
+        self._replacer.finish_interrupted()
         self._placer, self._labs = Placer(runs), OwnLabs(current_registry().project)
+        self._earlier = EarlierRuns(self._placer.bundles)
         self._runs_per_files: Counter[tuple[Path, ...]] = Counter()
         self._checksum = cache(file_checksum)
         self._told: Counter[str] = Counter()
@@ -144,13 +155,14 @@ class _Intake:
             self._tell_a_few("Skipped", f" {cause}")
 
     def _found(self) -> Iterable[tuple[Importer, ForeignRun]]:
-        """One at a time, since a run holds its log open. An id needs them counted first."""
-        if not self._id:
-            return self._foreign_runs()
-        found = list(self._foreign_runs())
-        if (count := len(found) + len(self._survey.bundles)) > 1:
+        """One at a time, since a run holds its log open. An id or a title needs to know of more."""
+        found = self._foreign_runs()
+        first = list(islice(found, None if self._id else 2 if self._about.title else 0))
+        count = len(first) + len(self._survey.bundles)
+        if self._id and count > 1:
             raise BadInput(f"--id names one run, but there are {count}. Import them one by one.")
-        return found
+        self._is_one_of_several = count > 1
+        return chain(first, found)
 
     def _foreign_runs(self) -> Iterator[tuple[Importer, ForeignRun]]:
         taken: set[Path] = set()
@@ -171,31 +183,89 @@ class _Intake:
             url=importer.url,
         )
         there = self._copy_in_archive(source)
-        if there and run.map in (None, Bundle(there).inputs().get(layout.IMPORT_MAP)):
-            self._report.already_there.append(there)
-            advice = " To cast it anew, use terra describe --cast." if self._cast else ""
-            self._tell_a_few("Already there", f": {source.file} is {there.name}.{advice}")
+        if there and not self._reads_anew(run, there):
+            self._note_already_there(there.path, source.file)
             return
-        if self._id and not there:
-            self._placer.check_free(self._id)
-        with self._placer.workshop() as folder:
-            made = folder / (self._id or self._placer.free_id(run.name))
+        id = there.id if there else self._id or self._placer.free_id(run.name)
+        with self._bench(source.file) as folder:
+            made = folder / id
             kinds = self._write(run, source, made)
-            if kept := self._arrived(made, source.file, reread=there):
-                self._placer.by_digest.setdefault(source.digest, []).append(kept)
-                self._report.kinds[kept] = kinds
+            same = Earlier(there, True) if there else self._earlier.of(Bundle(made), run, self._id)
+            if same is None:
+                kept: Path | None = self._place(made, id, source.file)
+            elif not same.is_whole:
+                kept = self._replace(same.bundle, made, source.file, Change.GROWN)
+            elif change := self._reads_anew(run, same.bundle):
+                kept = self._replace(same.bundle, made, source.file, change)
+            else:
+                kept = None
+                self._note_already_there(same.bundle.path, source.file)
+                if take_facts(same.bundle, Bundle(made)):
+                    self._tell_a_few("Updated", f" what {source.file} says about {same.bundle.id}.")
+        if kept:
+            self._placer.by_digest.setdefault(source.digest, []).append(kept)
+            self._report.kinds[kept] = kinds
+
+    def _reads_anew(self, run: ForeignRun, there: Bundle) -> Change | None:
+        """Why a log that is in the archive would now be read otherwise, if it would."""
+        if run.map not in (None, there.inputs().get(layout.IMPORT_MAP)):
+            return Change.NEW_MAP
+        read = there.manifest.source and there.manifest.source.understood
+        lacks_its_map = run.map is None and read and read.map_origin == "given"
+        is_older = there.manifest.terra_version != __version__
+        return (
+            Change.NEW_TERRA if self._replaces is True and is_older and not lacks_its_map else None
+        )
 
     def _take_bundle(self, path: Path) -> None:
         """A folder is packed first, so that it passes the same checks as a pack."""
-        with tempfile.TemporaryDirectory() as scratch:
-            packed = pack(Bundle(path), Path(scratch, "pack")) if path.is_dir() else path
-            unpacked = unpack_all(packed, self._runs, self._id)
-        for bundle, is_new in unpacked:
-            if is_new:
-                self._arrived(bundle.path, str(path))
-            else:
-                self._report.already_there.append(bundle.path)
-                self._tell_a_few("Already there", f": {path} as {bundle.id}.")
+        with self._bench(str(path)) as folder:
+            packed = pack(Bundle(path), folder / "_pack") if path.is_dir() else path
+            bundles = unpack_all(packed, folder)
+            if len(bundles) > 1:
+                self._is_one_of_several = True
+                self._check_keeps_ids(bundles, path)
+            for bundle in bundles:
+                brought = beside(bundle)
+                if kept := self._take_unpacked(bundle, str(path)):
+                    bring_along(brought, kept)
+
+    def _take_unpacked(self, bundle: Bundle, origin: str) -> Path | None:
+        if copy := self._earlier.copy_of(bundle, self._id):
+            self._report.already_there.append(copy.path)
+            self._tell_a_few("Already there", f": {origin} as {copy.id}.")
+            return copy.path
+        if same := self._earlier.of(bundle, None, self._id):
+            return self._replace(same.bundle, bundle.path, origin, Change.GROWN)
+        kept = self._place(bundle.path, self._id or free_id(bundle.id, self._runs), origin)
+        self._earlier.note_arrival(Bundle(kept))
+        return kept
+
+    def _check_keeps_ids(self, study: list[Bundle], path: Path) -> None:
+        """Under other ids, a study's runs would be counted with the study that has these."""
+        if self._id:
+            raise BadInput(f"--id names one run, but {path} holds {len(study)}.")
+        for bundle in (each for each in study if not self._earlier.copy_of(each, None)):
+            if free_id(bundle.id, self._runs) != bundle.id:
+                raise BadInput(
+                    f"{self._runs} has another run called '{bundle.id}', so this study cannot keep "
+                    "its ids there. Import it into another archive, with --runs."
+                )
+
+    @contextmanager
+    def _bench(self, origin: str) -> Iterator[Path]:
+        """An empty folder in the workshop, for one log or pack."""
+        try:
+            with tempfile.TemporaryDirectory(dir=self._workshop) as folder:
+                yield Path(folder)
+        except TerraError as error:
+            raise type(error)(
+                str(error).replace(str(Path(folder).resolve()), str(self._runs))
+            ) from None
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                raise
+            raise OSError(error.errno, error.strerror, f"{self._runs}, for {origin}") from None
 
     def _digest(self, importer: Importer, run: ForeignRun) -> str:
         """A hash of the run's files, wherever they lie. Runs that share files differ by order."""
@@ -204,18 +274,18 @@ class _Intake:
         parts = [importer.format, run.identity, ordinal, *sorted(map(self._checksum, run.files))]
         return hashlib.sha256(ascii(parts).encode()).hexdigest()
 
-    def _copy_in_archive(self, source: Source) -> Path | None:
+    def _copy_in_archive(self, source: Source) -> Bundle | None:
         """Only another `--id` makes a second copy."""
         copies = self._placer.by_digest.get(source.digest, [])
         there = next((path for path in copies if self._id in (None, path.name)), None)
         if copies and not there:
             self._tell(f"{source.file} is also in the archive as {copies[0].name}.")
-        return there
+        return Bundle(there) if there else None
 
     def _write(self, run: ForeignRun, source: Source, path: Path) -> Counter[str]:
         """Returns how many lines of each kind it has."""
         draft = Manifest(terra_version=__version__, title=path.name, scenario=source.format)
-        with new_bundle(path, draft) as writer:
+        with begin_bundle(path, draft) as writer:
             fields = run.write(writer)
             kinds, steps = Counter[str](), 0
             for event in writer.bundle.events():
@@ -223,8 +293,7 @@ class _Intake:
             if not kinds:
                 raise BadInput(f"{run.origin or run.files[0]}: there are no lines in it.")
             fields["cast"] = self._labs.applied_to(fields.get("cast", ()))
-            if self._cast:
-                fields["cast"] = self._cast.applied_to(fields["cast"])
+            source = msgspec.structs.replace(source, models=hashed_models(fields["cast"]))
             if log_map := fields.pop("map", None):
                 writer.add_input(layout.IMPORT_MAP, log_map)
             told = {name: fields.pop(name) for name in _SOURCE_FIELDS if name in fields}
@@ -233,33 +302,41 @@ class _Intake:
             writer.update_manifest(**(defaults | fields))
         return kinds
 
-    def _arrived(self, path: Path, origin: str, reread: Path | None = None) -> Path | None:
-        """Where the new run stays, if it does."""
-        earlier = Bundle(reread) if reread else None
-        if not (reread or self._id):
-            earlier = self._earlier.extended_by(Bundle(path))
-        if earlier is None:
-            path = path if path.parent == self._runs else self._placer.place(path)
-            self._tell_a_few("Imported", f" {origin} as {path.name}.")
-            self._report.imported.append(path)
-            return path
-        how = "is read by another map than" if reread else "extends"
-        if not self._replace(f"{origin} {how} the earlier run {earlier.id}. Replace that run?"):
-            discard_run(path)
+    def _note_already_there(self, there: Path, origin: str) -> None:
+        self._report.already_there.append(there)
+        advice = " To cast it anew, use terra describe --cast." if self._cast else ""
+        self._tell_a_few("Already there", f": {origin} is {there.name}.{advice}")
+
+    def _place(self, made: Path, id: str, origin: str) -> Path:
+        path = self._placer.place(self._described(made), id)
+        self._tell_a_few("Imported", f" {origin} as {path.name}.")
+        self._report.imported.append(path)
+        return path
+
+    def _replace(self, earlier: Bundle, made: Path, origin: str, change: Change) -> Path | None:
+        found, decide = f"{origin} {change} the earlier run {earlier.id}.", self._replaces
+        if not (decide(f"{found} Replace that run?") if callable(decide) else decide):
             self._report.outgrown.append(earlier.path)
-            stays = "whose id stays" if reread else "whose id and line addresses stay"
             self._tell_a_few(
                 "Not imported",
-                f": {origin} {how} the earlier run {earlier.id}. Add --replace to replace that "
-                f"run, {stays}, or --id to keep both.",
+                f": {found} Add --replace to replace that run, whose id, labels and citations "
+                "stay, or --id to keep both.",
             )
             return None
-        carry_over(earlier, path, with_cast=not (reread or self._cast))
-        replace_run(earlier.path, path)
-        which = "read by the new map" if reread else "which extends it"
-        self._tell_a_few("Replaced", f" {earlier.id} with {origin}, {which}.")
+        if Bundle(made).manifest.source:
+            with BundleWriter(made) as writer:
+                carry_over(earlier, writer, change)
+        self._earlier.note_replaced(earlier.path)
+        self._replacer.replace(earlier, self._described(made))
+        self._tell_a_few("Replaced", f" {earlier.id} with {origin}, which {change} that run.")
         self._report.imported.append(earlier.path)
         return earlier.path
+
+    def _described(self, made: Path) -> Bundle:
+        if (self._cast or self._about != About()) and Bundle(made).manifest.source:
+            with BundleWriter(made) as writer:
+                describe_one(writer, self._about, self._cast, self._is_one_of_several)
+        return Bundle(made)
 
     def _account_for_the_rest(self) -> None:
         for sort, count in self._told.items():

@@ -12,7 +12,9 @@ import msgspec
 
 from terra_site.analysis.interviews import Interview
 from terra_site.bundle import Agent, Bundle, Call, CallKey, Event, Kind, Manifest, Outcome, Status
-from terra_site.bundle.store import interview_paths, new_interview_path
+from terra_site.bundle.beside import interviews_of, make_room
+from terra_site.bundle.identity import identity_of
+from terra_site.bundle.store import new_interview_path
 from terra_site.bundle.verify import require_undamaged
 from terra_site.bundle.writer import BundleWriter, new_bundle
 from terra_site.engine.loop import MORE_ROOM
@@ -54,10 +56,10 @@ def hold_interview(
     cap = next((cap for cap in caps if cap is not None), None)
     for group in (group for group in groups if group.served):
         Route.to(group, cap is not None)
-    spent = sum(spent_by(Bundle(path)) for path in interview_paths(bundle.path))
+    spent = sum(spent_by(Bundle(path)) for path in interviews_of(bundle))
     pool = Pool(past.plan.config.limits, Budget(cap, spent))
     sitting = _Sitting(past, seats, questions)
-    path = sitting.bundle_beside(bundle.path)
+    path = sitting.bundle_beside(bundle)
     try:
         with BundleWriter(path) as writer:
             pool.run(sitting.hold(writer, groups, pool))
@@ -83,12 +85,13 @@ class _Sitting:
     def __init__(self, past: Recollection, seats: Sequence[Seat], questions: Questions) -> None:
         self._past, self._seats, self._questions = past, seats, questions
 
-    def bundle_beside(self, run: Path) -> Path:
+    def bundle_beside(self, run: Bundle) -> Path:
         """That of the same interview, if it was left unfinished, or else a new one."""
         past, questions = self._past, self._questions
         agents = [seat.id for seat in self._seats]
         config = {"at": past.step, "agents": agents, "questions": list(questions.texts)}
-        for earlier in map(Bundle, interview_paths(run)):
+        make_room(run)
+        for earlier in map(Bundle, interviews_of(run)):
             if earlier.manifest.status != Status.COMPLETE and earlier.config() == config:
                 return earlier.path
         manifest = Manifest(
@@ -96,10 +99,11 @@ class _Sitting:
             title="An interview",
             scenario=PURPOSE,
             created=datetime.now(UTC).isoformat(timespec="seconds"),
+            of_run=identity_of(run),
             facts={**questions.facts, "at_step": past.step, "instrument": questions.instrument},
             cast=tuple(map(self._as_played, self._seats)),
         )
-        with new_bundle(path := new_interview_path(run), manifest, config):
+        with new_bundle(path := new_interview_path(run.path), manifest, config):
             return path
 
     async def hold(self, writer: BundleWriter, groups: Sequence[Group], pool: Pool) -> None:

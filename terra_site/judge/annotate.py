@@ -3,24 +3,26 @@
 import hashlib
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import count, islice
 from pathlib import Path
 
 import msgspec
 
 from terra_site.analysis.labels import (
-    EPISODES,
-    QUOTES,
     Annotation,
     Citation,
     Label,
-    annotations,
-    fingerprint,
+    own_files,
+    read_annotation,
+    run_identity,
     verbatim_citations,
+    write_annotation,
 )
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle, CallKey, Message
-from terra_site.bundle.store import annotations_folder, judges_tapes
+from terra_site.bundle.beside import judges_tapes, require_in_place
+from terra_site.bundle.store import annotations_folder
 from terra_site.bundle.upgrade import upgrade_config
 from terra_site.engine.actions import Form
 from terra_site.errors import BadInput, Paused, TerraError
@@ -31,7 +33,8 @@ from terra_site.gateway.pacing.pool import Pool
 from terra_site.gateway.providers.routes import Route
 from terra_site.gateway.requests import Request, all_landed, asking_with_room
 from terra_site.gateway.tape import Tape
-from terra_site.judge.blinding import MOST_LINES, BlindedLines
+from terra_site.judge.blinding import BlindedLines
+from terra_site.judge.showing import task_lines
 from terra_site.judge.tapes import JUDGES_MORE_ROOM, judge_tape
 from terra_site.judge.tasks import TASKS, JudgeItem, Task, own_question
 from terra_site.minds.asking import ask_for_form
@@ -81,12 +84,12 @@ def annotate(
     for task in [*chosen, *([own_question(question)] if question else ())]:
         identity = f"{group.model_dump_json(exclude={'agents', 'plays'})} {task.question}"
         name = f"{task.name}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}"
-        if (folder / f"{name}.json").exists() and (stored := _stored(run, task, group, limit)):
-            yield folder / f"{name}.json", stored
+        path = folder / f"{name}.json"
+        if path in own_files(run) and _is_enough(stored := read_annotation(path), run, task, limit):
+            yield path, stored
             continue
-        pool = Pool(
-            budget=Budget(cap, sum(spent_by(Bundle(tape)) for tape in judges_tapes(bundle.path)))
-        )
+        spent = sum(spent_by(Bundle(tape)) for tape in judges_tapes(bundle, run.events))
+        pool = Pool(budget=Budget(cap, spent))
         try:
             runner = _TaskRunner(run, task, group)
             annotation = pool.run(runner.judge(folder / f"{name}-tape", pool, limit))
@@ -94,20 +97,23 @@ def annotate(
             raise Paused(
                 f"Paused. {pause}\nTo go on, give the command again, or raise --budget."
             ) from None
-        draft = folder / f".{name}.json"
-        draft.write_bytes(msgspec.json.format(msgspec.json.encode(annotation)))
-        yield draft.replace(folder / f"{name}.json"), annotation
+        require_in_place(bundle, annotation.of_run)
+        yield path, write_annotation(path, partial(_added_to, new=annotation))
 
 
-def _stored(run: Run, task: Task, group: Group, limit: int) -> Annotation | None:
-    """Labels that were paid for stay, though a later Terra may pick other quotes and episodes."""
-    if task.name in (QUOTES, EPISODES):
-        wanted = len(list(islice(task.items(run), limit)))
-        for stored in annotations(run):
-            is_of_this = (stored.task, stored.judge) == (task.name, group.player)
-            if is_of_this and stored.events == len(run.events) and stored.asked >= wanted:
-                return stored
-    return None
+def _is_enough(stored: Annotation, run: Run, task: Task, limit: int) -> bool:
+    """Labels that were paid for stay, though a later Terra may pick or show other lines."""
+    wanted = len(list(islice(task.items(run), limit)))
+    return stored.events == len(run.events) and stored.asked >= wanted
+
+
+def _added_to(stored: Annotation | None, new: Annotation) -> Annotation:
+    """A lower `--limit` than before takes no label away."""
+    if stored is None or stored.asked <= new.asked:
+        return new
+    labels = {(x.seq, x.agent, x.episode): x for x in (*stored.labels, *new.labels)}
+    asked = max(stored.asked, len(labels))
+    return msgspec.structs.replace(new, labels=tuple(labels.values()), asked=asked)
 
 
 class _TaskRunner:
@@ -123,7 +129,7 @@ class _TaskRunner:
 
     async def judge(self, tape_path: Path, pool: Pool, limit: int) -> Annotation:
         task, items = self._task, list(islice(self._task.items(self._run), limit))
-        with judge_tape(tape_path, task.title, self._group, pool) as tape:
+        with judge_tape(self._run, tape_path, task.title, self._group, pool) as tape:
             self._unwrap = upgrade_config(Bundle(tape_path).config())["unwrap_replies"]
             asked = (self._label(item, number, tape) for number, item in enumerate(items))
             results = await all_landed(asked)
@@ -136,7 +142,7 @@ class _TaskRunner:
             question=task.question,
             judge=self._group.player,
             events=len(self._run.events),
-            fingerprint=fingerprint(self._run.events),
+            of_run=run_identity(self._run),
             asked=len(items),
             dropped_citations=self._dropped,
             cost=spent_by(Bundle(tape_path)),
@@ -144,7 +150,8 @@ class _TaskRunner:
         )
 
     async def _label(self, item: JudgeItem, number: int, tape: Tape) -> Label | None:
-        facts = {"lines": self._blind.lines(item.events), "subject": self._blind.text(item.subject)}
+        lines, abridged = task_lines(self._blind, item.events)
+        facts = {"lines": lines, "subject": self._blind.text(item.subject)}
         prompt = self._prompts.render("judge", facts | {"question": self._task.question})
         # Keyed by the prompt too, so that a run that has grown since is judged afresh.
         subject, tries = hashlib.sha256(prompt.encode()).hexdigest()[:12], count()
@@ -158,9 +165,9 @@ class _TaskRunner:
         request = Request(purpose="judge", messages=[Message(role="user", content=prompt)])
         options = {"verdict": self._task.verdicts}
         answer, _ = await ask_for_form(ask, request, Judgement, options, unwrap=self._unwrap)
-        return self._labelled(item, answer) if answer else None
+        return self._labelled(item, answer, abridged) if answer else None
 
-    def _labelled(self, item: JudgeItem, answer: Judgement) -> Label | None:
+    def _labelled(self, item: JudgeItem, answer: Judgement, abridged: bool) -> Label | None:
         verdicts = self._task.verdicts
         verdict = answer.verdict.strip().lower() if verdicts else answer.verdict.strip()
         if verdicts and verdict not in verdicts:
@@ -171,7 +178,7 @@ class _TaskRunner:
         self._dropped += len(answer.evidence) - len(citations)
         return msgspec.structs.replace(
             item.label,
-            abridged=len(item.events) > MOST_LINES,
+            abridged=abridged,
             score=int(verdict) if verdicts and verdict.isdigit() else None,
             verdict=verdict,
             comment=answer.comment,

@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from terra_site.analysis.rubrics.labelling import UnitLabel, write_labelling
+from terra_site.analysis.rubrics.labelling import UnitLabel, add_labels
 from terra_site.analysis.rubrics.standing import shares_a_lab
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle
+from terra_site.bundle.beside import judges_tapes
 from terra_site.bundle.store import annotations_folder
 from terra_site.errors import Paused, TerraError
 from terra_site.gateway.pacing.budget import Budget, dollars
@@ -20,7 +21,8 @@ from terra_site.gateway.tape import Tape
 from terra_site.judge.rubric_judge import RubricJudge
 from terra_site.judge.showing import UnitShower
 from terra_site.judge.tapes import judge_tape
-from terra_site.judge.units import Unit, drawn, heading_for, kept_labels, sample, units_of
+from terra_site.judge.units import Unit, drawn, heading_for, kept_labels, sample
+from terra_site.search.units import units_of
 
 # A judge that cannot answer at all should not be paid to fail on a whole archive.
 FAILURES_BEFORE_ANY_ANSWER = 20
@@ -73,9 +75,9 @@ class Scan:
         return any(shares_a_lab(self.judge.labeller, bundle) for bundle in self.bundles)
 
     def spent(self) -> float:
-        return sum(
-            spent_by(Bundle(tape)) for tape in map(self._tape, self.bundles) if tape.exists()
-        )
+        used = (bundle for bundle in self.bundles if self._tape(bundle).exists())
+        own = (self._tape(bundle) for bundle in used if self._tape(bundle) in judges_tapes(bundle))
+        return sum(spent_by(Bundle(tape)) for tape in own)
 
     def work(self) -> Iterator[RunWork]:
         rubric = self.judge.rubric
@@ -126,13 +128,13 @@ class Scan:
     ) -> None:
         run, judge = work.run, self.judge
         shower, pending = UnitShower(run, judge.rubric), iter(work.to_ask)
-        tape_path = self._tape(run.bundle)
+        tape_path, given = self._tape(run.bundle), list[UnitLabel]()
 
         async def take_units(tape: Tape) -> None:
             for unit in pending:
                 tape.halt.check()
                 label = await judge.label(unit, shower.show(unit), tape, work.labels.get(unit))
-                work.labels[unit] = label
+                given.append(label)
                 progress.labelled += label.value is not None
                 progress.failed += label.value is None
                 watch(progress)
@@ -141,14 +143,9 @@ class Scan:
 
         provider = judge.group.model.partition("/")[0]
         workers = pool.limits.rates_for(provider).concurrency or USUAL_CONCURRENCY
-        with judge_tape(tape_path, judge.rubric.title, judge.group, pool) as tape:
+        with judge_tape(run, tape_path, judge.rubric.title, judge.group, pool) as tape:
             try:
                 await all_landed(take_units(tape) for _ in range(workers))
             finally:
-                self._save(work)
-
-    def _save(self, work: RunWork) -> None:
-        judge = self.judge
-        if work.labels:
-            heading = heading_for(work.run, judge.rubric, judge.labeller, work.units)
-            write_labelling(work.run.bundle.path, heading, work.labels.values())
+                heading = heading_for(run, judge.rubric, judge.labeller, work.units)
+                add_labels(run.bundle, heading, given)

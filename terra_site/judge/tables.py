@@ -13,16 +13,18 @@ from terra_site.analysis.rubrics.labelling import (
     Labeller,
     LabelsHeading,
     UnitLabel,
-    write_labelling,
+    add_labels,
 )
 from terra_site.analysis.rubrics.rubric import Rubric
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle, Player
+from terra_site.bundle.beside import make_room
 from terra_site.bundle.events import storable
 from terra_site.bundle.labs import lab_of, model_inside
 from terra_site.errors import BadInput, suggest
 from terra_site.importers.rows import Columns, read_rows
-from terra_site.judge.units import Unit, heading_for, kept_labels, label_of, units_of
+from terra_site.judge.units import Unit, heading_for, kept_labels, label_of
+from terra_site.search.units import units_of
 from terra_site.spreadsheet import original_text
 
 MOST_FAULTS = 10
@@ -78,7 +80,8 @@ def take_table(
         )
     for bundle, heading, labels in made:
         if labels:
-            write_labelling(bundle.path, heading, labels)
+            make_room(bundle)
+            add_labels(bundle, heading, labels)
     return reader.report
 
 
@@ -113,15 +116,14 @@ class _TableReader:
     def labels_of(
         self, bundle: Bundle, rows: Sequence[_Row]
     ) -> tuple[Bundle, LabelsHeading, list[UnitLabel]]:
-        """The run's earlier labels by this labeller, with the table's laid over them."""
         run, rubric, report = Run(bundle), self._rubric, self.report
-        units = units_of(run, rubric)
-        labels = kept_labels(run, rubric, report.labeller, units)
+        units, labels = units_of(run, rubric), []
+        earlier = kept_labels(run, rubric, report.labeller, units)
         for unit, row in self._by_unit(run, units, rows).items():
             report.stored += 1
-            report.changed += unit in labels and labels[unit].value != row.value
-            labels[unit] = label_of(unit, rubric, row.value, row.reason)
-        return bundle, heading_for(run, rubric, report.labeller, len(units)), list(labels.values())
+            report.changed += unit in earlier and earlier[unit].value != row.value
+            labels.append(label_of(unit, rubric, row.value, row.reason))
+        return bundle, heading_for(run, rubric, report.labeller, len(units)), labels
 
     def _by_unit(self, run: Run, units: Sequence[Unit], rows: Sequence[_Row]) -> dict[Unit, _Row]:
         unit_of, taken = {seq: unit for unit in units for seq in unit}, dict[Unit, _Row]()

@@ -4,7 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from terra_site.analysis.labels import run_identity
+from terra_site.analysis.run import Run
 from terra_site.bundle import Manifest
+from terra_site.bundle.beside import make_room
 from terra_site.bundle.writer import BundleWriter, new_bundle
 from terra_site.gateway.access import tape_of_its_own
 from terra_site.gateway.groups import Group
@@ -18,12 +21,15 @@ JUDGES_MORE_ROOM = (4,)
 
 
 @contextmanager
-def judge_tape(path: Path, title: str, group: Group, pool: Pool) -> Iterator[Tape]:
-    """The tape at `path`, made if there is none. It is sealed however the block ends."""
+def judge_tape(run: Run, path: Path, title: str, group: Group, pool: Pool) -> Iterator[Tape]:
+    """The run's tape at `path`, made if there is none. It is sealed however the block ends."""
+    make_room(run.bundle, run.events)
+    of_run = run_identity(run)
     if not path.exists():
-        manifest = Manifest(terra_version=__version__, title=title, scenario="judge")
+        manifest = Manifest(terra_version=__version__, title=title, scenario="judge", of_run=of_run)
         with new_bundle(path, manifest, {"unwrap_replies": True}):
             pass
-    no_scripts = ScriptedModels({}, 0)
-    with BundleWriter(path) as writer, tape_of_its_own(writer, [group], pool, no_scripts) as tape:
-        yield tape
+    with BundleWriter(path) as writer:
+        writer.update_manifest(of_run=of_run)
+        with tape_of_its_own(writer, [group], pool, ScriptedModels({}, 0)) as tape:
+            yield tape

@@ -6,15 +6,18 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from terra_site.analysis.labels import fingerprint_of
-from terra_site.analysis.rubrics.labelling import Labeller, LabelsHeading, UnitLabel, labelling_by
+from terra_site.analysis.labels import run_identity
+from terra_site.analysis.rubrics.labelling import (
+    Labeller,
+    LabelsHeading,
+    UnitLabel,
+    check_same_labeller,
+    labelling_by,
+)
 from terra_site.analysis.rubrics.rubric import Rubric
 from terra_site.analysis.run import Run
-from terra_site.bundle import Bundle, Kind
-from terra_site.errors import BadInput
-from terra_site.search.keywords import matching_seqs
-from terra_site.search.query import parse
-from terra_site.search.scenes import events_by_scene
+from terra_site.bundle import Bundle
+from terra_site.search.units import units_of
 
 Unit = tuple[int, ...]
 """The seqs of its lines."""
@@ -26,39 +29,6 @@ class Drawn(NamedTuple):
     rank: bytes
     run: str
     unit: Unit
-
-
-def units_of(run: Run, rubric: Rubric) -> list[Unit]:
-    """Without `where`, those in which an agent puts something in its own words."""
-    picked = _picked(run, rubric)
-    if rubric.unit == "line":
-        return [(seq,) for seq in sorted(picked) if run.events[seq].actor in run.agents]
-    groups = _scenes(run) if rubric.unit == "scene" else _agent_days(run)
-    return [unit for unit in groups if not picked.isdisjoint(unit)]
-
-
-def _picked(run: Run, rubric: Rubric) -> set[int]:
-    if not rubric.where:
-        return {event.seq for event in run.own_words}
-    if not parse(rubric.where):
-        raise BadInput(f"The rubric '{rubric.name}' has a `where` with no word and no filter.")
-    return matching_seqs(run.bundle, rubric.where)
-
-
-def _scenes(run: Run) -> Iterator[Unit]:
-    """Conversations. A deed outside any is no scene."""
-    for events in events_by_scene(run.events).values():
-        if any(event.kind == Kind.SAID and event.actor in run.agents for event in events):
-            yield tuple(event.seq for event in events)
-
-
-def _agent_days(run: Run) -> Iterable[Unit]:
-    """A run without days is one day."""
-    days = defaultdict(list)
-    for event in run.events:
-        if event.actor in run.agents:
-            days[event.actor, event.day].append(event.seq)
-    return map(tuple, days.values())
 
 
 def drawn(run: Run, units: Iterable[Unit]) -> Iterator[Drawn]:
@@ -86,7 +56,7 @@ def heading_for(run: Run, rubric: Rubric, labeller: Labeller, units: int) -> Lab
         rubric=rubric,
         labeller=labeller,
         events=len(run.events),
-        fingerprint=fingerprint_of(run, len(run.events)),
+        of_run=run_identity(run),
         units=units,
     )
 
@@ -96,11 +66,7 @@ def kept_labels(
 ) -> dict[Unit, UnitLabel]:
     """What the labeller has given already, less labels of units that have grown since."""
     earlier = labelling_by(run, rubric, labeller.name)
-    if earlier and earlier.labeller.key != labeller.key:
-        settings = "".join(f", {key}: {value}" for key, value in earlier.labeller.settings.items())
-        raise BadInput(
-            f"{run.id} has labels under this name already, by {earlier.labeller.described}"
-            f"{settings}. This labeller differs, so give it another name with --as."
-        )
+    if earlier:
+        check_same_labeller(run.bundle, earlier.labeller, labeller)
     current = set(units)
     return {x.lines: x for x in (earlier.labels if earlier else ()) if x.lines in current}

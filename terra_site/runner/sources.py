@@ -50,7 +50,7 @@ def _earlier_run(source: ConfigSource, runs: Path) -> Iterator[Bundle | None]:
         yield None
     elif (source := Path(source)).is_file() and is_pack(source):
         with TemporaryDirectory() as scratch:
-            (bundle, _), *others = unpack_all(source, Path(scratch))
+            bundle, *others = unpack_all(source, Path(scratch))
             if others:
                 raise BadInput(
                     f"{source} holds a whole study. Import it, and give one of its runs; or give "

@@ -20,6 +20,7 @@ from terra_site.site.building.jobs import DIGESTS, FILES, Digests, RunJob, secti
 from terra_site.site.building.output import check_is_ours, files_under, publish, remove_outdated_zip
 from terra_site.site.building.robots import remember_robots, with_own_robots
 from terra_site.site.collections import unknown_collections
+from terra_site.site.project.cited_lines import check_cited_lines
 from terra_site.site.project.owner import OwnerSite
 from terra_site.site.project.publishing import read_publishing
 from terra_site.site.rendering.templates import PACKAGE, template_folders
@@ -55,6 +56,8 @@ def build(
     out, project = Path(out), Path(project)
     finish_interrupted(out.resolve().parent)
     check_is_ours(out)
+    memory = out.resolve().parent / CACHE_FOLDER / out.resolve().name / "cited.json"
+    check_cited_lines(project, Path(runs), memory)
     publishing, choices = read_publishing(project)
     with ExitStack() as during:
         during.enter_context(using_project(project))

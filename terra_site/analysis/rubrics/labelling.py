@@ -11,14 +11,16 @@ from typing import Any, Literal, get_args
 
 import msgspec
 
-from terra_site.analysis.labels import fingerprint_of
+from terra_site.analysis.labels import own_files
 from terra_site.analysis.rubrics.rubric import Rubric
 from terra_site.analysis.run import Run, once_per_run
-from terra_site.bundle import Player
+from terra_site.bundle import Bundle, Player
+from terra_site.bundle.beside import require_in_place
 from terra_site.bundle.journal import encode_lines
 from terra_site.bundle.manifest import Identity
 from terra_site.bundle.store import annotations_folder
 from terra_site.errors import BadInput
+from terra_site.replacing import replacing
 
 SUFFIX = ".labels.jsonl"
 
@@ -149,23 +151,61 @@ def _check(heading: LabelsHeading, labels: list[UnitLabel]) -> None:
         seen.add(label.seq)
 
 
+def labelling_bytes(heading: LabelsHeading, labels: Iterable[UnitLabel]) -> bytes:
+    return encode_lines([heading, *sorted(labels, key=lambda label: label.seq)])
+
+
 def write_labelling(bundle_path: Path, heading: LabelsHeading, labels: Iterable[UnitLabel]) -> Path:
+    """For a copy of a run that nobody else writes to. In an archive, use `add_labels`."""
     path = labels_path(bundle_path, heading.rubric, heading.labeller.name)
     path.parent.mkdir(exist_ok=True)
-    draft = path.with_name(f".{path.name}")
-    draft.write_bytes(encode_lines([heading, *sorted(labels, key=lambda label: label.seq)]))
-    return draft.replace(path)
+    path.write_bytes(labelling_bytes(heading, labels))
+    return path
+
+
+def add_labels(
+    bundle: Bundle,
+    heading: LabelsHeading,
+    labels: Iterable[UnitLabel],
+    *,
+    withdrawn: UnitLabel | None = None,
+    overrule: bool = True,
+) -> None:
+    """Lay labels over those that the file holds at this moment. Call `make_room` before the first.
+
+    A failure never takes the place of an answer, nor does an answer unless it may `overrule`.
+    """
+    path = labels_path(bundle.path, heading.rubric, heading.labeller.name)
+    with replacing(path) as draft:
+        require_in_place(bundle, heading.of_run)
+        stored = read_labelling(path) if path.exists() else Labelling(heading, [])
+        check_same_labeller(bundle, stored.labeller, heading.labeller)
+        merged = {label.seq: label for label in stored.labels if label != withdrawn}
+        for label in labels:
+            old = merged.get(label.seq)
+            if old is None or old.value is None or (overrule and label.value is not None):
+                merged[label.seq] = label
+        if merged:
+            longer = stored.heading if stored.heading.events > heading.events else heading
+            draft.write_bytes(labelling_bytes(longer, merged.values()))
+        else:
+            path.unlink(missing_ok=True)
+
+
+def check_same_labeller(bundle: Bundle, earlier: Labeller, labeller: Labeller) -> None:
+    if earlier.key != labeller.key:
+        settings = "".join(f", {key}: {value}" for key, value in earlier.settings.items())
+        raise BadInput(
+            f"{bundle.id} has labels under this name already, by {earlier.described}"
+            f"{settings}. This labeller differs, so give it another name with --as."
+        )
 
 
 @once_per_run
 def labellings(run: Run) -> list[Labelling]:
     """Of every rubric and version. Those of an earlier run with this id are left out."""
-    return [
-        labelling
-        for labelling in map(read_labelling, label_files(run.bundle.path))
-        if labelling.heading.events <= len(run.events)
-        and labelling.heading.fingerprint == fingerprint_of(run, labelling.heading.events)
-    ]
+    own = (read_labelling(path) for path in own_files(run) if path.name.endswith(SUFFIX))
+    return [labelling for labelling in own if labelling.heading.events <= len(run.events)]
 
 
 def labellings_under(run: Run, rubric: Rubric) -> list[Labelling]:

@@ -26,6 +26,7 @@ _DOING = {
     "rest": "resting",
     "nurse": "nursing",
     "talk": "talking",
+    "walk": "on the way",
     "errand": "busy",
     "idle": "",
 }
