@@ -19,6 +19,9 @@ from terra_site.replacing import replacing
 LOST = "lost_"
 """Stands before the number of a line that its run no longer has."""
 
+CODE = re.compile(r"^[ >]*(```+|~~~+).*?^[ >]*\1|(`+)[^\n]*?\2|<!--.*?-->", re.M | re.S)
+"""In Markdown, code and comments. What looks like a citation there is only an example."""
+
 _NUMBER = rf"(?:{LOST})?\d[\d_]*"
 _STRING = r"\"(?:[^\"\\]|\\.)*\"|'(?:[^'\\]|\\.)*'"
 _CALL = re.compile(rf"\{{\{{\s*(?:quote|passage)\s*\(((?:{_STRING}|[^\"'()])*)\)", re.S)
@@ -117,10 +120,15 @@ def _entries(node: yaml.Node | None) -> Iterable[yaml.Node | None]:
 
 
 def _in_essay(text: str) -> Iterator[CitedNumber]:
-    for call in _CALL.finditer(text):
+    code = [found.span() for found in CODE.finditer(text)]
+
+    def outside_code(pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
+        return (m for m in pattern.finditer(text) if not any(a <= m.start() < b for a, b in code))
+
+    for call in outside_code(_CALL):
         arguments = list(_ARGUMENT.finditer(text, *call.span(1)))
         run = next((each[2] for each in arguments if each[1] in (None, "run") and each[2]), "")
         for each in (each for each in arguments if each[3]):
             yield CitedNumber(run[1:-1], each[3], each.span(3), f"{each[3]} {call[1]}")
-    for link in _LINK.finditer(text):
+    for link in outside_code(_LINK):
         yield CitedNumber(link[1], link[3], link.span(3), link[0], link.span(2))

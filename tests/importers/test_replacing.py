@@ -105,6 +105,13 @@ def test_a_citation_of_a_line_that_is_gone_is_named_and_stops_the_build(command,
     assert "index.md:1: lost_1 was a line of game" in refused
 
 
+def test_an_example_in_code_is_not_a_citation(command, game):
+    examples = '```\n{{ quote("game", 1) }}\n```\n\n`runs/game/transcript/1.html#e2`\n\n'
+    Path("docs/index.md").write_text(examples + '{{ quote("game", 2) }}')
+    command(*REPLACE)
+    assert cited()[1] == examples + '{{ quote("game", 1) }}'
+
+
 def test_a_namesake_in_another_archive_moves_no_citation(command, game):
     before = cited()
     command("import", "game.jsonl", "--map", "all.yml", "--runs", "trials")

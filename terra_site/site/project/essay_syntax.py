@@ -17,6 +17,7 @@ from markdown.inlinepatterns import InlineProcessor
 from markdown.postprocessors import Postprocessor
 from markdown.preprocessors import Preprocessor
 
+from terra_site.bundle.citations import CODE
 from terra_site.errors import BadInput
 
 NAMES = ("quote", "passage", "chart", "finding")
@@ -37,7 +38,6 @@ _IN_HTML = re.compile(
     r"|<(?:span|div) class=\"arithmatex\">.*?</(?:span|div)>|(?P<tag><[A-Za-z][^<>]*>)",
     re.S,
 )
-_CODE = re.compile(r"^[ >]*(```+|~~~+).*?^[ >]*\1|(`+)[^\n]*?\2|<!--.*?-->", re.M | re.S)
 # In Python-Markdown's order: before backslash escapes and after code spans; after raw HTML is back.
 _AFTER_CODE_SPANS, _AFTER_RAW_HTML = 185, 15
 
@@ -129,7 +129,7 @@ def place_of(call: str, sources: Sequence[Path]) -> str | None:
 def _place_of(pieces: Sequence[str], ending: str, sources: Sequence[Path]) -> str | None:
     pattern = re.compile(r"(?<!\{)" + r"[^\w{}()]*".join(map(re.escape, pieces)) + ending)
     for source in filter(Path.is_file, sources):
-        text = _CODE.sub(lambda code: "\n" * code[0].count("\n"), source.read_text("utf-8-sig"))
+        text = CODE.sub(lambda code: "\n" * code[0].count("\n"), source.read_text("utf-8-sig"))
         numbers = [text.count("\n", 0, match.start()) for match in pattern.finditer(text)]
         if numbers:
             lines = text.split("\n")
