@@ -28,7 +28,7 @@ def study(config: str, dry_run: bool, **options: Any) -> None:
         from terra_site.studies.design import read_study
         from terra_site.studies.dry_run import report
 
-        return show(report(read_study(config, options["id"], options["budget"])))
+        return show(report(read_study(config, options["id"], options["budget"], options["runs"])))
     from terra_site.studies.execution import run_study
 
     with showing_progress() as watch:

@@ -1,15 +1,13 @@
 """Take out of a text the names that could tell a judge who played a run, and no other word."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 
 import regex
 
 from terra_site.analysis.run import Run
-from terra_site.bundle import Event
 from terra_site.bundle.labs import LATER_WORDS, model_inside, names_by_lab
 
-MOST_LINES = 80
 BLANK = "[a model or lab]"
 
 # In lower case and with no version, each of these is more likely a word than a name.
@@ -46,11 +44,6 @@ class BlindedLines:
 
     def name(self, agent: str | None) -> str:
         return self._names.get(agent or "", "The world")
-
-    def lines(self, events: Sequence[Event]) -> str:
-        from terra_site.judge.showing import task_lines
-
-        return task_lines(self, events)[0]
 
     def _is_a_word(self, found: str) -> bool:
         return bool(_ALSO_WORDS.fullmatch(found)) and found not in self._own_words

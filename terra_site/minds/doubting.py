@@ -58,9 +58,7 @@ def is_in_doubt(
     others = [text[a:b] for a, b in spans if a >= since and a != start]
     edges = [since, *(edge for span in spans if span[0] >= since for edge in span), len(text)]
     prose = "\n".join(text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
-    return _states_one_of(rivals, prose) or any(
-        _differs(other, answer, fields) for other in others
-    )
+    return _states_one_of(rivals, prose) or any(_differs(other, answer, fields) for other in others)
 
 
 def _names_a_field(piece: str, answer: Fields) -> bool:

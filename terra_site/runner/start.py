@@ -12,6 +12,7 @@ from terra_site.bundle.names import checked_id
 from terra_site.bundle.store import DEFAULT_RUNS, free_id
 from terra_site.bundle.writer import BundleWriter, new_bundle
 from terra_site.engine.casting import cast_member
+from terra_site.engine.catalogue import extensions_for
 from terra_site.registry import using_project
 from terra_site.runner.execute import execute
 from terra_site.runner.plan import ConfigSource, RunPlan
@@ -73,6 +74,7 @@ def bundle_for(
         title=config.title or path.name,
         scenario=config.scenario,
         scenario_version=plan.scenario.version,
+        extensions=extensions_for(config.scenario),
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         seed=config.seed,
         clock=stage.clock,

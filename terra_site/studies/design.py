@@ -12,9 +12,10 @@ from terra_site.analysis.measure import main_measures
 from terra_site.analysis.rubrics.catalogue import rubric_files, rubric_named
 from terra_site.analysis.rubrics.measures import measure_names
 from terra_site.analysis.rubrics.rubric import Rubric
-from terra_site.bundle import StudyDesign, StudyMembership
+from terra_site.bundle import Bundle, StudyDesign, StudyMembership
 from terra_site.bundle.names import checked_id, slug
 from terra_site.bundle.study import PlannedRun
+from terra_site.bundle.upgrade import upgrade_config
 from terra_site.engine.casting import rotation_period
 from terra_site.engine.catalogue import presets
 from terra_site.engine.randomness import seeded
@@ -98,7 +99,13 @@ class Study:
         )
 
 
-def read_study(source: ConfigSource, id: str | None = None, budget: float | None = None) -> Study:
+def read_study(
+    source: ConfigSource,
+    id: str | None = None,
+    budget: float | None = None,
+    runs: Path | None = None,
+) -> Study:
+    """If the archive `runs` has some of its runs, it is read by their edition of the rules."""
     file, folder = read_config(source)
     if not isinstance(file.data, dict):
         raise BadInput(file.fault([], "a study needs 'scenario', 'models' and 'replicates'."))
@@ -108,9 +115,12 @@ def read_study(source: ConfigSource, id: str | None = None, budget: float | None
     settings = file.validate(StudySettings, own)
     if settings.replicates * len(settings.conditions) > MAX_RUNS:
         raise BadInput(file.fault(["replicates"], f"a study may have up to {MAX_RUNS:,} runs."))
+    name = usual_id(source) if id is None else checked_id(id)
+    if runs:
+        base = _edition_begun(name, settings, runs) | base
     plans: dict[str | None, RunPlan] = {
-        name: _condition(file, name, base, changes or {}, folder)
-        for name, changes in settings.conditions.items()
+        condition: _condition(file, condition, base, changes or {}, folder)
+        for condition, changes in settings.conditions.items()
     } or {None: make_plan(file, base, folder)}
     if own and any(group.human for plan in plans.values() for group in plan.config.groups):
         problem = "a study's runs go on side by side, so a person cannot play in them."
@@ -125,12 +135,18 @@ def read_study(source: ConfigSource, id: str | None = None, budget: float | None
         rubrics=tuple((r.name, r.version) for r in _rubrics_among(settings.primary_measures)),
         seed=next(iter(plans.values())).config.seed,
     )
-    name = usual_id(source) if id is None else checked_id(id)
     is_preset = Path(file.name) in presets().values()
     study = Study(name, str(base.get("title") or name), design, plans, is_preset)
     for run in study.runs:
         checked_id(run.id)
     return study
+
+
+def _edition_begun(study: str, settings: StudySettings, runs: Path) -> dict[str, Any]:
+    design = StudyDesign(replicates=settings.replicates, conditions=tuple(settings.conditions))
+    begun = (Bundle(runs / run.id) for run in design.runs(study) if (runs / run.id).exists())
+    first = next((bundle for bundle in begun if bundle.manifest.study), None)
+    return {"edition": upgrade_config(first.config())["edition"]} if first else {}
 
 
 def _condition(

@@ -33,7 +33,7 @@ def run_study(
     watch: Callable[[StudyProgress], None] = lambda progress: None,
 ) -> list[Bundle]:
     """Finish whatever is unfinished, as `terra study` does. Raises unless every run completes."""
-    study = as_begun(read_study(config, id, budget), Path(runs))
+    study = as_begun(read_study(config, id, budget, Path(runs)), Path(runs))
     for plan in study.plans.values() if cluster is None else ():
         plan.check_models()
     bundles, common = _bundles(study, Path(runs)), study.common.config

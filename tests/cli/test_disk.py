@@ -37,7 +37,7 @@ def files_limited_to(size):
         ("fork mine --at 5 --id second", 3_000, 1, "runs/"),
         ("pack mine", 100, 1, r"mine\.terra\.zip"),
         ("export mine --format inspect", 100, 1, r"mine\.eval"),
-        ("import talk.csv", 100, 1, "/"),
+        ("import talk.csv", 100, 1, r"runs, for talk\.csv"),
         ("sql from/**/events", 100, 1, "/events"),
         ("prompts village own", 100, 1, "own/"),
         ("init fresh", 10, 1, "fresh/"),

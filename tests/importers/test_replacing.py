@@ -58,7 +58,9 @@ def cited():
 def game(command):
     Path("game.jsonl").write_text(json_lines({"by": a, "type": b, "text": c} for a, b, c in LOG))
     for name, more in MAPS.items():
-        Path(name).write_text(f"speaker: by\ntext: text\ntype: type\ntypes: {{chat: said, aside: {more}}}")
+        Path(name).write_text(
+            f"speaker: by\ntext: text\ntype: type\ntypes: {{chat: said, aside: {more}}}"
+        )
     Path("cast.yml").write_text("Ada: my-model")
     command("import", "game.jsonl", "--map", "all.yml", "--cast", "cast.yml")
     write_rubric()

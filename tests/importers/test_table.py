@@ -61,7 +61,8 @@ def test_a_row_is_a_line_and_a_speaker_without_a_model_narrates(tmp_path):
     ],
 )
 def test_a_file_as_people_save_it_gives_the_same_run(tmp_path, variant):
-    clean, other = imported(tmp_path, CLEAN), imported(tmp_path, variant, "other.txt")
+    (tmp_path / "other").mkdir()
+    clean, other = imported(tmp_path, CLEAN), imported(tmp_path / "other", variant, "other.txt")
     assert list(other.events()) == list(clean.events())
     assert other.manifest.cast == clean.manifest.cast
 

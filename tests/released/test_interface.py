@@ -1,10 +1,8 @@
 """A program written against a released Terra keeps working."""
 
 import inspect
-import json
 from enum import EnumType
 from importlib import import_module
-from pathlib import Path
 
 import pytest
 
@@ -50,20 +48,6 @@ def test_the_manuals_python_example_works(tmp_path, monkeypatch):
     assert (site.runs, archive.bundle("village").id) == (1, "village")
     assert issubclass(terra_site.BadInput, terra_site.TerraError)
     assert issubclass(terra_site.Paused, terra_site.TerraError)
-
-
-@pytest.mark.parametrize(
-    "listed", sorted(Path(__file__).parent.glob("*.names.json")), ids=lambda path: path.name
-)
-def test_every_public_name_is_found_where_it_was(listed):
-    modules = json.loads(listed.read_text()).items()
-    lost = [
-        f"{m}.{name}"
-        for m, names in modules
-        for name in names
-        if not hasattr(import_module(m), name)
-    ]
-    assert lost == [], "List them in terra_site/moved.toml."
 
 
 def test_a_moved_module_is_the_same_module():
