@@ -48,9 +48,11 @@ class Prompts:
         for file, text in self._inputs.items():
             with self._placing_faults(file, {}):
                 self._templates.get_template(file)
-            for use in self._templates.parse(text).find_all((nodes.Filter, nodes.Name)):
-                if (type(use), use.name) in ((nodes.Filter, "random"), (nodes.Name, "lipsum")):
-                    raise PromptFault(file, use.lineno, f"{no_chance(use.name)}.")
+            tree = self._templates.parse(text)
+            for sort, name in ((nodes.Filter, "random"), (nodes.Name, "lipsum")):
+                for use in tree.find_all(sort):
+                    if getattr(use, "name", None) == name:
+                        raise PromptFault(file, use.lineno, f"{no_chance(name)}.")
 
     def render(self, name: str, facts: Mapping[str, Any]) -> str:
         with self._placing_faults(file := f"{FOLDER}/{name}.md", facts):

@@ -14,8 +14,9 @@ from typing import Any
 
 import jinja2
 from jinja2 import nodes
+from jinja2.exceptions import SecurityError
 from jinja2.runtime import Context
-from jinja2.sandbox import SandboxedEnvironment, SecurityError
+from jinja2.sandbox import SandboxedEnvironment
 from jinja2.utils import Namespace
 from jinja2.visitor import NodeTransformer
 
@@ -61,7 +62,8 @@ class Sandbox(SandboxedEnvironment):
         self._work = 0
         self._addresses: set[int] = set()
         self.filters = {name: self._judged(name, each) for name, each in self.filters.items()}
-        self.tests = {name: self._judged(name, each) for name, each in self.tests.items()}
+        tests: dict[str, Any] = self.tests
+        self.tests = {name: self._judged(name, each) for name, each in tests.items()}
         # Jinja works out constants as it compiles, but not through a filter that takes a context.
         self.filters[_CHARGE] = jinja2.pass_context(lambda _, value: self._charged(value))
 
@@ -96,7 +98,7 @@ class Sandbox(SandboxedEnvironment):
             raise SecurityError("a set has no fixed order. Use the filter `reject`")
         return result
 
-    def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:  # type: ignore[override]
+    def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         if isinstance(function, jinja2.Undefined):
             return function()
         name = getattr(function, "__name__", "")

@@ -151,6 +151,10 @@ LEFT_OF = """(element, [sought, nth]) => {
 }"""
 
 
+def test_a_board_with_a_rule_between_two_rows_keeps_its_columns():
+    assert prose(" X | O | X\n---+---+---\n O | X | O").count('class="code columns"') == 1
+
+
 def test_a_browser_keeps_indents_columns_and_each_blocks_direction(project, page):
     texts = [CODE, DIFF, BOARD, TABLE, MIXED, f"{'x' * 100} |\n{'i' * 100} |"]
     write_bundle(project / "runs/typed", [said("ada", text) for text in texts])

@@ -107,7 +107,7 @@ class Happenings:
             return
         void = Counter(each for each in cast if isinstance(each, Character) and not each.is_in)
         void = void if state.config.edition > 1 else Counter()
-        counts = (Counter(cast) - void).most_common()
+        counts = Counter(each for each in cast if each not in void).most_common()
         winner, most = counts[0] if counts else ("", 0)
         is_tied = len(counts) > 1 and counts[1][1] == most
         is_carried = counts and not is_tied and most >= round(vote.share * len(voters), 9)
