@@ -1,13 +1,9 @@
 """Terra runs language models in small worlds and publishes what happened."""
 
-import sys
 from importlib import import_module
 from typing import Any
 
-from terra_site.moved import OldNames
 from terra_site.version import __version__
-
-sys.meta_path.insert(0, OldNames())
 
 # Loaded on first use, so that importing Terra loads neither LiteLLM nor Plotly.
 _HOMES = {
