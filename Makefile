@@ -2,12 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 BROWSER_CODE := 'site_templates/**/*.{html,js,ts}' 'site_templates/assets/**/*.css'
 
-.PHONY: demo test lint format bench reference pictures lock
+.PHONY: demo test test-all lint format bench reference pictures lock
 
 demo: .venv/.demo
 	$(BIN)/terra demo
 
 test: .venv/.test
+	@$(BIN)/python -m scripts.browser
+	$(BIN)/pytest -n 2 -m "not slow" $(ARGS)
+
+test-all: .venv/.test
 	@$(BIN)/python -m scripts.browser
 	$(BIN)/pytest -n 2 $(ARGS)
 

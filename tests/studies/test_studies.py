@@ -76,6 +76,7 @@ def test_a_dry_run_says_whether_there_are_enough_runs(terra, tmp_path, replicate
 
 
 @pytest.mark.xdist_group("long")
+@pytest.mark.slow
 def test_a_study_on_a_cluster_outlives_a_killed_worker(tmp_path, monkeypatch):
     distributed = pytest.importorskip("distributed")
     monkeypatch.setattr("terra_site.studies.cluster.SHIFT_SECONDS", 1)
