@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
+from benchmarks.baselines import build_stock
 from benchmarks.browsing import search_figures
 from benchmarks.corpus import write_archive, write_run
 from benchmarks.figures import Figure
-from benchmarks.stock import build_stock
 from benchmarks.text import Text, best_text
 from benchmarks.timing import fresh_build, site_megabytes, terra_build
 
