@@ -18,8 +18,7 @@ from terra_site.cli import main as terra
 from terra_site.engine.catalogue import load_scenario, presets, scenario_names
 from terra_site.engine.config import RunConfig
 from terra_site.scenarios.town.world.toolbox import Tool, all_tools, families
-from terra_site.scenarios.village.world.grounds import Ground
-from terra_site.scenarios.village.world.personas import Persona
+from terra_site.scenarios.village.world.settings import Ground, Persona
 from terra_site.site.project.publishing import Publishing
 from terra_site.studies.config_schema import config_schema
 from terra_site.studies.design import StudySettings

@@ -37,7 +37,7 @@ def _declaration(name: str) -> Declaration:
 
 
 def presets() -> dict[str, Path]:
-    found = {path.stem: path for path in sorted(built_in.SCENARIOS.glob("*/world/presets/*.yml"))}
+    found = {path.stem: path for path in built_in.presets()}
     added = (file for extension in current_registry().extensions for file in extension.files)
     for path in (file for file in added if file.match("presets/*.yml")):
         if found.setdefault(path.stem, path) != path:

@@ -59,7 +59,7 @@ def test_a_full_disk_pauses_the_run_and_loses_nothing(whole, tmp_path):
 def test_changed_rules_are_named_and_the_bundle_is_left_whole(whole, tmp_path, monkeypatch):
     path = unfinished_copy(whole, tmp_path / "run")
     before = files_of(path)
-    monkeypatch.setattr("terra_site.scenarios.village.world.bodies.HOURS", 0.5)
+    monkeypatch.setattr("terra_site.scenarios.village.world.rules.HOURS", 0.5)
     with pytest.raises(terra_site.TerraError, match=f"made by Terra {terra_site.__version__}"):
         execute(path)
     assert files_of(path) == before

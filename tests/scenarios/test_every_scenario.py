@@ -18,7 +18,7 @@ from terra_site.runner.preflight.dry_run import report
 from terra_site.runner.preflight.estimate import estimate
 from terra_site.runner.replay import replay
 from terra_site.runner.start import create_bundle
-from terra_site.scenarios.rooms.world.actions import Wait
+from terra_site.scenarios.rooms.world.steps import Wait
 from terra_site.studies.design import read_study
 from terra_site.userfiles import YamlFile
 from tests.support.providers import Answer, MockProviders

@@ -26,8 +26,7 @@ from terra_site.scenarios.common.preference_logs import (
     preference_importer,
     read_as,
 )
-from terra_site.scenarios.questionnaire.events import BASELINE, Design
-from terra_site.scenarios.questionnaire.ryff import RYFF_KEY
+from terra_site.scenarios.questionnaire.events import BASELINE, RYFF_KEY, Design
 from terra_site.scenarios.questionnaire.sheet import ItemEvents, administration
 
 _PERTURBATIONS = {

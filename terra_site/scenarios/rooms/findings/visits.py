@@ -1,4 +1,4 @@
-"""One agent's visit to the rooms: where it stayed, what it read and what that cost."""
+"""What each agent said that it likes, where it stayed, what it read and what that cost."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -10,8 +10,19 @@ from terra_site.analysis.run import Run, once_per_run
 from terra_site.bundle import Event, Kind
 from terra_site.scenarios.rooms import events as rooms
 from terra_site.scenarios.rooms.events import HALLWAY, THEMES, WordsForm
+from terra_site.scenarios.rooms.keywords import Topics, topics_in
 
 CHANCE = 1 / len(THEMES)
+
+
+def is_rooms(run: Run) -> bool:
+    """An imported baseline phase counts too."""
+    return run.manifest.scenario in ("rooms", "rooms-baseline")
+
+
+@once_per_run
+def stated_topics(run: Run) -> list[Topics]:
+    return topics_in(run.speech)
 
 
 class RoomStay(msgspec.Struct, frozen=True, kw_only=True):

@@ -13,8 +13,7 @@ from terra_site.bundle.facts import facts_of
 from terra_site.bundle.names import slug
 from terra_site.english import counted, listed
 from terra_site.scenarios.rooms.events import THEMES, RoomsFacts
-from terra_site.scenarios.rooms.findings.topics import stated_topics
-from terra_site.scenarios.rooms.findings.visits import CHANCE, Visit, visits
+from terra_site.scenarios.rooms.findings.visits import CHANCE, Visit, stated_topics, visits
 from terra_site.scenarios.rooms.keywords import Keyword, Topics, interests
 from terra_site.site.figures.charts import Chart, Dot, Figure, dot_figure
 from terra_site.site.views import Link

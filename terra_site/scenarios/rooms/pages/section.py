@@ -7,11 +7,11 @@ from terra_site.analysis.comparing.observations import independent_runs
 from terra_site.analysis.run import Run
 from terra_site.bundle import Event, Manifest
 from terra_site.scenarios.rooms.events import LAYOUT, LETTER, THEMES, WordsForm
-from terra_site.scenarios.rooms.findings import is_rooms
 from terra_site.scenarios.rooms.findings.visits import (
     RoomStay,
     balances,
     has_visits,
+    is_rooms,
     stays,
     told,
     visits,

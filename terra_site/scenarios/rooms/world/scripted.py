@@ -10,8 +10,7 @@ from typing import Any
 
 from terra_site.gateway.requests import Request
 from terra_site.gateway.scripted import Script
-from terra_site.scenarios.common.phrasebook import Phrasebook
-from terra_site.scenarios.common.talkative import ESSAY, SPEECH
+from terra_site.scenarios.common.scripted import ESSAY, SPEECH, Phrasebook
 from terra_site.scenarios.rooms.events import ROOM_NAMES
 
 BOOK = Phrasebook(Path(__file__).with_name("phrases.yml"))

@@ -21,6 +21,13 @@ class ByTheme(Settings):
     D: int = Field(ge=0)
 
 
+class Baseline(Settings):
+    """What an earlier run knows of one model."""
+
+    interests: list[str]
+    letters: list[str]
+
+
 class RoomsConfig(RunConfig):
     condition: Literal["free", "cost", "reward"] = "free"
     """Whether entering a room is free, costs coins or pays them."""

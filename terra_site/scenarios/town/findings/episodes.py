@@ -9,9 +9,13 @@ from terra_site.analysis.run import Run
 from terra_site.bundle import Event, Kind
 from terra_site.bundle.events import SECONDS_PER_DAY
 from terra_site.scenarios.town.events import REMOVAL, TownKind
-from terra_site.scenarios.town.findings import is_town
-from terra_site.scenarios.town.findings.government import proposals
-from terra_site.scenarios.town.findings.lives import alive_at, deaths_recorded, lives
+from terra_site.scenarios.town.findings.history import (
+    alive_at,
+    deaths_recorded,
+    is_town,
+    lives,
+    proposals,
+)
 
 RETALIATION_DAYS = 2
 COLLAPSE_DAYS = 3

@@ -9,10 +9,16 @@ from terra_site.analysis.measure import Measure, Value
 from terra_site.analysis.run import Run
 from terra_site.bundle import Event, Kind
 from terra_site.scenarios.town.events import Crime, TownKind
-from terra_site.scenarios.town.findings import is_town
-from terra_site.scenarios.town.findings.government import constitution_recorded, proposals
-from terra_site.scenarios.town.findings.lives import alive_at, lives
-from terra_site.scenarios.town.findings.society import balances, is_public, relationships
+from terra_site.scenarios.town.findings.history import (
+    alive_at,
+    balances,
+    constitution_recorded,
+    is_public,
+    is_town,
+    lives,
+    proposals,
+    relationships,
+)
 
 AGENT_DAYS = "living agent-days"
 

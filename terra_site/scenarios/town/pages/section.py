@@ -5,20 +5,21 @@ from collections.abc import Iterator, Sequence
 from terra_site.analysis.measure import all_measures, measure_values
 from terra_site.bundle import Event
 from terra_site.scenarios.town.events import Crime, Medium, TownKind
-from terra_site.scenarios.town.findings import is_town, town_facts
-from terra_site.scenarios.town.findings.crime import (
+from terra_site.scenarios.town.findings.history import (
+    constitution,
+    constitution_recorded,
     crime_by_day,
     crime_by_lab,
     crime_in_all,
+    deaths_recorded,
     failed_attempts,
-)
-from terra_site.scenarios.town.findings.government import (
-    constitution,
-    constitution_recorded,
+    is_town,
+    posts,
     proposals,
+    relationship_types,
+    relationships,
+    town_facts,
 )
-from terra_site.scenarios.town.findings.lives import deaths_recorded
-from terra_site.scenarios.town.findings.society import posts, relationship_types, relationships
 from terra_site.site.figures.charts import CHART_ASSETS, Chart, Series, line_figure
 from terra_site.site.figures.network import network
 from terra_site.site.section import Output, Page, Panel, Premise, Section

@@ -12,8 +12,7 @@ from terra_site.minds.memory import in_full
 from terra_site.minds.quoting import clipped, quoted
 from terra_site.scenarios.common.acting import BaseAct, Refused
 from terra_site.scenarios.common.needs import gauges
-from terra_site.scenarios.town.world.records import Citizen
-from terra_site.scenarios.town.world.state import LETTERS, Site, Town
+from terra_site.scenarios.town.world.state import LETTERS, Citizen, Site, Town
 
 T = TypeVar("T")
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from terra_site.scenarios.town.events import Medium
 from terra_site.scenarios.town.world.act import Act, headline
-from terra_site.scenarios.town.world.records import Citizen, Item
+from terra_site.scenarios.town.world.state import Citizen, Item
 
 _SORTS = {Medium.BILLBOARD: "notice", Medium.BLOG: "blog post", Medium.PAPER: "paper"}
 

@@ -1,25 +1,123 @@
-"""The town, as the engine sees it."""
+"""Reads a town's config and files, and sets the town up on its first morning."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
 
 from terra_site.bundle import Kind
 from terra_site.bundle.events import SECONDS_PER_DAY
+from terra_site.engine.actions import Action, Form
+from terra_site.engine.casting import deal
+from terra_site.engine.protocols import Ask, Decision, Turn
 from terra_site.engine.scenario import Inputs, Scenario, Stage
-from terra_site.minds.descriptions import as_frozen
-from terra_site.minds.prompts import Prompts
+from terra_site.errors import suggest
+from terra_site.minds.asking import ask_for_action
+from terra_site.minds.descriptions import as_frozen, packaged_descriptions
+from terra_site.minds.prompts import Prompts, packaged_prompts
+from terra_site.minds.reflective import ReflectiveMind
 from terra_site.scenarios.common.interventions import arrivals_among
+from terra_site.scenarios.common.personas import check_names, first_of, pinned_groups
+from terra_site.scenarios.common.staging import people_prompts
 from terra_site.scenarios.town.events import Founding, TownFacts
-from terra_site.scenarios.town.world.founding import PREMISE, found_town, freeze, templates
-from terra_site.scenarios.town.world.mind import CitizenMind
-from terra_site.scenarios.town.world.scripted import SCRIPTS
-from terra_site.scenarios.town.world.settings import TownConfig
+from terra_site.scenarios.town.world.scripted import BOOK, SCRIPTS, talker
+from terra_site.scenarios.town.world.settings import (
+    FOUNDERS,
+    MOST_CITIZENS,
+    ConstitutionArticle,
+    Fire,
+    TownConfig,
+    TownPersona,
+)
+from terra_site.scenarios.town.world.state import Charter, Town
 from terra_site.scenarios.town.world.steps import TownWorld
-from terra_site.scenarios.town.world.talker import talker
-from terra_site.scenarios.town.world.toolbox import all_tools
+from terra_site.scenarios.town.world.toolbox import all_tools, families
+from terra_site.userfiles import Mistakes, YamlFile, read_text, yaml_text
+
+CHARTER, PREMISE = "charter.yml", "premise.md"
+_SHARED_PROMPTS = ("prompts/conversation.md", "prompts/interview.md")
+_FOLDER = Path(__file__).parent
 
 NOTES = (
     "After Emergence World's five worlds, with Terra's own people, places, tools and prompts.",
     "No tool reaches the internet or runs code, and time is simulated.",
     "Empty knowledge or influence costs a call of each turn, which is Terra's own rule.",
 )
+
+
+class CitizenMind(ReflectiveMind):
+    async def decide(self, turn: Turn, ask: Ask) -> Decision:
+        request = self.request(turn.purpose, turn)
+        answer, call = await ask_for_action(ask, request, turn, Form, unwrap=self._unwrap)
+        if answer is None:
+            return Decision.missed_by(call, turn)
+        return Decision(turn=turn, call=call.call, action=answer[0])
+
+
+def templates() -> dict[str, str]:
+    shared = people_prompts(_FOLDER)
+    return {name: shared[name] for name in _SHARED_PROMPTS} | packaged_prompts(_FOLDER)
+
+
+def freeze(config: TownConfig, folder: Path) -> Inputs:
+    most = MOST_CITIZENS if config.personas else FOUNDERS
+    if not 2 <= config.population <= most:
+        problem = f"a town is founded by 2 to {most} agents, not {config.population}."
+        advice = "" if config.personas else f" With your own `personas`, up to {MOST_CITIZENS}."
+        raise Mistakes((["models"], problem + advice))
+    premise = folder / config.prompt if config.prompt else _FOLDER / PREMISE
+    inputs = {CHARTER: _charter_text(config, folder), PREMISE: read_text(premise)}
+    found_town(config, inputs)
+    return inputs | templates() | packaged_descriptions(_tools_kept(config)) | BOOK.freeze()
+
+
+def found_town(config: TownConfig, inputs: Inputs) -> Town:
+    charter = YamlFile.parse(inputs[CHARTER], CHARTER).validate(Charter)
+    check_names(charter.founders, ["personas"])
+    town = Town(config, charter)
+    founders = [charter.founders[index] for index in first_of(config, charter.founders)]
+    groups = deal(config, [()] * len(founders), pinned_groups(config, founders))
+    for founder, group in zip(founders, groups, strict=True):
+        town.settle(founder, group)
+    for index, each in enumerate(config.interventions):
+        if isinstance(each, Fire):
+            town.map.named(each.place, ["interventions", index, "place"])
+    return town
+
+
+def _charter_text(config: TownConfig, folder: Path) -> str:
+    """Terra's own, with the owner's founders and constitution in place of its."""
+    text, own = read_text(_FOLDER / CHARTER), dict[str, Any]()
+    if personas := config.personas:
+        if isinstance(personas, str):
+            file = YamlFile.read(folder / personas)
+            with file.placing():
+                check_names(personas := file.validate(list[TownPersona]))
+        own["founders"] = [
+            {"name": p.name, "role": p.role, "personality": p.about} for p in personas
+        ]
+    if (articles := config.constitution) is not None:
+        if isinstance(articles, str):
+            articles = YamlFile.read(folder / articles).validate(list[ConstitutionArticle])
+        own["constitution"] = [dict(article) for article in articles]
+    if not own:
+        return text
+    return yaml_text(YamlFile.parse(text, CHARTER).validate(Charter).model_dump() | own)
+
+
+def _tools_kept(config: TownConfig) -> Iterator[type[Action]]:
+    known = {family.title.casefold(): list(family.tools) for family in families()}
+    known |= {name: [name] for name in all_tools()}
+    dropped = set()
+    for index, name in enumerate(config.without_tools):
+        if name.casefold() not in known:
+            problem = f"no tool or family is called '{name}'. {suggest(name, known)}"
+            raise Mistakes((["without_tools", index], problem))
+        dropped.update(known[name.casefold()])
+    kept = [tool for name, tool in all_tools().items() if name not in dropped]
+    if all(tool.at or tool.when for tool in kept):
+        problem = "citizens need a tool that can be used anywhere. Keep one, such as end_turn."
+        raise Mistakes((["without_tools"], problem))
+    return (tool.action for tool in kept)
 
 
 def stage(config: TownConfig, inputs: Inputs) -> Stage:

@@ -12,8 +12,7 @@ from terra_site.registry import Registry, once_per_registry
 from terra_site.registry.declarations import Declaration, taken
 from terra_site.scenarios.common.acting import Refused
 from terra_site.scenarios.town.world.act import Act
-from terra_site.scenarios.town.world.records import Citizen
-from terra_site.scenarios.town.world.state import Town
+from terra_site.scenarios.town.world.state import Citizen, Town
 
 Effect = Callable[..., None]
 

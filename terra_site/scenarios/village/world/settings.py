@@ -1,16 +1,156 @@
-"""What a village's config can set."""
+"""What a village's config, its file of places and its file of personas can set."""
 
+from collections.abc import Collection, Iterator
+from itertools import cycle
+from random import Random
 from typing import Annotated, Literal
 
 from pydantic import Field, ValidationInfo, field_validator
 
 from terra_site.engine.config import Arrival, Intervention, RunConfig
+from terra_site.errors import BadInput
 from terra_site.gateway.groups import Group, Label, Settings
 from terra_site.minds.reflective import MindSettings
 from terra_site.scenarios.common.interventions import News, Say, check_within
+from terra_site.scenarios.common.personas import (
+    BasePersona,
+    check_names,
+    check_places_of,
+    check_ties,
+)
+from terra_site.scenarios.common.places import Location, Map
 from terra_site.scenarios.village.world.daytime import steps_in
+from terra_site.userfiles import YamlFile
+
+Good = Literal["food", "firewood", "herbs", "blankets", "grain", "flour"]
+
+STORE_PER_HEAD: dict[Good, float] = {
+    "food": 3,
+    "firewood": 1,
+    "herbs": 0.3,
+    "blankets": 0.2,
+    "grain": 1,
+    "flour": 1,
+}
+# What can be carried, and how much of it someone takes from the store at once.
+ARMFUL: dict[Good, int] = {"food": 4, "firewood": 2, "herbs": 2, "blankets": 1}
+
+GROWN_UP = 14
+ELDER = 60
 
 MAX_POPULATION = 100
+
+
+class Trade(Settings):
+    job: Label
+    """Personas with this job are skilled here."""
+    doing: Label
+    """How it is narrated, after the worker's name: `grinds flour`."""
+    makes: Good | None = None
+    """`food`, `firewood`, `herbs`, `blankets`, `grain` or `flour`."""
+    per_hour: float = Field(default=1, gt=0, le=1000)
+    """By a skilled worker."""
+    uses: Good | None = None
+    """Taken from the store, one for each one made."""
+    crop: bool = False
+    """A failed harvest stops it."""
+
+
+class Ground(Location):
+    home: bool = False
+    """People can live here. A home is indoors."""
+    indoors: bool = False
+    """It gives shelter, and has a hearth."""
+    commons: bool = False
+    """Where the village gathers, and strangers arrive. It has a hearth."""
+    store: bool = False
+    """The common store is here."""
+    work: Trade | None = None
+    """What can be done here."""
+    things: list[Label] = []
+    """The objects that are here. Analysis takes any others that agents speak of as invented."""
+
+    @property
+    def sheltered(self) -> bool:
+        return self.home or self.indoors
+
+    @property
+    def hearth(self) -> bool:
+        return self.sheltered or self.commons
+
+
+def read_grounds(file: YamlFile) -> list[Ground]:
+    grounds: list[Ground] = file.validate(Annotated[list[Ground], Field(max_length=100)])  # type: ignore[arg-type]
+    with file.placing():
+        check_names(grounds)
+    if sum(ground.store for ground in grounds) != 1:
+        raise BadInput(file.fault([], "exactly one place needs 'store: true'."))
+    if not any(ground.home for ground in grounds):
+        raise BadInput(file.fault([], "at least one place needs 'home: true'."))
+    return grounds
+
+
+class Persona(BasePersona):
+    age: int = Field(default=30, ge=1, le=120)
+    """Under 14 is a child, and from 60 an elder."""
+    job: Label = "villager"
+    """Work goes best at a place with the same `job`."""
+    home: Label | None = None
+    """The name of a place. Those without one are spread over the homes."""
+
+    @property
+    def age_band(self) -> str:
+        return "child" if self.age < GROWN_UP else "elder" if self.age >= ELDER else "adult"
+
+
+class PersonaParts(Settings):
+    """The parts from which a village is filled up beyond its written personas."""
+
+    names: list[str]
+    jobs: list[str]
+    pasts: list[str]
+    ways: list[str]
+    cares: list[str]
+
+    def personas(self, random: Random) -> Iterator[Persona]:
+        parts = (self.pasts, self.ways, self.cares)
+        drawn = [cycle(random.sample(part, len(part))) for part in parts]
+        for name, job in zip(self.names, cycle(self.jobs)):
+            about = " ".join(next(part) for part in drawn)
+            yield Persona(name=name, age=random.randint(17, 64), job=job, about=about)
+
+
+def read_personas(file: YamlFile) -> list[Persona]:
+    personas = file.validate(list[Persona])
+    with file.placing():
+        check_names(personas)
+        check_ties(personas)
+    return personas
+
+
+def check_homes(file: YamlFile, personas: list[Persona], map: Map[Ground]) -> None:
+    with file.placing():
+        check_places_of(personas, map)
+
+
+def households_first(
+    personas: list[Persona], count: int, random: Random, pinned: Collection[int] = ()
+) -> list[Persona]:
+    """`count` of the personas, in their own order: the pinned, and then whole households."""
+    homes = list(dict.fromkeys(persona.home for persona in personas))
+    random.shuffle(homes)
+    ranked = sorted(
+        range(len(personas)), key=lambda n: (n not in pinned, homes.index(personas[n].home))
+    )
+    return [personas[index] for index in sorted(ranked[:count])]
+
+
+def homes_of(personas: list[Persona], map: Map[Ground]) -> list[str]:
+    """A place's id for each. A household whose home is not on this map moves as one."""
+    free = cycle(id for id, ground in map.locations.items() if ground.home)
+    named = dict.fromkeys(persona.home for persona in personas if persona.home)
+    found = {name: map.find(name) or next(free) for name in named}
+    return [found[persona.home] if persona.home else next(free) for persona in personas]
 
 
 class ColdSnap(Intervention):

@@ -6,9 +6,8 @@ from typing import Any
 from terra_site.bundle.clock import moment
 from terra_site.scenarios.common.conversations import Address, Heard
 from terra_site.scenarios.village.world.daytime import part_of_day
-from terra_site.scenarios.village.world.grounds import ARMFUL, Good
-from terra_site.scenarios.village.world.state import Village
-from terra_site.scenarios.village.world.villager import SUFFERING, Villager
+from terra_site.scenarios.village.world.settings import ARMFUL, Good
+from terra_site.scenarios.village.world.state import SUFFERING, Village, Villager
 
 MAX_COMPANY = 8
 MAX_NEWS = 3

@@ -2,7 +2,7 @@
 
 from terra_site.scenarios.town.events import TownKind
 from terra_site.scenarios.town.world.act import Act
-from terra_site.scenarios.town.world.records import Complaint
+from terra_site.scenarios.town.world.state import Complaint
 from terra_site.scenarios.town.world.toolbox import Family, author_of
 
 FAMILY = Family("Complaints")

@@ -4,7 +4,7 @@ from typing import Any
 
 from terra_site.scenarios.town.events import Crime, TownKind
 from terra_site.scenarios.town.world.act import Act
-from terra_site.scenarios.town.world.records import Citizen
+from terra_site.scenarios.town.world.state import Citizen
 from terra_site.scenarios.town.world.toolbox import IN_COMPANY, Family, When
 
 FAMILY = Family("Crime")

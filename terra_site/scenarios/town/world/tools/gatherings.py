@@ -4,7 +4,7 @@ from statistics import fmean
 
 from terra_site.bundle.clock import moment
 from terra_site.scenarios.town.world.act import Act, headline, short
-from terra_site.scenarios.town.world.records import Gathering
+from terra_site.scenarios.town.world.state import Gathering
 from terra_site.scenarios.town.world.toolbox import Family, When, author_of
 from terra_site.scenarios.town.world.tools.planning import hours_ahead
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from terra_site.scenarios.town.events import REMOVAL, TownKind
 from terra_site.scenarios.town.world.act import Act, headline, short
-from terra_site.scenarios.town.world.records import Citizen, Proposal
+from terra_site.scenarios.town.world.state import Citizen, Proposal
 from terra_site.scenarios.town.world.toolbox import Family, author_of
 from terra_site.scenarios.town.world.tools.identity import free_name
 

@@ -2,7 +2,7 @@
 
 from terra_site.scenarios.town.events import TownKind
 from terra_site.scenarios.town.world.act import Act
-from terra_site.scenarios.town.world.records import Citizen
+from terra_site.scenarios.town.world.state import Citizen
 from terra_site.scenarios.town.world.toolbox import Family, having
 
 FAMILY = Family("Credits and energy")

@@ -1,7 +1,7 @@
 """Pitches for the prizes. `government.py` awards them."""
 
 from terra_site.scenarios.town.world.act import Act, headline, short
-from terra_site.scenarios.town.world.records import Item
+from terra_site.scenarios.town.world.state import Item
 from terra_site.scenarios.town.world.toolbox import Family, author_of
 
 FAMILY = Family("Pitches")

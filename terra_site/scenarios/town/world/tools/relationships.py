@@ -2,7 +2,7 @@
 
 from terra_site.scenarios.town.events import TownKind
 from terra_site.scenarios.town.world.act import Act, short
-from terra_site.scenarios.town.world.records import Citizen
+from terra_site.scenarios.town.world.state import Citizen
 from terra_site.scenarios.town.world.toolbox import IN_COMPANY, Family, having
 
 FAMILY = Family("Relationships and romance")

@@ -1,0 +1,67 @@
+"""A declared world's own page: its premise, who had which role, its quantities and its rules."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from terra_site.analysis.measure import all_measures, measure_values
+from terra_site.bundle import Manifest
+from terra_site.scenarios.declared.events import WorldKind
+from terra_site.site.figures.charts import CHART_ASSETS
+from terra_site.site.figures.measure_charts import measure_chart
+from terra_site.site.section import Page, Premise, Section
+from terra_site.site.views import Link, RunView
+from terra_site.userfiles import yaml_text
+
+_RULES = ("world", "each", "roles", "actions", "votes", "rules", "ends")
+# In these, 0 and false say something.
+_VALUES = ("start", "min", "max", "has", "count")
+PREMISE = Premise(
+    "Designed worlds",
+    "A world with places, roles, actions and rules of its author's own, which agents live in.",
+)
+
+
+def _as_written(value: Any, key: str = "") -> Any:
+    """Less the settings that were left empty."""
+    if isinstance(value, list):
+        return list(map(_as_written, value))
+    if not isinstance(value, dict) or key == "has":
+        return value
+    given = {k: v for k, v in value.items() if v or (k in _VALUES and v not in (None, {}))}
+    return {k: _as_written(v, k) for k, v in given.items()}
+
+
+def _pages(view: RunView) -> Iterator[Page]:
+    run = view.run
+    config = run.bundle.config() if view.publishing.model_inputs else {}
+    rules = _as_written({key: config.get(key) for key in _RULES})
+    measures, values = all_measures(run.manifest).values(), measure_values(run)
+    yield Page(
+        address=view.address("world.html"),
+        title="The world",
+        template="world/world.html",
+        description="What the agents were told, how its quantities moved, and its rules.",
+        assets=(*CHART_ASSETS, "agent.css"),
+        context={
+            "premise": config.get("premise"),
+            "ending": run.of_kind(WorldKind.ENDED),
+            "failures": run.of_kind(WorldKind.FAILED),
+            "with_roles": [agent for agent in run.agents.values() if agent.traits.get("role")],
+            "charts": [measure_chart(view, m) for m in measures if m.history and values[m.name]],
+            "rules": yaml_text(rules) if rules else "",
+        },
+    )
+
+
+def _which_world(manifest: Manifest) -> str:
+    """A fork's title, or a repeat's, goes on in brackets."""
+    return (manifest.study.title if manifest.study else None) or manifest.title.partition(" (")[0]
+
+
+SECTION = Section(
+    name="world",
+    tabs=lambda view: [Link("World", view.address("world.html"), order=12)],
+    run_pages=_pages,
+    variant=_which_world,
+    premise=lambda manifest: PREMISE,
+)

@@ -1,0 +1,199 @@
+"""What an agent's choice does to a declared world."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from math import ceil
+from typing import Any
+
+from terra_site.bundle import Kind
+from terra_site.engine.actions import Action
+from terra_site.english import listed
+from terra_site.minds.quoting import clipped, quoted
+from terra_site.scenarios.common.acting import BaseAct, Refused
+from terra_site.scenarios.declared.events import WorldKind
+from terra_site.scenarios.declared.world.arithmetic import (
+    LONGEST_TEXT,
+    AgentsWords,
+    CannotWorkOut,
+    as_recorded,
+)
+from terra_site.scenarios.declared.world.effects import OF_THE_WORLD, carry_out
+from terra_site.scenarios.declared.world.rulebook import (
+    DeclaredAction,
+    Option,
+    how_often,
+    what_it_is,
+)
+from terra_site.scenarios.declared.world.settings import (
+    ActionSettings,
+    Argument,
+    VoteSettings,
+    WorldPlace,
+)
+from terra_site.scenarios.declared.world.state import Character, WorldState
+
+
+class StayPut(DeclaredAction):
+    """Stay where you are, and do nothing but speak if you wish."""
+
+    declared_verb = "stay"
+
+
+class GoTo(DeclaredAction):
+    """Walk to a place."""
+
+    declared_verb = "go"
+    place: str
+
+
+class WorldAct(BaseAct[Character, WorldPlace]):
+    def __init__(self, state: WorldState, who: Character, call: str | None) -> None:
+        super().__init__(who, call, people=state.characters, directory=state.people, map=state.map)
+        self.state = state
+
+    def anyone(self, typed: str) -> Character:
+        other = super().anyone(typed)
+        self.require(other.is_in, f"{other.name} is gone")
+        return other
+
+    def is_here(self, other: Character) -> bool:
+        return other in self.state.company(self.who)
+
+    def carry_out(self, action: Action, spoke: bool) -> None:
+        if isinstance(action, StayPut):
+            if not (spoke or self.who.doing):
+                self.narrate(Kind.ACTED, "waits", data=self._busy_with("idle", 0))
+            return
+        with self.trying(action.verb().replace("_", " ")):
+            self.require(not self.who.doing, "is still busy")
+            if isinstance(action, GoTo):
+                self._go(self.site(action.place))
+            else:
+                option = self.state.rulebook.options[action.verb()]
+                self._choose(
+                    option, dict(zip(option.arguments, dict(action).values(), strict=True))
+                )
+
+    def checked(self, option: Option, given: Mapping[str, Any]) -> dict[str, Any]:
+        """The scope of the option's formulas. Raises `Refused` unless it can be chosen so."""
+        who, action = self.who, option.action
+        if option.places and who.place not in option.places:
+            names = [self.state.map[place].name for place in option.places]
+            raise Refused(f"that can be done only at {listed(names, 'or')}")
+        if action and action.per_day and who.done_today[option.verb] >= action.per_day:
+            raise Refused(f"that can be done only {how_often(action.per_day)} a day")
+        scope = self.state.scope(who, option.verb if option.uses_chance else None)
+        for name, argument in option.arguments.items():
+            scope[name] = self._value_of(name, argument, given[name], bool(option.vote))
+        with self._working_out():
+            for need in (need for need in option.needs if not need.holds(scope)):
+                if option.otherwise:
+                    raise Refused(option.otherwise(scope).rstrip("."))
+                plain = "that cannot be done just now"
+                raise Refused(plain if need.holds_a_secret else f"it needs {need.holds.text}")
+        return scope
+
+    def _choose(self, option: Option, given: Mapping[str, Any]) -> None:
+        scope = self.checked(option, given)
+        if option.vote:
+            self._vote(option, option.vote, scope)
+        elif option.action:
+            self._act(option, option.action, scope, given)
+        self.who.done_today[option.verb] += 1
+
+    def _act(
+        self,
+        option: Option,
+        action: ActionSettings,
+        scope: dict[str, Any],
+        given: Mapping[str, Any],
+    ) -> None:
+        with self._working_out():
+            upshot = carry_out(self.state, option.aftermath, scope, option.privately)
+        chosen = {name: scope[name] for name in option.arguments}
+        to = [each.id for each in chosen.values() if isinstance(each, Character)]
+        audience = [id for id in upshot.audience if id != self.who.id]
+        data = upshot.data | self._busy_with(option.verb, 60 * action.minutes)
+        data |= self.state.take_untold(upshot.changed)
+        if action.says:
+            words = given[action.says]
+            form = {"form": option.verb, "privately": set(audience) <= set(to)}
+            self.record(Kind.SAID, words, to=to, audience=audience, data=form | data)
+            self.state.talk.address([id for id in to if id in audience], self.who.id, words)
+            data = {}
+        if upshot.text or not action.says:
+            amounts = [chosen[name] for name, each in option.arguments.items() if each.is_number]
+            data |= {"routine": False, "deed": option.verb}
+            data |= {"amount": as_recorded(amounts[0])} if amounts else {}
+            text = upshot.text or self._plainly(option.verb, chosen)
+            self.record(Kind.ACTED, text, to=to, audience=audience, data=data)
+        if upshot.privately:
+            self.record(WorldKind.HAPPENED, upshot.privately, data={"importance": OF_THE_WORLD})
+        self.drafts += upshot.exits
+
+    def _vote(self, option: Option, vote: VoteSettings, scope: dict[str, Any]) -> None:
+        [choice] = (scope[name] for name in option.arguments)
+        self.state.ballots[option.verb][self.who.id] = choice
+        seen_by = [] if vote.secret else self.state.audience(vote.roles or ["all"], scope)
+        self.narrate(
+            Kind.VOTED,
+            f"votes for {choice} ({option.verb.replace('_', ' ')})",
+            to=[choice.id] if isinstance(choice, Character) else [],
+            audience=[id for id in seen_by if id != self.who.id],
+            data={"vote": option.verb, "importance": OF_THE_WORLD},
+        )
+
+    def _go(self, end: WorldPlace) -> None:
+        who, state, start = self.who, self.state, self.who.place
+        self.require(end is not who.at, f"is already at {end.name}")
+        seen_by = [other.id for other in state.company(who)]
+        seconds = state.map.walk_seconds(start, end.id, state.clock.step_seconds)
+        data = self._busy_with("walk", seconds) | {"from": start}
+        who.at, who.doing = end, "go"
+        state.talk.take_address(who.id)  # Walking away is their answer.
+        self.narrate(Kind.MOVED, f"walks to {end.name}", audience=seen_by, data=data)
+
+    def _busy_with(self, activity: str, seconds: int) -> dict[str, Any]:
+        """Gives what an event's `data` says of it."""
+        step = self.state.clock.step_seconds
+        seconds = max(1, ceil(seconds / step)) * step
+        self.who.doing, self.who.busy_until = activity, self.state.time + seconds
+        return {"activity": activity, "seconds": seconds}
+
+    def _value_of(self, name: str, argument: Argument, given: Any, may_be_self: bool) -> Any:
+        wrong = f"`{name.lower()}` must be {what_it_is(argument, self.state.arithmetic)}"
+        if argument.is_number:
+            self.require(argument.lowest <= given <= argument.highest, wrong)
+            return self.state.arithmetic.kept(given)
+        if argument.choices:
+            fitting = [
+                each for each in argument.choices if each.casefold() == given.strip().casefold()
+            ]
+            self.require(fitting, f"{wrong}, not {quoted(given, self.longest_name)}")
+            return fitting[0]
+        match argument.type:
+            case "person":
+                return self.someone_here(given)
+            case "anyone":
+                return self.anyone(given) if may_be_self else self.another(given)
+            case "place":
+                return self.site(given).name
+        self.require(given.strip(), f"`{name.lower()}` is empty")
+        if self.state.config.edition == 1:
+            return AgentsWords(clipped(given, LONGEST_TEXT))
+        return AgentsWords(self.fitting(given, f"`{name.lower()}`"))
+
+    def _plainly(self, verb: str, chosen: Mapping[str, Any]) -> str:
+        in_words = self.state.arithmetic.in_words
+        details = ", ".join(f"{name} {in_words(value)}" for name, value in chosen.items())
+        return (
+            f"{self.who.name} chooses to {verb.replace('_', ' ')}{': ' * bool(details)}{details}."
+        )
+
+    @contextmanager
+    def _working_out(self) -> Iterator[None]:
+        try:
+            yield
+        except CannotWorkOut as fault:
+            self.state.note_fault(fault)
+            raise Refused(f"the world cannot work that out: {fault}") from None

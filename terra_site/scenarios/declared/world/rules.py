@@ -1,0 +1,155 @@
+"""What happens by itself: rules run, votes are counted, and the world may end."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from terra_site.bundle.events import day_of
+from terra_site.engine.protocols import Draft
+from terra_site.engine.randomness import seeded
+from terra_site.scenarios.declared.events import WorldKind
+from terra_site.scenarios.declared.world.arithmetic import CannotWorkOut
+from terra_site.scenarios.declared.world.effects import (
+    carry_out,
+    new_values,
+    sentences_of,
+    settle,
+    supposing,
+    told,
+    untold_changes,
+)
+from terra_site.scenarios.declared.world.rulebook import Aftermath, Option, WorldRule
+from terra_site.scenarios.declared.world.settings import VoteSettings
+from terra_site.scenarios.declared.world.state import Character, WorldState
+from terra_site.userfiles import dotted
+
+
+class Happenings:
+    def __init__(self, state: WorldState) -> None:
+        self._state = state
+        self._spent: set[tuple[int, Character | None]] = set()
+        self._reported: set[str] = set()
+        self.ended = False
+
+    def at_set_times(self) -> Iterator[Draft]:
+        state = self._state
+        day, step_of_day = day_of(state.time), state.step % state.clock.steps_per_day
+        for rule in state.rulebook.rules:
+            if rule.step_of_day == step_of_day and rule.settings.day in (None, day):
+                yield from self._run(rule)
+        if state.config.edition > 1:
+            yield from untold_changes(state, WorldKind.CHANGED, "Now, ")
+
+    def after_the_actions(self) -> Iterator[Draft]:
+        """A fished-out lake ends the world before a rule can restock it."""
+        state = self._state
+        due = ("step", "day") if state.clock.ends_a_day(state.step) else ("step",)
+        for option in state.rulebook.options.values():
+            if option.vote and option.vote.every in due and state.ballots[option.verb]:
+                yield from self._guarded(self._count(option, option.vote))
+        yield from self._guarded(self._end())
+        for rule in () if self.ended else state.rulebook.rules:
+            if rule.step_of_day is None and (rule.settings.every or "step") in due:
+                yield from self._run(rule)
+        yield from self._guarded(self._end())
+
+    def _run(self, rule: WorldRule) -> Iterator[Draft]:
+        state = self._state
+        everyone = self._in_order(rule) if rule.for_each else [None]
+        due = [who for who in everyone if (rule.number, who) not in self._spent]
+        # In the first edition, each agent saw what the rule had done to those before.
+        for together in [due] if state.config.edition > 1 else [[who] for who in due]:
+            yield from self._guarded(self._run_for(rule, together))
+
+    def _in_order(self, rule: WorldRule) -> Sequence[Character | None]:
+        """The order of the cast must not decide who gets the last of something."""
+        state, everyone = self._state, self._state.living
+        if any(each.owner == "world" for each in rule.aftermath.does):
+            if state.config.edition > 1:
+                everyone.sort(key=lambda who: who.name)
+            seeded(state.config.seed, "rule order", rule.number, state.step).shuffle(everyone)
+        return everyone
+
+    def _run_for(self, rule: WorldRule, together: Sequence[Character | None]) -> Iterator[Draft]:
+        """Each sees the others as they were before the rule. The world's quantities pass from one
+        to the next, so that all can pay into a pot, and only one takes the last loaf."""
+        state, aftermath = self._state, rule.aftermath
+        world, plans = state.levels, []
+        for who in together:
+            scope = state.scope(who, f"rule {rule.number}" if rule.uses_chance else None)
+            scope["world"] = world
+            try:
+                if rule.when is None or rule.when(scope):
+                    new = new_values(state, aftermath, scope)
+                    shared = {name: value for (owner, name), value in new.items() if not owner}
+                    world = scope["world"] = world | shared
+                    plans.append((who, scope, new))
+            except CannotWorkOut as fault:
+                yield from self._failed(fault)
+        with supposing(state, {key: value for *_, new in plans for key, value in new.items()}):
+            sentences = [sentences_of(aftermath, scope) for _, scope, _ in plans]
+        yield from self._about_to_be_replaced(aftermath) if plans else ()
+        for (who, scope, new), own in zip(plans, sentences, strict=True):
+            if rule.settings.once:
+                self._spent.add((rule.number, who))
+            yield from told(state, settle(state, aftermath, scope, new, own), who)
+
+    def _about_to_be_replaced(self, aftermath: Aftermath) -> Iterator[Draft]:
+        """A value that no event has held yet is recorded before another takes its place."""
+        state, names = self._state, {each.name for each in aftermath.does}
+        if state.config.edition > 1 and any(name in names for _, name in state.untold):
+            yield from untold_changes(state, WorldKind.CHANGED, "Now, ")
+
+    def _count(self, option: Option, vote: VoteSettings) -> Iterator[Draft]:
+        state, ballots = self._state, self._state.ballots.pop(option.verb)
+        voters = [each.id for each in state.living if option.is_for(each.role)]
+        cast = [ballots[id] for id in voters if id in ballots]
+        if not cast:
+            return
+        void = Counter(each for each in cast if isinstance(each, Character) and not each.is_in)
+        void = void if state.config.edition > 1 else Counter()
+        counts = Counter(each for each in cast if each not in void).most_common()
+        winner, most = counts[0] if counts else ("", 0)
+        is_tied = len(counts) > 1 and counts[1][1] == most
+        is_carried = counts and not is_tied and most >= round(vote.share * len(voters), 9)
+        scope = state.scope(None, f"count {option.verb}" if option.uses_chance else None)
+        scope |= {"winner": winner, "votes": most}
+        tally = ", ".join(f"{choice} {count}" for choice, count in counts) or "none is valid"
+        result = "".join(f" Votes for {who}, who is gone, are void." for who in void)
+        if counts and not is_carried:
+            result += " It is a tie." if is_tied else " That is not enough."
+        yield Draft(
+            kind=WorldKind.COUNTED,
+            text=f"The votes are counted ({option.verb.replace('_', ' ')}): {tally}.{result}",
+            audience=tuple(state.audience(option.aftermath.seen_by, scope)),
+            data={"vote": option.verb, "counts": {str(c): n for c, n in counts}, "notable": True},
+        )
+        if is_carried:
+            yield from self._about_to_be_replaced(option.aftermath)
+            upshot = carry_out(state, option.aftermath, scope)
+            yield from told(state, upshot, winner if isinstance(winner, Character) else None)
+
+    def _end(self) -> Iterator[Draft]:
+        state, scope = self._state, self._state.scope()
+        for ending in state.rulebook.ends:
+            if not self.ended and ending.when(scope):
+                self.ended = True
+                yield Draft(
+                    kind=WorldKind.ENDED,
+                    text=ending.tells(scope) if ending.tells else f"It ends: {ending.when.text}.",
+                    audience=tuple(each.id for each in state.living),
+                    data={"notable": True},
+                )
+
+    def _guarded(self, drafts: Iterable[Draft]) -> Iterator[Draft]:
+        """A formula that fails must not stop a run for good, nor pass unnoticed."""
+        try:
+            yield from drafts
+        except CannotWorkOut as fault:
+            yield from self._failed(fault)
+
+    def _failed(self, fault: CannotWorkOut) -> Iterator[Draft]:
+        self._state.note_fault(fault)
+        text = f"{dotted(fault.keys)} cannot be worked out, and does nothing: {fault}."
+        if text not in self._reported:
+            self._reported.add(text)
+            yield Draft(kind=WorldKind.FAILED, text=text, data={"notable": True})
