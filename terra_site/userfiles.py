@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from copy import deepcopy
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -119,12 +121,8 @@ class YamlFile:
     def parse(cls, text: str, name: str, *, as_typed: bool = True) -> "YamlFile":
         """Not `as_typed` for a file frozen in a run that read `010` as 8, and must again."""
         try:
-            loader = (AsTypedLoader if as_typed else Yaml11Loader)(text)
-            root = loader.get_single_node()
-            if root is None:
-                return cls(name, None, None)
-            _check_shape(root, name)
-            return cls(name, loader.construct_document(root), root)
+            data, root = _parsed(text, name, as_typed)
+            return cls(name, deepcopy(data), root)
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             advice = "Indent with spaces, and put quotes round a value that holds ': ' or starts "
@@ -229,6 +227,17 @@ def dotted(keys: KeyPath) -> str:
 
 def _subject(keys: KeyPath) -> str:
     return f"{dotted(keys)}: " if keys else ""
+
+
+@lru_cache(maxsize=16)
+def _parsed(text: str, name: str, as_typed: bool) -> tuple[Any, yaml.Node | None]:
+    """Cached, since each run of a study reads the same personas and places several times."""
+    loader = (AsTypedLoader if as_typed else Yaml11Loader)(text)
+    root = loader.get_single_node()
+    if root is None:
+        return None, None
+    _check_shape(root, name)
+    return loader.construct_document(root), root
 
 
 def _check_shape(root: yaml.Node, name: str) -> None:

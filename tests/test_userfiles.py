@@ -118,3 +118,10 @@ def test_a_file_that_a_config_names_is_checked_but_one_frozen_in_a_run_is_not(tm
     with pytest.raises(BadInput, match=r"people\.yml:2: .*cut at the '#'"):
         read_plan(written(tmp_path / "a.yml", f"{CONFIG}personas: people.yml"))
     assert YamlFile.parse(text, "frozen").data == [{"name": "Ada", "about": "Sails boat"}]
+
+
+def test_a_file_read_again_is_untouched_by_its_first_reader():
+    text = "usual: &usual {days: 010, seed: 1}\nown: {<<: *usual, seed: 2}\n"
+    YamlFile.parse(text, "config").data["own"].clear()
+    own = YamlFile.parse(text, "config").data["own"]
+    assert (own, str(own["days"])) == ({"days": 10, "seed": 2}, "010")

@@ -4,7 +4,9 @@ import re
 import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
 import jinja2
@@ -31,9 +33,17 @@ class PromptFault(BadInput):
 
 
 class _FrozenTemplates(jinja2.DictLoader):
-    def get_source(self, environment: jinja2.Environment, template: str) -> tuple[str, Any, Any]:
-        """With its name as its file's, so that a traceback says which template failed."""
-        return super().get_source(environment, template)[0], template, None
+    def load(
+        self, environment: jinja2.Environment, name: str, globals: Any = None
+    ) -> jinja2.Template:
+        code = _compiled(self.get_source(environment, name)[0], name)
+        return jinja2.Template.from_code(environment, code, globals)
+
+
+@lru_cache(maxsize=64)
+def _compiled(source: str, name: str) -> CodeType:
+    """Runs share the code. Its file is the template's name, so a traceback says which failed."""
+    return Sandbox(jinja2.BaseLoader()).compile(source, name, name)
 
 
 class Prompts:
