@@ -13,8 +13,7 @@ from terra_site.errors import TerraError
 def doctor(config: str, trust: bool) -> None:
     """Make one tiny call to each model of a config or a study, and print what works."""
     from terra_site.runner.plan import find_config
-    from terra_site.runner.preflight.doctor import check_models
-    from terra_site.runner.preflight.doctor_report import report
+    from terra_site.runner.preflight.doctor import check_models, report
     from terra_site.runner.trust import check_config_trusted
     from terra_site.studies.design import read_study
 

@@ -38,7 +38,7 @@ def demo(out: Path, opens: bool | None, runs: Path) -> None:
     """Run a scripted village, and build its site. It needs no key."""
     import webbrowser
 
-    from terra_site.runner.demo import demo_run
+    from terra_site.runner.start import demo_run
     from terra_site.site.building.output import check_is_ours
 
     check_is_ours(out)

@@ -48,7 +48,7 @@ def run(config: str, run_id: str | None, dry_run: bool, trust: bool, **choices: 
 def _show_estimate(config: str, runs: Path, models: Sequence[str], **overrides: int | None) -> None:
     from terra_site.runner.preflight.dry_run import report
     from terra_site.runner.preflight.estimate import estimate
-    from terra_site.runner.sources import plan_from
+    from terra_site.runner.start import plan_from
 
     # A dry run sends no key anywhere.
     plan, _ = plan_from(config, runs, overrides, models, trust=True)

@@ -29,14 +29,14 @@ def open_gateway(
     with closing(Ledger(writer)) as ledger:
         real = [group for group in groups if group.served]
         live = PatientModels(real, pool, ledger, halt, skip_outages)
-        yield Tape(writer, _AnyKind(scripted, live, PersonAtTerminal(halt)), halt)
+        yield Tape(writer, _ByKindOfPlayer(scripted, live, PersonAtTerminal(halt)), halt)
 
 
 @contextmanager
 def tape_of_its_own(
     writer: BundleWriter, groups: Sequence[Group], pool: Pool, scripted: ScriptedModels
 ) -> Iterator[Tape]:
-    """For calls that are no part of a run. The bundle is sealed however the block ends."""
+    """Open a gateway for calls that are no part of a run. The bundle is sealed at the end."""
     writer.update_manifest(status=Status.RUNNING)
     status = Status.PAUSED
     try:
@@ -48,7 +48,7 @@ def tape_of_its_own(
 
 
 @dataclass(frozen=True)
-class _AnyKind:
+class _ByKindOfPlayer:
     scripted: Models
     live: Models
     person: Models

@@ -14,7 +14,7 @@ from terra_site.bundle import CallKey
 from terra_site.bundle.events import storable
 from terra_site.errors import Paused, suggest
 from terra_site.gateway.groups import HUMAN, Group
-from terra_site.gateway.pacing.halt import Halt
+from terra_site.gateway.pacing.pool import Halt
 from terra_site.gateway.requests import Reply, Request
 from terra_site.terminal import inert
 
@@ -50,16 +50,17 @@ class PersonAtTerminal:
         """The question, and before it what is new since the last turn. A memory is shown once."""
         *paragraphs, question = (p for m in request.messages for p in m["content"].split("\n\n"))
         seen = self._last_shown.get(agent, set())
-        shown = [p for p in paragraphs if _identity(p) not in seen] + [question]
+        shown = [p for p in paragraphs if _paragraph_key(p) not in seen] + [question]
         if agent not in self._last_shown and request.commands:
             speaks = "say" in _fields_of(request)
             shown.append(f"{_HOW_TO_SPEAK if speaks else ''} {_HOW_TO_ACT} Ctrl-D pauses.".strip())
         memories = {each for each in seen if _MEMORY.match(each)}
-        self._last_shown[agent] = memories | set(map(_identity, paragraphs))
+        self._last_shown[agent] = memories | set(map(_paragraph_key, paragraphs))
         click.echo(inert("\n" + "\n".join(shown)), err=True)
 
 
-def _identity(paragraph: str) -> str:
+def _paragraph_key(paragraph: str) -> str:
+    """A memory is known by its number, and any other paragraph by its text."""
     memory = _MEMORY.match(paragraph)
     return memory[0] if memory else paragraph
 

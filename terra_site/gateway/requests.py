@@ -115,7 +115,7 @@ def asking_with_room(
 
 
 async def all_landed(asking: Iterable[Awaitable[T]]) -> list[T]:
-    """Every call in flight lands on its tape before an error or a pause is raised."""
+    """Like `asyncio.gather`, but every call in flight is recorded before an error is raised."""
     results = await asyncio.gather(*asking, return_exceptions=True)
     for result in results:
         if isinstance(result, BaseException):

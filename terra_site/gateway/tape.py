@@ -11,7 +11,7 @@ from terra_site.bundle import Bundle, Call, CallKey, Message, Outcome
 from terra_site.bundle.writer import BundleWriter
 from terra_site.errors import TerraError
 from terra_site.gateway.groups import Group
-from terra_site.gateway.pacing.halt import Halt
+from terra_site.gateway.pacing.pool import Halt
 from terra_site.gateway.providers.fallbacks import messages_sent
 from terra_site.gateway.requests import Models, Request
 

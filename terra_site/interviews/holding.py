@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import cached_property
 from itertools import count, product
 from pathlib import Path
 from random import Random
@@ -11,8 +12,20 @@ from typing import Any
 import msgspec
 
 from terra_site.analysis.interviews import Interview
-from terra_site.bundle import Agent, Bundle, Call, CallKey, Event, Kind, Manifest, Outcome, Status
+from terra_site.bundle import (
+    Agent,
+    Bundle,
+    Call,
+    CallKey,
+    Event,
+    Kind,
+    Manifest,
+    Message,
+    Outcome,
+    Status,
+)
 from terra_site.bundle.beside import interviews_of, make_room
+from terra_site.bundle.events import EXITS
 from terra_site.bundle.identity import identity_of
 from terra_site.bundle.store import new_interview_path
 from terra_site.bundle.verify import require_undamaged
@@ -30,10 +43,53 @@ from terra_site.gateway.requests import Request, all_landed, asking_with_room
 from terra_site.gateway.scripted import ScriptedModels
 from terra_site.gateway.tape import Tape
 from terra_site.interviews.questions import Questions
-from terra_site.interviews.recollection import PURPOSE, Recollection
+from terra_site.minds.reflective import ReflectiveMind
 from terra_site.runner.choices import seat_named
+from terra_site.runner.own_prompts import templates_of
+from terra_site.runner.plan import plan_of
+from terra_site.runner.replay import replay
 from terra_site.runner.trust import check_trusted
 from terra_site.version import __version__
+
+PURPOSE = "interview"
+
+_FROM_OUTSIDE = "Someone from outside asks you something. Answer in plain words."
+
+
+class _ReplayedRun:
+    """A run's agents as they were at a step, by default its last, and the prompts to ask them."""
+
+    def __init__(self, bundle: Bundle, at: int | None) -> None:
+        self._bundle, plan = bundle, plan_of(bundle)
+        self.step = bundle.manifest.steps if at is None else at
+        if self.step > bundle.manifest.steps:
+            raise BadInput(f"--at {at}: {bundle.id} has steps 0 to {bundle.manifest.steps}.")
+        # A run that froze no template for interviews gets today's.
+        self.plan = replace(plan, inputs={**templates_of(plan.config.scenario), **plan.inputs})
+        self._past = replay(bundle, self.step, self.plan)
+        self.seats = self._past.stage.world.seats
+        self.gone = {e.actor for e in bundle.events() if e.kind in EXITS and e.step < self.step}
+
+    def group_of(self, seat: Seat) -> Group:
+        return self._past.loop.group_at(self.step, seat)
+
+    def request(self, seat: Seat, question: str) -> Request:
+        """The question is a cue to memory too. A mind without memories has its last prompt."""
+        mind, situation = self._past.loop.minds[seat.id], self._past.stage.situation
+        if situation and isinstance(mind, ReflectiveMind):
+            turn = situation(seat.id)
+            turn = replace(turn, facts={**turn.facts, "cue": f"{question} {turn.facts['cue']}"})
+            return mind.request(PURPOSE, turn, breadth=2, question=question)
+        messages = []
+        if call := self._last_calls.get(seat.id):
+            messages = [*self._bundle.messages(call), Message(role="assistant", content=call.reply)]
+        asked = Message(role="user", content=f"{_FROM_OUTSIDE}\n\n{question}")
+        return Request(purpose=PURPOSE, messages=[*messages, asked])
+
+    @cached_property
+    def _last_calls(self) -> dict[str, Call]:
+        calls = (call for call in self._bundle.calls() if call.step < self.step and call.reply)
+        return {call.agent: call for call in sorted(calls, key=lambda call: call.step)}
 
 
 def hold_interview(
@@ -45,9 +101,9 @@ def hold_interview(
     budget: float | None = None,
     trust: bool = False,
 ) -> Interview:
-    """Without `agent`, of all who are still there. `budget` caps all of the run's interviews."""
+    """Interview one agent, or all who are still there. `budget` caps all the run's interviews."""
     require_undamaged(bundle.path)
-    past = Recollection(bundle, at)
+    past = _ReplayedRun(bundle, at)
     seats = _interviewees(past, agent)
     groups = list(dict.fromkeys(map(past.group_of, seats)))
     if not trust:
@@ -58,18 +114,18 @@ def hold_interview(
         Route.to(group, cap is not None)
     spent = sum(spent_by(Bundle(path)) for path in interviews_of(bundle))
     pool = Pool(past.plan.config.limits, Budget(cap, spent))
-    sitting = _Sitting(past, seats, questions)
-    path = sitting.bundle_beside(bundle)
+    interviewer = _Interviewer(past, seats, questions)
+    path = interviewer.bundle_beside(bundle)
     try:
         with BundleWriter(path) as writer:
-            pool.run(sitting.hold(writer, groups, pool))
+            pool.run(interviewer.hold(writer, groups, pool))
     except Paused as pause:
         advice = "To go on, give the command again, or raise --budget."
         raise Paused(f"Paused. {pause}\n{advice}") from None
     return Interview(Bundle(path))
 
 
-def _interviewees(past: Recollection, agent: str | None) -> list[Seat]:
+def _interviewees(past: _ReplayedRun, agent: str | None) -> list[Seat]:
     if agent is not None:
         seat = seat_named(agent, past.seats, "AGENT")
         if past.group_of(seat).human:
@@ -81,12 +137,12 @@ def _interviewees(past: Recollection, agent: str | None) -> list[Seat]:
     return seats
 
 
-class _Sitting:
-    def __init__(self, past: Recollection, seats: Sequence[Seat], questions: Questions) -> None:
+class _Interviewer:
+    def __init__(self, past: _ReplayedRun, seats: Sequence[Seat], questions: Questions) -> None:
         self._past, self._seats, self._questions = past, seats, questions
 
     def bundle_beside(self, run: Bundle) -> Path:
-        """That of the same interview, if it was left unfinished, or else a new one."""
+        """The folder of the same interview, if that was left unfinished, or else a new bundle."""
         past, questions = self._past, self._questions
         agents = [seat.id for seat in self._seats]
         config = {"at": past.step, "agents": agents, "questions": list(questions.texts)}

@@ -9,9 +9,8 @@ from terra_site.engine.actions import Action, Form
 from terra_site.engine.protocols import Ask, Turn
 from terra_site.gateway.requests import Fit, Request
 from terra_site.minds.doubting import is_in_doubt
-from terra_site.minds.replies import Unparseable, choose, fill, find_object
+from terra_site.minds.replies import Unparseable, choose, fill, find_answer, find_object
 from terra_site.minds.schemas import Options, action_schema, form_schema
-from terra_site.minds.unwrapping import find_answer
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Form)

@@ -11,8 +11,7 @@ from contextlib import suppress
 from typing import Any
 
 from terra_site.bundle import Message
-from terra_site.minds.replies import without_reasoning
-from terra_site.minds.unwrapping import Fields, value_spans
+from terra_site.minds.replies import Fields, value_spans, without_reasoning
 
 # The keys of a tool call, and of other envelopes that say nothing of their own.
 _ENVELOPE = frozenset({"name", "type", "id", "role", "index", "tool", "tool_name", "function"})

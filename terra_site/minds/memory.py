@@ -1,7 +1,8 @@
-"""A memory stream, with retrieval by recency, importance and relevance.
+"""An agent's memory: a stream of events, and the conversation that it is in.
 
-Retrieval scores a bounded set of candidates: the latest memories, the weightiest, and the latest
-few that share each word of the cue. So it costs the same on any day of a run.
+Retrieval is by recency, importance and relevance. It scores a bounded set of candidates: the latest
+memories, the most important, and the latest few that share each word of the cue. So it costs the
+same on any day of a run.
 """
 
 import heapq
@@ -22,7 +23,7 @@ MAX_MEMORY_CHARACTERS = 220
 MAX_MESSAGE_CHARACTERS = 1000
 MAX_CUE_TERMS = 24
 LATEST = 24
-WEIGHTIEST = 16
+MOST_IMPORTANT = 16
 PER_TERM = 5
 HALF_LIFE_SECONDS = 12 * 3600
 
@@ -77,7 +78,7 @@ def importance_of(event: Event, agent: str) -> int:
 
 
 def in_full(draft: Draft) -> Draft:
-    """The same, marked so that no memory of it is shortened."""
+    """Mark a draft so that no memory of it is shortened."""
     is_long = len(draft.text) > MAX_MEMORY_CHARACTERS
     return replace(draft, data={**draft.data, "in_full": True}) if is_long else draft
 
@@ -127,7 +128,7 @@ class MemoryStream:
     def __init__(self) -> None:
         self._importance: dict[int, int] = {}
         self._latest: deque[Memory] = deque(maxlen=LATEST)
-        self._weightiest: list[tuple[int, int, Memory]] = []
+        self._most_important: list[tuple[int, int, Memory]] = []
         self._by_term: defaultdict[str, list[Memory]] = defaultdict(list)
 
     def add(self, memory: Memory, importance: int) -> None:
@@ -135,9 +136,9 @@ class MemoryStream:
         self._latest.append(memory)
         if importance == ROUTINE:
             return
-        heapq.heappush(self._weightiest, (importance, memory.seq, memory))
-        if len(self._weightiest) > WEIGHTIEST:
-            heapq.heappop(self._weightiest)
+        heapq.heappush(self._most_important, (importance, memory.seq, memory))
+        if len(self._most_important) > MOST_IMPORTANT:
+            heapq.heappop(self._most_important)
         for term in memory.terms:
             self._by_term[term].append(memory)
 
@@ -150,7 +151,7 @@ class MemoryStream:
     ) -> list[Memory]:
         """The best by the sum of recency, importance and relevance, each 0 to 1; oldest first."""
         candidates = {memory.seq: memory for memory in self._latest}
-        candidates |= {seq: memory for _, seq, memory in self._weightiest}
+        candidates |= {seq: memory for _, seq, memory in self._most_important}
         relevance: defaultdict[int, float] = defaultdict(float)
         for term in terms_of(cue)[:MAX_CUE_TERMS]:
             sharing = self._by_term.get(term, ())
@@ -167,3 +168,32 @@ class MemoryStream:
             return round(total, 9)  # Platforms differ in the last bits of a power.
 
         return [candidates[seq] for seq in sorted(heapq.nlargest(count, candidates, key=score))]
+
+
+class HeardConversation:
+    """The last lines of the present conversation, as many as a prompt has room for."""
+
+    def __init__(self, most_lines: int, most_characters: int) -> None:
+        self._most_lines, self._most_characters = most_lines, most_characters
+        self._scene: str | None = None
+        self._lines: deque[Memory] = deque()
+        self._characters = self._left_out = 0
+
+    def add(self, scene: str, line: Memory) -> None:
+        if not self._most_lines:
+            return
+        if scene != self._scene:
+            self._scene, self._characters, self._left_out = scene, 0, 0
+            self._lines.clear()
+        if len(line.text) > self._most_characters:
+            # A line ends with its quotation mark, which must stay.
+            line = replace(line, text=line.text[: self._most_characters - 2] + '…"')
+        self._lines.append(line)
+        self._characters += len(line.text)
+        while len(self._lines) > self._most_lines or self._characters > self._most_characters:
+            self._characters -= len(self._lines.popleft().text)
+            self._left_out += 1
+
+    def lines_of(self, scene: str | None) -> tuple[list[Memory], int]:
+        """Its last lines, oldest first, and how many came before them."""
+        return (list(self._lines), self._left_out) if scene and scene == self._scene else ([], 0)

@@ -22,8 +22,13 @@ from terra_site.engine.protocols import Ask, Decision, Draft, Seat, Turn
 from terra_site.gateway.groups import Settings
 from terra_site.gateway.requests import Request
 from terra_site.minds.asking import ask_for_action, ask_for_form
-from terra_site.minds.hearing import HeardConversation
-from terra_site.minds.memory import ROUTINE, Chronicle, MemoryStream, importance_of
+from terra_site.minds.memory import (
+    ROUTINE,
+    Chronicle,
+    HeardConversation,
+    MemoryStream,
+    importance_of,
+)
 from terra_site.minds.prompts import Prompts
 from terra_site.minds.quoting import quoted
 

@@ -1,7 +1,7 @@
 """Jinja for templates that may come from anyone: bounded in time and memory, and free of chance.
 
 Every value that a template works out is charged by its size, and so is every pass of a loop. What
-can make much from little, as `*` and `center` can, is judged before it runs. Work is counted and
+can make much from little, as `*` and `center` can, is estimated before it runs. Work is counted and
 never timed, so a template that passes on one machine passes on all.
 """
 
@@ -61,9 +61,9 @@ class Sandbox(SandboxedEnvironment):
         )
         self._work = 0
         self._addresses: set[int] = set()
-        self.filters = {name: self._judged(name, each) for name, each in self.filters.items()}
+        self.filters = {name: self._with_charges(name, each) for name, each in self.filters.items()}
         tests: dict[str, Any] = self.tests
-        self.tests = {name: self._judged(name, each) for name, each in tests.items()}
+        self.tests = {name: self._with_charges(name, each) for name, each in tests.items()}
         # Jinja works out constants as it compiles, but not through a filter that takes a context.
         self.filters[_CHARGE] = jinja2.pass_context(lambda _, value: self._charged(value))
 
@@ -107,30 +107,30 @@ class Sandbox(SandboxedEnvironment):
         owner = getattr(getattr(function, "__wrapped__", function), "__self__", None)
         named = {key: value for key, value in kwargs.items() if not key.startswith("_")}
         if isinstance(owner, str | bytes | int | Collection):
-            args = tuple(map(_whole, args))
-            self._judge(name, [owner, *args, *named.values()], is_method=True)
-        elif (args or named) and function is not dict and _is_a_librarys(function):
+            args = tuple(map(_as_list, args))
+            self._charge_call(name, [owner, *args, *named.values()], is_method=True)
+        elif (args or named) and function is not dict and _is_from_a_library(function):
             raise SecurityError(f"`{name}` is not for templates")
         return super().call(context, function, *args, **kwargs)
 
-    def _judged(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+    def _with_charges(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
         """A filter or a test that is charged wherever it is used, as by `map`."""
         start = int(hasattr(function, "jinja_pass_arg"))
 
         @wraps(function)
-        def judged(*args: Any, **kwargs: Any) -> Any:
+        def charged(*args: Any, **kwargs: Any) -> Any:
             if name == "random":
                 raise SecurityError(no_chance(name))
-            given = list(map(_whole, args[start:]))
-            self._judge(name, [*given, *kwargs.values()])
+            given = list(map(_as_list, args[start:]))
+            self._charge_call(name, [*given, *kwargs.values()])
             result = function(*args[:start], *given, **kwargs)
             if isinstance(result, Iterator):
                 return (self._charged(each) for each in result)
             return self._charged(result)
 
-        return judged
+        return charged
 
-    def _judge(self, name: str, given: Sequence[Any], is_method: bool = False) -> None:
+    def _charge_call(self, name: str, given: Sequence[Any], is_method: bool = False) -> None:
         subject, *others = map(self._charged, given)
         if name == "join" and is_method and others:
             subject, others = others[0], [subject]
@@ -177,8 +177,8 @@ class _Metering(NodeTransformer):
         if isinstance(
             node, nodes.Template | nodes.For | nodes.Macro | nodes.CallBlock | nodes.Block
         ):
-            toll = nodes.Const(" " * 20 * sum(1 for _ in node.find_all(nodes.Stmt)))
-            node.body.insert(0, nodes.ExprStmt(_metered(toll)).set_lineno(node.lineno))
+            cost = nodes.Const(" " * 20 * sum(1 for _ in node.find_all(nodes.Stmt)))
+            node.body.insert(0, nodes.ExprStmt(_metered(cost)).set_lineno(node.lineno))
         is_value = isinstance(node, nodes.Expr) and not isinstance(node, nodes.Slice | nodes.NSRef)
         is_read = getattr(node, "ctx", "load") == "load"
         return _metered(node) if is_value and is_read else node
@@ -196,11 +196,11 @@ def _is_of_a_block(node: Any) -> bool:
     return node is None or (isinstance(node, nodes.Filter) and _is_of_a_block(node.node))
 
 
-def _whole(value: Any) -> Any:
+def _as_list(value: Any) -> Any:
     return list(value) if isinstance(value, Iterator) else value
 
 
-def _is_a_librarys(function: Any) -> bool:
+def _is_from_a_library(function: Any) -> bool:
     """A setting is a pydantic model, for one, and has methods that read files."""
     package = str(getattr(function, "__module__", None) or "builtins").partition(".")[0]
     return package in sys.stdlib_module_names or package.startswith("pydantic")

@@ -17,8 +17,13 @@ from typing import Any, TypeVar
 
 from terra_site.registry import built_in
 from terra_site.registry.declarations import Declaration, by_name
-from terra_site.registry.extensions import Extension, find_extensions, load_extensions, stamp_of
-from terra_site.registry.faults import blamed_on
+from terra_site.registry.extensions import (
+    Extension,
+    blamed_on,
+    find_extensions,
+    load_extensions,
+    stamp_of,
+)
 
 T = TypeVar("T")
 

@@ -1,4 +1,7 @@
-"""Find and import extensions: the project's `extensions/` folder, and installed entry points."""
+"""Find and import extensions: the project's `extensions/` folder, and installed entry points.
+
+A crash in an extension is bad input, and is reported by file and line.
+"""
 
 import hashlib
 import importlib
@@ -11,9 +14,10 @@ from importlib.machinery import ModuleSpec
 from importlib.metadata import entry_points
 from importlib.util import find_spec, module_from_spec
 from pathlib import Path
+from traceback import extract_tb
 
 from terra_site.bundle import layout
-from terra_site.errors import BadInput
+from terra_site.errors import BadInput, TerraError
 from terra_site.registry.declarations import NAMES, Declaration, declared_by, short_path
 
 FOLDER = "extensions"
@@ -132,3 +136,18 @@ def _without_bytecode() -> Iterator[None]:
         yield
     finally:
         sys.dont_write_bytecode = earlier
+
+
+def blamed_on(extensions: Sequence[Extension], fault: Exception) -> Exception:
+    """`fault` itself, if it has a message for users or no extension had a part in it."""
+    if isinstance(fault, TerraError | BrokenPipeError):
+        return fault
+    places = [(frame.filename, frame.lineno) for frame in extract_tb(fault.__traceback__)]
+    problem = str(fault)
+    if isinstance(fault, SyntaxError):
+        places.append((fault.filename or "", fault.lineno))
+        problem = fault.msg
+    for file, line in reversed(places):
+        if any(Path(file).is_relative_to(extension.path) for extension in extensions):
+            return BadInput(f"{short_path(Path(file))}:{line}: {type(fault).__name__}: {problem}")
+    return fault

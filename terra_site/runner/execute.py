@@ -6,15 +6,19 @@ Terra would execute differently stays as it was.
 
 import asyncio
 import shlex
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
+from time import monotonic
 
-from terra_site.bundle import Bundle, Call, CallKey, Kind, Status
+from terra_site.bundle import Bundle, Call, CallKey, Event, Kind, Status
 from terra_site.bundle.clock import moment
 from terra_site.bundle.store import DEFAULT_RUNS
 from terra_site.bundle.verify import require_writable
 from terra_site.bundle.writer import BundleWriter
+from terra_site.engine.casting import cast_member
 from terra_site.engine.loop import Loop, Step
-from terra_site.errors import NO_ROOM, Paused, explained
+from terra_site.errors import NO_ROOM, Paused, TerraError, explained
 from terra_site.gateway.access import open_gateway
 from terra_site.gateway.groups import Group
 from terra_site.gateway.pacing.budget import Budget, BudgetSpent
@@ -25,9 +29,10 @@ from terra_site.gateway.tape import Diverged, Tape
 from terra_site.runner.missed_turns import MissedTurns
 from terra_site.runner.plan import RunPlan, plan_of, rules_changed
 from terra_site.runner.progress import Progress, Watch
-from terra_site.runner.record import RecordedEvents
-from terra_site.runner.recorder import Recorder
+from terra_site.runner.replay import RecordedEvents
 from terra_site.runner.trust import check_trusted, mark_trusted
+
+SECONDS_BETWEEN_MANIFESTS = 1.0
 
 
 def execute(
@@ -64,12 +69,12 @@ async def play(path: Path, pool: Pool, watch: Watch | None = None) -> Bundle:
 async def _play(writer: BundleWriter, plan: RunPlan, pool: Pool, watch: Watch | None) -> None:
     plan.check_models(budgeted=pool.budget.cap is not None)
     config, skip = plan.config, plan.config.on_outage == "skip"
-    recorder = Recorder(writer, plan)
+    recorder = _Recorder(writer, plan)
     try:
         with open_gateway(writer, config.groups, pool, plan.scripted_models, skip) as tape:
             has_person = any(group.human for group in config.groups)
             progress = Progress(run=writer.bundle.id, budget=pool.budget, has_person=has_person)
-            await _Execution(plan, recorder, tape, progress, watch or (lambda _: None)).to_the_end()
+            await _Execution(plan, recorder, tape, progress, watch or (lambda _: None)).run()
         recorder.complete()
     except BaseException as error:
         reported = _as_reported(error, writer.bundle)
@@ -83,7 +88,7 @@ class _Execution:
     """The loop's gateway, which sees every call on its way to the tape."""
 
     def __init__(
-        self, plan: RunPlan, recorder: Recorder, tape: Tape, progress: Progress, watch: Watch
+        self, plan: RunPlan, recorder: "_Recorder", tape: Tape, progress: Progress, watch: Watch
     ) -> None:
         self._plan, self._recorder, self._tape = plan, recorder, tape
         self._progress, self._watch = progress, watch
@@ -91,7 +96,7 @@ class _Execution:
         self._record = RecordedEvents(recorder.bundle)
         self._missed = MissedTurns(plan.config.limits.missed_turns, self._stage.missed_turns_harm)
 
-    async def to_the_end(self) -> None:
+    async def run(self) -> None:
         if self._progress.has_person:
             self._show()
         if not self._tape.unplayed and self._record.upcoming is None:
@@ -108,14 +113,14 @@ class _Execution:
 
     async def complete(self, key: CallKey, group: Group, request: Request) -> Call:
         if not self._recorder.writing and key.id not in self._tape.unplayed:
-            await self._leave_the_tape(key.step)
+            await self._begin_recording(key.step)
         call = await self._tape.complete(key, group, request)
         self._progress.calls += 1
         self._progress.unpriced_calls += call.cost is None
         self._show()
         return call
 
-    async def _leave_the_tape(self, step: int) -> None:
+    async def _begin_recording(self, step: int) -> None:
         # Recorded calls never suspend, so this lets the other agents check all of theirs first.
         await asyncio.sleep(0)
         self._tape.halt.check()
@@ -153,3 +158,68 @@ def _resume_command(path: Path, pause: Paused) -> str:
     run = path.name if path.parent == DEFAULT_RUNS else str(path)
     more = " --budget USD (the new total)" if isinstance(pause, BudgetSpent) else ""
     return f"terra resume {shlex.quote(run)}{more}"
+
+
+class _Recorder:
+    """Writes a run's events, status and config to its bundle as it goes."""
+
+    def __init__(self, writer: BundleWriter, plan: RunPlan) -> None:
+        self.bundle = writer.bundle
+        self.stage = plan.stage()
+        self.writing = False
+        self._writer = writer
+        self._config = plan.config
+        self._calls_cost_money = not all(group.scripted for group in plan.config.groups)
+        self._steps = 0
+        self._manifest_due = 0.0
+
+    def begin(self) -> None:
+        """Mark the run as running. The bundle is not written to before this."""
+        if not self.writing:
+            self.writing = True
+            self._store_budget()
+            self._update(Status.RUNNING)
+
+    def end_step(self, number: int, new_events: Sequence[Event]) -> None:
+        self._steps = number + 1
+        if new_events:
+            self.begin()
+            self._append(new_events)
+        if self.writing and monotonic() >= self._manifest_due:
+            self._update(Status.RUNNING)
+
+    def complete(self) -> None:
+        self._writer.sync()
+        self._update(Status.COMPLETE)
+
+    def stopped_by(self, error: BaseException) -> None:
+        if isinstance(error, Paused | asyncio.CancelledError):
+            status, reason = Status.PAUSED, str(error) or "Interrupted twice."
+        elif isinstance(error, TerraError):
+            status, reason = Status.FAILED, str(error)
+        else:
+            status, reason = Status.FAILED, f"Terra crashed with {type(error).__name__}."
+        # On a full disk the manifest stays `running`, which can be resumed just the same.
+        with suppress(OSError):
+            if self.writing:
+                self._update(status, reason)
+
+    def _append(self, events: Sequence[Event]) -> None:
+        if len(self.stage.world.seats) > len(self._writer.manifest.cast):
+            self._update(Status.RUNNING)
+        if self._calls_cost_money:
+            # A power cut must not keep the events and lose the calls that caused them.
+            self._writer.sync()
+        self._writer.append_events(events)
+
+    def _store_budget(self) -> None:
+        stored = self.bundle.config()
+        if stored.get("budget_usd") != self._config.budget_usd:
+            self._writer.replace_config(stored | {"budget_usd": self._config.budget_usd})
+
+    def _update(self, status: Status, reason: str | None = None) -> None:
+        cast = tuple(cast_member(self._config, seat) for seat in self.stage.world.seats)
+        self._writer.update_manifest(
+            status=status, status_reason=reason, steps=self._steps, cast=cast
+        )
+        self._manifest_due = monotonic() + SECONDS_BETWEEN_MANIFESTS

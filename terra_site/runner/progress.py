@@ -1,7 +1,8 @@
-"""How far a run has got."""
+"""How far a run or a study has got, as one line of text."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from terra_site.gateway.pacing.budget import Budget, dollars
 
@@ -40,3 +41,18 @@ class Progress:
 
 # Called after every call and every step, so it should be quick.
 Watch = Callable[[Progress], None]
+
+
+@dataclass
+class StudyProgress:
+    study: str
+    paths: list[Path]
+    budget: Budget
+    complete: int = 0
+    faults: dict[str, Exception] = field(default_factory=dict)
+    """By run, why it is not complete."""
+
+    def __str__(self) -> str:
+        stopped = f", {len(self.faults)} stopped" if self.faults else ""
+        done = f"{self.complete} of {len(self.paths)} runs complete{stopped}"
+        return f"{self.study}: {done} · {dollars(self.budget.spent)}"

@@ -1,15 +1,45 @@
 """Execute a bundle from its tape alone. It needs no key, takes no lock and writes nothing."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from terra_site.bundle import Bundle, Status
-from terra_site.engine.loop import Loop
+import msgspec
+
+from terra_site.bundle import Bundle, Event, Status
+from terra_site.engine.loop import Loop, Step
 from terra_site.engine.scenario import Stage
 from terra_site.gateway.pacing.pool import outside_any_loop
-from terra_site.gateway.tape import Diverged, EndOfTape, Playback
+from terra_site.gateway.tape import Diverged, EndOfTape, Playback, diff
 from terra_site.runner.plan import RunPlan, plan_of, rules_changed
-from terra_site.runner.record import RecordedEvents
+
+
+class RecordedEvents:
+    """A bundle's events, read in order and checked against those of each step."""
+
+    def __init__(self, bundle: Bundle) -> None:
+        self._events = bundle.events()
+        self.upcoming = next(self._events, None)
+
+    def beyond(self, step: Step) -> Sequence[Event]:
+        """Those of the step's events that are not recorded yet. The others must be as recorded."""
+        for index, event in enumerate(step.events):
+            if self.upcoming is None:
+                return step.events[index:]
+            recorded, now = msgspec.json.encode(self.upcoming), msgspec.json.encode(event)
+            if recorded != now:
+                change = diff(*(msgspec.json.format(e).decode() for e in (recorded, now)))
+                raise Diverged(f"Event {event.seq} would now be different:\n{change}")
+            self.upcoming = next(self._events, None)
+        if self.upcoming is not None and self.upcoming.step <= step.number:
+            self.check_ended()
+        return ()
+
+    def check_ended(self) -> None:
+        if self.upcoming is not None:
+            raise Diverged(
+                f"Event {self.upcoming.seq} would no longer happen: {self.upcoming.text}"
+            )
 
 
 @dataclass

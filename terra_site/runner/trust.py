@@ -17,7 +17,7 @@ import platformdirs
 from terra_site.bundle import Bundle, layout
 from terra_site.errors import BadInput
 from terra_site.gateway.groups import Group
-from terra_site.gateway.providers.key_destinations import KeyDestination, key_destinations
+from terra_site.gateway.providers.keys import KeyDestination, key_destinations
 
 _MARKS = ".trusted"
 

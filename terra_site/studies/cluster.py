@@ -1,29 +1,128 @@
-"""Run a study on Dask distributed, in shifts.
+"""Run a study on Dask distributed.
 
+A worker plays a run for a while, called a shift, and the bundle travels there and back as bytes.
 Each shift has an allowance from the study's budget. If its worker dies, the run goes back to where
 the shift began, and the whole allowance counts as spent.
 """
 
 import secrets
+import tempfile
+import threading
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 from terra_site.bundle import Attempt, Bundle, CallKey, Status, layout
+from terra_site.bundle.checksums import content_files
 from terra_site.bundle.writer import BundleWriter
 from terra_site.errors import BadInput, Paused, TerraError
-from terra_site.gateway.pacing.budget import BudgetSpent, dollars
+from terra_site.gateway.pacing.budget import Budget, BudgetSpent, dollars
 from terra_site.gateway.pacing.ledger import spent_by
 from terra_site.gateway.pacing.limits import Limits
+from terra_site.gateway.pacing.pool import Pool
+from terra_site.registry import current_registry, using_project
+from terra_site.registry.extensions import FOLDER
 from terra_site.replacing import replacing
-from terra_site.studies.progress import StudyProgress
-from terra_site.studies.shift import Returned, Shift, ShiftOver, files_of, project_extensions, work
+from terra_site.runner.execute import play
+from terra_site.runner.progress import Progress, StudyProgress
 
+Files = dict[str, bytes]
+
+_unpacking = threading.Lock()
 SHIFT_SECONDS = 60.0
-MOST_LOSSES = 3
+MOST_WORKER_DEATHS = 3
 # All the shifts in flight together start with one part in this many of the budget.
 BUDGET_PARTS = 10
+
+
+class ShiftOver(Paused):
+    """The run goes on in another shift."""
+
+
+@dataclass(frozen=True)
+class Shift:
+    token: str
+    run: str
+    files: Files
+    limits: Limits
+    allowance: float | None
+    """The most that it may spend."""
+    seconds: float
+    extensions: Files
+    """The files of the project's extensions. Installed ones must be installed on the worker."""
+
+
+@dataclass(frozen=True)
+class ShiftResult:
+    files: Files
+    fault: TerraError | None
+
+
+def _files_of(path: Path) -> Files:
+    return {name: (path / name).read_bytes() for name in (layout.MANIFEST, *content_files(path))}
+
+
+def _project_extensions() -> Files:
+    registry = current_registry()
+    own = (each for each in registry.extensions if each.path.parent == registry.project / FOLDER)
+    files = (file for extension in own for file in extension.files)
+    return {file.relative_to(registry.project).as_posix(): file.read_bytes() for file in files}
+
+
+def run_shift(shift: Shift) -> ShiftResult | None:
+    """Play a shift on a worker. Return None if another worker began it and died.
+
+    Dask reruns a dead worker's task, which would spend the allowance twice.
+    """
+    from distributed import Event
+
+    begun = Event(shift.token)
+    if begun.is_set():
+        return None
+    begun.set()
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, shift.run)
+        _write(shift.files, path)
+        try:
+            with using_project(_project_with(shift.extensions)):
+                _play(Bundle(path), shift)
+        except TerraError as fault:
+            return ShiftResult(_files_of(path), fault)
+        return ShiftResult(_files_of(path), None)
+
+
+def _write(files: Files, folder: Path) -> None:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+
+
+def _project_with(extensions: Files) -> Path:
+    """One folder for all of a study's shifts on this worker, so that they share their modules."""
+    with _unpacking:
+        return Path(_unpacked(tuple(extensions.items())).name)
+
+
+@cache
+def _unpacked(files: tuple[tuple[str, bytes], ...]) -> tempfile.TemporaryDirectory[str]:
+    project = tempfile.TemporaryDirectory()
+    _write(dict(files), Path(project.name))
+    return project
+
+
+def _play(bundle: Bundle, shift: Shift) -> None:
+    pool, deadline = Pool(shift.limits, Budget(shift.allowance)), monotonic() + shift.seconds
+    recorded = sum(1 for _ in bundle.calls())
+
+    def watch(progress: Progress) -> None:
+        if progress.calls > recorded and monotonic() > deadline:
+            pool.halt.stop(ShiftOver("Between two shifts on the cluster."))
+
+    pool.run(play(bundle.path, pool, watch))
 
 
 class Dispatcher:
@@ -32,11 +131,11 @@ class Dispatcher:
     ) -> None:
         self._limits, self._progress, self._watch = limits, progress, watch
         self._budget = progress.budget
-        self._extensions = project_extensions()
-        self._flying: dict[Any, tuple[Path, float | None]] = {}
+        self._extensions = _project_extensions()
+        self._running: dict[Any, tuple[Path, float | None]] = {}
         self._waiting: deque[Path] = deque()
         self._doublings: Counter[Path] = Counter()
-        self._losses: Counter[Path] = Counter()
+        self._worker_deaths: Counter[Path] = Counter()
 
     def run(self, address: str, paths: Sequence[Path], jobs: int | None) -> None:
         try:
@@ -50,65 +149,74 @@ class Dispatcher:
         self._waiting.extend(paths)
         with client:
             jobs = jobs or max(1, sum(client.nthreads().values()))
-            while self._waiting or self._flying:
+            while self._waiting or self._running:
                 self._dispatch(client, jobs)
                 try:
-                    done = distributed.wait(list(self._flying), return_when="FIRST_COMPLETED").done
+                    done = distributed.wait(list(self._running), return_when="FIRST_COMPLETED").done
                 except KeyboardInterrupt:
-                    self._stop_waiting(Paused("Interrupted."))
+                    self._cancel_waiting(Paused("Interrupted."))
                     self._doublings.clear()
                     jobs, done = 0, ()
                 for future in done:
-                    self._land(future)
+                    self._collect(future)
                 if not jobs:
-                    self._stop_waiting(Paused("Interrupted."))
+                    self._cancel_waiting(Paused("Interrupted."))
 
     def _dispatch(self, client: Any, jobs: int) -> None:
         cap = self._budget.cap
-        while self._waiting and len(self._flying) < jobs:
+        while self._waiting and len(self._running) < jobs:
             path, allowance = self._waiting[0], None
             if cap is not None:
                 wanted = cap / BUDGET_PARTS / jobs * 2 ** self._doublings[path]
-                if wanted > self._free() and self._flying:
+                if wanted > self._unallocated() and self._running:
                     return
-                allowance = min(wanted, self._free())
+                allowance = min(wanted, self._unallocated())
             limits, token = self._limits.shared_by(jobs), f"terra-{secrets.token_hex(8)}"
             shift = Shift(
-                token, path.name, files_of(path), limits, allowance, SHIFT_SECONDS, self._extensions
-            )
-            self._flying[client.submit(work, shift, key=token)] = (
-                self._waiting.popleft(),
+                token,
+                path.name,
+                _files_of(path),
+                limits,
                 allowance,
+                SHIFT_SECONDS,
+                self._extensions,
             )
+            future = client.submit(run_shift, shift, key=token)
+            self._running[future] = self._waiting.popleft(), allowance
 
-    def _free(self) -> float:
-        held = sum(allowance or 0 for _, allowance in self._flying.values())
+    def _unallocated(self) -> float:
+        held = sum(allowance or 0 for _, allowance in self._running.values())
         return max(0.0, (self._budget.cap or 0) - self._budget.spent - held)
 
-    def _land(self, future: Any) -> None:
-        path, allowance = self._flying.pop(future)
+    def _collect(self, future: Any) -> None:
+        path, allowance = self._running.pop(future)
         before = spent_by(Bundle(path))
         try:
-            returned = future.result()
+            result = future.result()
         except Exception as crash:
-            returned, self._losses[path] = None, MOST_LOSSES
+            result, self._worker_deaths[path] = None, MOST_WORKER_DEATHS
             self._progress.faults[path.name] = crash
-        _write_off(path, allowance) if returned is None else _bring_home(path, returned)
+        if result is None:
+            _record_lost_shift(path, allowance)
+        else:
+            _store_result(path, result)
         spent = spent_by(Bundle(path)) - before
         self._budget.spent += spent
-        self._decide(path, returned, allowance or 0, spent)
+        self._requeue_or_finish(path, result, allowance or 0, spent)
         self._watch(self._progress)
 
-    def _decide(
-        self, path: Path, returned: Returned | None, allowance: float, spent: float
+    def _requeue_or_finish(
+        self, path: Path, result: ShiftResult | None, allowance: float, spent: float
     ) -> None:
-        fault = returned and returned.fault
-        self._losses[path] += returned is None
-        if self._losses[path] >= MOST_LOSSES:
+        fault = result and result.fault
+        self._worker_deaths[path] += result is None
+        if self._worker_deaths[path] >= MOST_WORKER_DEATHS:
             self._progress.faults.setdefault(path.name, TerraError("Its workers kept dying."))
-        elif returned is None or isinstance(fault, ShiftOver):
+        elif result is None or isinstance(fault, ShiftOver):
             self._waiting.appendleft(path)
-        elif isinstance(fault, BudgetSpent) and (spent or self._flying or allowance < self._free()):
+        elif isinstance(fault, BudgetSpent) and (
+            spent or self._running or allowance < self._unallocated()
+        ):
             self._doublings[path] += not spent and self._doublings[path] < 20
             self._waiting.appendleft(path)
         elif isinstance(fault, BudgetSpent):
@@ -119,21 +227,21 @@ class Dispatcher:
         else:
             self._progress.complete += 1
 
-    def _stop_waiting(self, cause: Exception) -> None:
+    def _cancel_waiting(self, cause: Exception) -> None:
         while self._waiting:
             self._progress.faults[self._waiting.pop().name] = cause
 
 
-def _bring_home(path: Path, returned: Returned) -> None:
-    """In the order of writing, so that a kill here leaves a bundle that can be resumed."""
+def _store_result(path: Path, result: ShiftResult) -> None:
+    """Replace the files in the order of writing, so that a bundle can be resumed after a kill."""
     with BundleWriter(path) as writer:
         writer.update_manifest(status=Status.RUNNING)
         for name in (*layout.JOURNALS, layout.MANIFEST):
             with replacing(path / name) as draft:
-                draft.write_bytes(returned.files[name])
+                draft.write_bytes(result.files[name])
 
 
-def _write_off(path: Path, allowance: float | None) -> None:
+def _record_lost_shift(path: Path, allowance: float | None) -> None:
     with BundleWriter(path) as writer:
         paid = [agent for agent in writer.manifest.cast if not agent.scripted]
         if paid:

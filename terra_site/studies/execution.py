@@ -14,11 +14,11 @@ from terra_site.gateway.pacing.pool import Pool
 from terra_site.registry import using_project, with_extension_blamed
 from terra_site.runner.execute import play
 from terra_site.runner.plan import ConfigSource
+from terra_site.runner.progress import StudyProgress
 from terra_site.runner.start import create_bundle
 from terra_site.studies.cluster import Dispatcher
 from terra_site.studies.continuing import as_begun
 from terra_site.studies.design import Study, read_study
-from terra_site.studies.progress import StudyProgress
 
 
 @using_project()
@@ -38,13 +38,13 @@ def run_study(
         plan.check_models()
     bundles, common = _bundles(study, Path(runs)), study.common.config
     pending = [bundle.path for bundle in bundles if bundle.manifest.status != Status.COMPLETE]
-    purse = Budget(common.budget_usd, sum(map(spent_by, bundles)))
+    spending = Budget(common.budget_usd, sum(map(spent_by, bundles)))
     progress = StudyProgress(
-        study.id, [b.path for b in bundles], purse, len(bundles) - len(pending)
+        study.id, [b.path for b in bundles], spending, len(bundles) - len(pending)
     )
     watch(progress)
     if cluster is None:
-        pool = Pool(common.limits, purse)
+        pool = Pool(common.limits, spending)
         pool.run(_play_all(pending, pool, jobs or 1, progress, lambda: watch(progress)))
     elif pending:
         Dispatcher(common.limits, progress, watch).run(cluster, pending, jobs)

@@ -4,7 +4,7 @@ import pytest
 
 from terra_site.bundle import Bundle, Message
 from terra_site.minds.doubting import is_in_doubt
-from terra_site.minds.unwrapping import find_answer
+from terra_site.minds.replies import find_answer
 from tests.support.providers import Answer, MockProviders
 from tests.support.runs import write_config
 

@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from terra_site.minds.replies import Unparseable
-from terra_site.minds.unwrapping import find_answer
+from terra_site.minds.replies import Unparseable, find_answer
 
 NAMES = {"action", "place", "say"}
 GO = {"action": "go", "place": "mill"}

@@ -12,7 +12,7 @@ from terra_site.bundle.pack import pack
 from terra_site.bundle.writer import BundleWriter
 from terra_site.cli import main
 from terra_site.gateway.groups import Group
-from terra_site.gateway.providers.key_destinations import key_destinations
+from terra_site.gateway.providers.keys import key_destinations
 from tests.support.providers import Fault, MockProviders
 from tests.support.runs import write_config
 

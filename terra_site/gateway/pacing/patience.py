@@ -14,17 +14,14 @@ from time import monotonic
 from terra_site.bundle import CallKey, Outcome
 from terra_site.errors import Paused, TerraError
 from terra_site.gateway.groups import Group
-from terra_site.gateway.pacing.halt import Halt
 from terra_site.gateway.pacing.ledger import AttemptLog
-from terra_site.gateway.pacing.pool import Pool
-from terra_site.gateway.pacing.throttle import Throttle
-from terra_site.gateway.pacing.tries import LONGEST_ERROR, PendingCall, Sender, trivial
-from terra_site.gateway.providers.failures import Cause, Failure
+from terra_site.gateway.pacing.pool import Halt, Pool, Throttle
+from terra_site.gateway.pacing.tries import PendingCall, Sender, trivial
+from terra_site.gateway.providers.causes import Cause
+from terra_site.gateway.providers.failures import Failure
 from terra_site.gateway.providers.keys import Scrubber
 from terra_site.gateway.providers.routes import Route
 from terra_site.gateway.requests import Reply, Request
-
-__all__ = ["LONGEST_ERROR", "PatientModels"]
 
 FIRST_BACKOFF_SECONDS = 0.5
 LONGEST_BACKOFF_SECONDS = 30
@@ -34,7 +31,7 @@ SECONDS_BETWEEN_NOTICES = 30
 MOST_INVALID_REPLIES = 5
 PROBES_BEFORE_GIVING_UP = 2
 
-_OF_THE_ACCOUNT = (Cause.QUOTA, Cause.SPEND_CAP, Cause.KEY, Cause.FORBIDDEN)
+_ACCOUNT_FAULTS = (Cause.QUOTA, Cause.SPEND_CAP, Cause.KEY, Cause.FORBIDDEN)
 _UNEXPLAINED = (Cause.BAD_REQUEST, Cause.FORBIDDEN, Cause.SCHEMA, Cause.SYSTEM_ROLE)
 # These stop a run once. If the same call meets them again on resuming, the prompt may be at fault.
 _SUSPECT_ON_RESUMING = (Cause.OVERLOAD, Cause.NO_REPLY, Cause.TIMEOUT, Cause.DROPPED, Cause.CONTEXT)
@@ -69,25 +66,25 @@ class PatientModels:
         throttle = self._pool.throttle(route.listing.provider, group.api_base)
         pending = PendingCall(key, request, route, throttle)
         while isinstance(result := await self._sender.try_once(pending), Failure):
-            if outcome := await self._deal_with(pending, result):
+            if outcome := await self._handle_failure(pending, result):
                 return self._sender.reply_for(pending, outcome, result)
         del self._lost_in_a_row[key.agent, key.purpose]
         return result
 
-    async def _deal_with(self, pending: PendingCall, failure: Failure) -> Outcome | None:
+    async def _handle_failure(self, pending: PendingCall, failure: Failure) -> Outcome | None:
         """The outcome that ends the call, or None to try again. Raises to stop the run."""
         cause = failure.cause
         if outcome := self._outcome_of(pending, failure):
             return outcome
         if cause == Cause.INVALID_JSON or pending.learn_from(failure):
             return None
-        if cause.passes and await self._wait_out(pending, failure):
+        if cause.passes and await self._back_off(pending, failure):
             return None
         if cause in _UNEXPLAINED or (
-            cause in _SUSPECT_ON_RESUMING and self._resumed(pending, cause)
+            cause in _SUSPECT_ON_RESUMING and self._failed_before_resuming(pending, cause)
         ):
-            return await self._investigate(pending, failure)
-        raise self._stop(pending, failure)
+            return await self._probe(pending, failure)
+        raise self._stopping_error(pending, failure)
 
     def _outcome_of(self, pending: PendingCall, failure: Failure) -> Outcome | None:
         """The outcome of a failure that ends the call and lets the run go on."""
@@ -104,7 +101,8 @@ class PatientModels:
             return Outcome.TRUNCATED
         return Outcome.UNAVAILABLE if cause.passes and self._skip_outages else None
 
-    async def _investigate(self, pending: PendingCall, failure: Failure) -> Outcome | None:
+    async def _probe(self, pending: PendingCall, failure: Failure) -> Outcome | None:
+        """Send a trivial prompt, to learn whether the fault lies with this call's prompt."""
         if pending.probes_answered >= PROBES_BEFORE_GIVING_UP:
             return self._give_up(pending, failure)
         probe = trivial(pending.request)
@@ -113,18 +111,18 @@ class PatientModels:
             pending.probes_answered += 1
             await self._sleep(_backoff(pending.probes_answered))
         elif fault.cause.passes and not failure.cause.passes:
-            if not await self._wait_out(pending, fault):
-                raise self._stop(pending, fault)
+            if not await self._back_off(pending, fault):
+                raise self._stopping_error(pending, fault)
         elif fault.cause != Cause.BAD_REQUEST or not await self._find_a_form(pending, probe):
-            raise self._stop(pending, failure)
+            raise self._stopping_error(pending, failure)
         return None
 
     async def _find_a_form(self, pending: PendingCall, probe: Request) -> bool:
         """Try plainer requests, for a server that rejects a schema or system role unexplained."""
         for form in pending.form.plainer(probe):
             while (fault := await self._sender.probe(pending, probe, form)) and fault.cause.passes:
-                if not await self._wait_out(pending, fault):
-                    raise self._stop(pending, fault)
+                if not await self._back_off(pending, fault):
+                    raise self._stopping_error(pending, fault)
             if fault is None:
                 # The rejection may have passed by itself, and then no fallback is due.
                 if await self._sender.probe(pending, probe, pending.form):
@@ -140,9 +138,9 @@ class PatientModels:
             return Outcome.REFUSED
         whose = pending.key.agent, pending.key.purpose
         self._lost_in_a_row[whose] += 1
-        if not self._resumed(pending, failure.cause):
+        if not self._failed_before_resuming(pending, failure.cause):
             if not pending.route.has_answered:
-                raise self._stop(pending, failure)
+                raise self._stopping_error(pending, failure)
             if self._lost_in_a_row[whose] >= self._pool.limits.missed_turns:
                 raise Paused(
                     f"{pending.route} rejects one prompt after another of {pending.key.agent}, who "
@@ -152,20 +150,20 @@ class PatientModels:
         _log.warning("%s never answers call %s, which is lost.", pending.route, pending.key.id)
         return Outcome.UNAVAILABLE
 
-    def _resumed(self, pending: PendingCall, cause: Cause) -> bool:
+    def _failed_before_resuming(self, pending: PendingCall, cause: Cause) -> bool:
         return self._ledger.failed_before(pending.key.id, cause)
 
-    def _stop(self, pending: PendingCall, failure: Failure) -> TerraError:
+    def _stopping_error(self, pending: PendingCall, failure: Failure) -> TerraError:
         cause, trouble = failure.cause, f"{pending.route} {failure.cause.in_words}"
         if cause.passes:
             trouble += f" after {pending.tries} tries"
             trouble += f", and asks for {failure.retry_after:,.0f} s" if failure.retry_after else ""
         suspect = cause in _SUSPECT_ON_RESUMING or pending.probes_answered
         advice = f"{cause.advice} {_ON_RESUMING}" if suspect else cause.advice
-        stop = Paused if cause.passes or cause in _OF_THE_ACCOUNT else TerraError
+        stop = Paused if cause.passes or cause in _ACCOUNT_FAULTS else TerraError
         return stop(f"{trouble}: {self._sender.words_of(failure)}\n{advice}")
 
-    async def _wait_out(self, pending: PendingCall, failure: Failure) -> bool:
+    async def _back_off(self, pending: PendingCall, failure: Failure) -> bool:
         """Wait before the next try. False, at once, if patience would run out first."""
         left = self._patience_left(pending, failure.cause)
         if failure.retry_after >= left:

@@ -11,12 +11,11 @@ from typing import Any
 from terra_site.bundle import Attempt, CallKey, Message, Outcome
 from terra_site.errors import TerraError
 from terra_site.gateway.groups import Group
-from terra_site.gateway.pacing.halt import Halt
 from terra_site.gateway.pacing.ledger import AttemptLog
-from terra_site.gateway.pacing.pool import Pool
-from terra_site.gateway.pacing.throttle import Throttle
+from terra_site.gateway.pacing.pool import Halt, Pool, Throttle
 from terra_site.gateway.providers import cutting
-from terra_site.gateway.providers.failures import Cause, Failure
+from terra_site.gateway.providers.causes import Cause
+from terra_site.gateway.providers.failures import Failure
 from terra_site.gateway.providers.fallbacks import USUAL_FORM, RequestFormat
 from terra_site.gateway.providers.keys import Scrubber
 from terra_site.gateway.providers.live import send, settings_as_sent
@@ -44,11 +43,11 @@ class PendingCall:
     invalid_replies: int = 0
     probes_answered: int = 0
     settings: dict[str, Any] = field(default_factory=dict)
-    """Of the last try, as is `form`."""
+    """The settings that the last try was sent with. `form` is that try's too."""
     form: RequestFormat = USUAL_FORM
 
     def learn_from(self, failure: Failure) -> bool:
-        """Do without what the server names in rejecting the last try. True if there is such."""
+        """Leave out what the server named in rejecting the last try. False if it named nothing."""
         if failure.cause == Cause.CONTEXT:
             return self.route.find_more_room(self.request, self.settings)
         if not self.form.output_format and _NEWER_SCHEMA_FIELD.search(str(failure)):
@@ -72,7 +71,7 @@ class Sender:
     attempt_log: AttemptLog
     halt: Halt
     scrub: Scrubber
-    _recounting: defaultdict[Group, asyncio.Lock] = field(
+    _recount_locks: defaultdict[Group, asyncio.Lock] = field(
         default_factory=lambda: defaultdict(asyncio.Lock)
     )
 
@@ -83,14 +82,14 @@ class Sender:
         if isinstance(result, Reply):
             pending.route.has_answered = True
             pending.throttle.answered()
-            return await self._unless_cut(pending, result)
+            return await self._check_not_cut(pending, result)
         return result
 
     async def probe(
         self, pending: PendingCall, request: Request, form: RequestFormat
     ) -> Failure | None:
         """Send another request in the call's place. Its reply is paid for and thrown away."""
-        result = await self._send_aside(replace(pending, request=request), form)
+        result = await self._send_probe(replace(pending, request=request), form)
         return result if isinstance(result, Failure) else None
 
     def reply_for(self, pending: PendingCall, outcome: Outcome, failure: Failure) -> Reply:
@@ -103,27 +102,27 @@ class Sender:
             settings_sent=settings_as_sent(pending.route.group, pending.settings),
             cost=0.0,
         )
-        return _as_asked(reply, pending)
+        return _with_call_details(reply, pending)
 
     def words_of(self, failure: Failure) -> str:
         return " ".join(self.scrub.error(str(failure)).split())[:LONGEST_ERROR]
 
-    async def _send_aside(self, probe: PendingCall, form: RequestFormat) -> Reply | Failure:
+    async def _send_probe(self, probe: PendingCall, form: RequestFormat) -> Reply | Failure:
         result = await self._send(probe, form)
         if isinstance(result, Reply):
             words = "A test prompt was answered."
             self._note(probe, PROBE, words, result.seconds or 0.0, result.cost or 0.0)
         return result
 
-    async def _unless_cut(self, pending: PendingCall, reply: Reply) -> Reply | Failure:
-        """A reply to a part of the prompt is paid for, and is no answer."""
+    async def _check_not_cut(self, pending: PendingCall, reply: Reply) -> Reply | Failure:
+        """Turn the reply into a failure if the server read only a part of the prompt."""
         route, usage = pending.route, reply.usage
         if not (route.may_cut and usage and route.counting.doubts(pending.request, usage.input)):
             return reply
         seconds, cost = reply.seconds or 0.0, reply.cost or 0.0
         try:
             # One at a time, since what one call finds out spares the others.
-            async with self._recounting[route.group]:
+            async with self._recount_locks[route.group]:
                 failure = await self._recount(pending, usage.input)
         except TerraError:
             self._note(
@@ -135,12 +134,12 @@ class Sender:
         return failure or reply
 
     async def _recount(self, pending: PendingCall, counted: int) -> Failure | None:
-        """None if the server read the whole prompt, or if its counts say nothing."""
+        """Send the prompt again behind a mark. None unless the counts show that it was cut."""
         counting, request = pending.route.counting, pending.request
         if not counting.doubts(request, counted):
             return None
         probe = replace(pending, request=cutting.marked(request))
-        again = await self._send_aside(probe, pending.form)
+        again = await self._send_probe(probe, pending.form)
         if isinstance(again, Failure):
             # A server that rejects what is too long does not cut it.
             return None if again.cause == Cause.CONTEXT else again
@@ -152,7 +151,7 @@ class Sender:
             counting.read_whole(probe.request, again.usage.input)
             return None
         if counting.is_real is None and not (pending.route.is_ollama or cutting.is_round(counted)):
-            short = await self._send_aside(replace(pending, request=trivial(request)), pending.form)
+            short = await self._send_probe(replace(pending, request=trivial(request)), pending.form)
             if isinstance(short, Failure):
                 return short
             counting.is_real = short.usage is not None and short.usage.input != counted
@@ -165,7 +164,7 @@ class Sender:
     async def _send(self, pending: PendingCall, form: RequestFormat) -> Reply | Failure:
         route, request = pending.route, pending.request
         async with AsyncExitStack() as held:
-            await self._wait_for_room(pending, held)
+            await self._wait_for_slot_and_budget(pending, held)
             pending.settings, pending.form = route.settings(request), route.form.merged_with(form)
             most = route.most_cost(request)
             self.attempt_log.sending(pending.key.id, route.group.model, most)
@@ -179,7 +178,7 @@ class Sender:
                 return failure
             return self._note_reply(pending, reply, sent_at, most)
 
-    async def _wait_for_room(self, pending: PendingCall, held: AsyncExitStack) -> None:
+    async def _wait_for_slot_and_budget(self, pending: PendingCall, held: AsyncExitStack) -> None:
         route, request = pending.route, pending.request
         async with self.halt.waiting():
             tokens = request.size / BYTES_PER_TOKEN + route.token_cap(request)
@@ -194,12 +193,14 @@ class Sender:
             # A server that does not count tokens properly is taken to have used them all.
             cost = max(cost, most)
         self.pool.budget.spent += cost or 0.0
-        pending.route.dearest_call = max(pending.route.dearest_call, cost or 0.0)
+        pending.route.highest_cost = max(pending.route.highest_cost, cost or 0.0)
         texts = ("reply", "reasoning", "model_served", "refusal_category", "finish_reason")
         scrubbed: dict[str, Any] = {
             name: self.scrub.reply(text) for name in texts if (text := getattr(reply, name))
         }
-        return _as_asked(replace(reply, **scrubbed, cost=cost, seconds=_since(sent_at)), pending)
+        return _with_call_details(
+            replace(reply, **scrubbed, cost=cost, seconds=_since(sent_at)), pending
+        )
 
     def _note_failure(
         self, pending: PendingCall, failure: Failure, sent_at: float, most: float
@@ -227,7 +228,7 @@ def trivial(request: Request) -> Request:
     return replace(request, messages=messages, room=1)
 
 
-def _as_asked(reply: Reply, pending: PendingCall) -> Reply:
+def _with_call_details(reply: Reply, pending: PendingCall) -> Reply:
     return replace(
         reply,
         refusal_category=reply.refusal_category and reply.refusal_category[:LONGEST_CATEGORY],

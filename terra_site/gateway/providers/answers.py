@@ -1,10 +1,16 @@
-"""Read a response in OpenAI's shape, into which LiteLLM turns every other."""
+"""Read the answer and its cost from a response.
 
-from typing import Any
+The response has OpenAI's shape, into which LiteLLM turns every other.
+A server's token counts may be partial, negative, or leave out the reasoning.
+"""
 
-from terra_site.bundle import Outcome
+import math
+from typing import Any, NamedTuple
+
+from terra_site.bundle import Outcome, Usage
 from terra_site.bundle.reasoning import split_reasoning
-from terra_site.gateway.providers.bodies import category_in, own_words
+from terra_site.gateway.groups import Price
+from terra_site.gateway.providers.failures import category_in, providers_words
 from terra_site.gateway.requests import Reply
 
 # The provider broke off. LiteLLM reports each of these as a plain stop.
@@ -30,7 +36,9 @@ def answer_in(body: dict[str, Any], received: dict[str, Any]) -> Reply | None:
         # LiteLLM takes out a leading pair of tags itself, and leaves the space that follows.
         reply=(answer.strip() if apart else answer) or refusal,
         reasoning="\n\n".join(filter(None, (_text_in(apart), thinking, tagged))) or None,
-        refusal_category=category_in(own_words(received)) if outcome == Outcome.REFUSED else None,
+        refusal_category=category_in(providers_words(received))
+        if outcome == Outcome.REFUSED
+        else None,
         finish_reason=finish or None,
         model_served=_text_in(body.get("model")) or None,
     )
@@ -94,3 +102,46 @@ def _text_in(value: Any) -> str:
         names = ("text", "thinking", "reasoning", "summary", "content")
         return next(filter(None, (_text_in(value.get(name)) for name in names)), "")
     return value if isinstance(value, str) else ""
+
+
+class Bill(NamedTuple):
+    """The token counts and the cost of one reply."""
+
+    usage: Usage | None
+    """None if the counts cannot be trusted. `cost` is then only a floor."""
+    cost: float | None
+
+
+def bill_for(counts: Any, price: Price | None, quoted: float | None, wrote: bool) -> Bill:
+    """`quoted` is LiteLLM's figure, which knows of cache discounts but trusts any count."""
+    usage = _usage(counts, wrote)
+    if price is None:
+        return Bill(usage, None)
+    if usage is None:
+        names = ("prompt_tokens", "completion_tokens")
+        tokens = max(_count(counts, "total_tokens"), sum(max(0, _count(counts, n)) for n in names))
+        return Bill(None, max(price.of(tokens, 0), price.of(0, tokens)))
+    if quoted and 0 < quoted < math.inf and usage.output == _count(counts, "completion_tokens"):
+        return Bill(usage, quoted)
+    return Bill(usage, price.of(usage.input, usage.output))
+
+
+def _usage(counts: Any, wrote: bool) -> Usage | None:
+    prompt, output = _count(counts, "prompt_tokens"), _count(counts, "completion_tokens")
+    cached = _count(counts, "prompt_tokens_details", "cached_tokens")
+    reasoning = _count(counts, "completion_tokens_details", "reasoning_tokens")
+    reasoning = reasoning or _count(counts, "reasoning_tokens")
+    if prompt <= 0 or min(output, cached, reasoning) < 0:
+        return None
+    # Some providers, such as xAI, count reasoning beside the output and not within it.
+    output += reasoning if reasoning > output else 0
+    output = max(output, _count(counts, "total_tokens") - prompt)
+    if wrote and not output:
+        return None
+    return Usage(input=prompt, output=output, cached=min(cached, prompt), reasoning=reasoning)
+
+
+def _count(value: Any, *path: str) -> int:
+    for name in path:
+        value = value.get(name) if isinstance(value, dict) else None
+    return int(value) if isinstance(value, int | float) and abs(value) < 2**53 else 0

@@ -12,29 +12,31 @@ from typing import Any
 from terra_site.bundle.calls import Fallback
 from terra_site.errors import suggest
 from terra_site.gateway.groups import Group, Price, Unusable
-from terra_site.gateway.providers import ollama
-from terra_site.gateway.providers.answers import answer_in
-from terra_site.gateway.providers.bodies import parse_body
-from terra_site.gateway.providers.failures import Failure
+from terra_site.gateway.providers.answers import answer_in, bill_for
+from terra_site.gateway.providers.failures import Failure, parse_body
 from terra_site.gateway.providers.fallbacks import (
     USUAL_FORM,
     RequestFormat,
     messages_sent,
     response_format,
 )
-from terra_site.gateway.providers.usage import bill_for
 from terra_site.gateway.requests import Reply, Request
 
 # LiteLLM assumes that a model it has not heard of lacks these, and rewrites the messages to suit.
 _TRUE_OF_NEW_MODELS = {
     "gemini": {"supports_response_schema": True, "supports_system_messages": True},
 }
+OLLAMA = ("ollama", "ollama_chat")
+# Without these, Ollama silently shortens a prompt, or forgets its start in mid-reply. LiteLLM
+# leaves them out. See `api/types.go` in Ollama's source.
+_NO_TRUNCATION = {"truncate": False, "shift": False}
 _NOT_SETTINGS = ("stream", "extra_body")
 
 
 @cache
 def _litellm() -> Any:
-    """Importing it takes seconds. Without these variables it would fetch files and read `.env`."""
+    """Import LiteLLM on first use, since that takes seconds."""
+    # Without these variables it would fetch files and read `.env`.
     os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
     os.environ.setdefault("LITELLM_OFFLINE_MODE", "true")
     os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
@@ -73,7 +75,7 @@ def listing_of(model: str) -> Listing:
     if not entry and provider in _TRUE_OF_NEW_MODELS:
         abilities = {"litellm_provider": provider, "mode": "chat", **_TRUE_OF_NEW_MODELS[provider]}
         litellm.register_model({model: abilities})
-    if not entry and provider in ollama.PROVIDERS:
+    if not entry and provider in OLLAMA:
         # Otherwise LiteLLM asks this machine's Ollama about it, even in a dry run.
         litellm.model_cost[model] = {"litellm_provider": provider, "mode": "chat"}
     return Listing(provider, name, _price_in(entry), entry.get("max_output_tokens"))
@@ -131,7 +133,7 @@ async def send(
     form: RequestFormat = USUAL_FORM,
 ) -> Reply:
     """Raises `Failure`. Without `key`, LiteLLM reads the provider's usual variable."""
-    listing, wire = listing_of(group.model), _Wire()
+    listing, raw = listing_of(group.model), _RawResponse()
     try:
         # LiteLLM's own timeout is per read, so a server that trickles would never meet it.
         async with asyncio.timeout(seconds):
@@ -142,15 +144,15 @@ async def send(
                 timeout=seconds + 1,
                 max_retries=0,
                 drop_params=True,
-                logger_fn=wire.note,
+                logger_fn=raw.note,
                 **_arguments(listing, request, _passed_on(listing, settings), form),
             )
     except Exception as caught:
         # LiteLLM gives up on some good replies, such as those whose content is a list of blocks.
-        error, body, quoted = caught, parse_body(wire.received), None
+        error, body, quoted = caught, parse_body(raw.received), None
     else:
         error, body = ValueError("The response holds no reply."), response.model_dump()
-        wire.received = wire.received or ""
+        raw.received = raw.received or ""
         if (
             listing.provider == "ollama"
             and response.usage.completion_tokens >= settings["max_tokens"]
@@ -158,15 +160,15 @@ async def send(
             # On this route LiteLLM keeps no response, and reports every end as a plain stop.
             body["choices"][0]["finish_reason"] = "length"
         quoted = None if group.price else response._hidden_params.get("response_cost")
-    reply = answer_in(body, parse_body(wire.received))
+    reply = answer_in(body, parse_body(raw.received))
     wrote = reply is not None and bool(reply.reply.strip() or reply.reasoning)
     bill = bill_for(body.get("usage"), group.price or listing.price, quoted, wrote)
     if reply is None:
-        raise Failure(error, wire.received, bill.cost if bill.usage else None)
+        raise Failure(error, raw.received, bill.cost if bill.usage else None)
     return replace(reply, settings_sent=settings_as_sent(group, settings), **bill._asdict())
 
 
-class _Wire:
+class _RawResponse:
     """Keeps the response as it arrived, which says more than LiteLLM passes on."""
 
     received: str | None = None
@@ -202,7 +204,7 @@ def _arguments(
         settings = settings | {"response_format": asked}
         if listing.provider == "anthropic" and not form.output_format:
             settings = _with_output_config(listing, settings)
-    own = {"extra_body": dict(ollama.NO_CUTTING)} if listing.provider in ollama.PROVIDERS else {}
+    own = {"extra_body": dict(_NO_TRUNCATION)} if listing.provider in OLLAMA else {}
     return {"messages": messages, **settings, **own}
 
 

@@ -3,15 +3,16 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from math import ceil, log2
 from typing import Any
 
 from terra_site.errors import suggest
 from terra_site.gateway.groups import Group, Price, Unusable
-from terra_site.gateway.providers import ollama
 from terra_site.gateway.providers.cutting import Counting
 from terra_site.gateway.providers.fallbacks import USUAL_FORM, RequestFormat, messages_sent
 from terra_site.gateway.providers.keys import key_for
 from terra_site.gateway.providers.live import (
+    OLLAMA,
     Listing,
     dropped_settings,
     listing_of,
@@ -29,6 +30,7 @@ _OPTIONAL_SETTINGS = {
 }
 _CAP_BOUNDS_REASONING = ("anthropic", "openai", "gemini")
 REASONING_PAST_THE_CAP = 32_000
+SMALLEST_OLLAMA_WINDOW = 8192
 
 
 @dataclass
@@ -37,10 +39,10 @@ class Route:
     listing: Listing
     price: Price | None
     key: str | None = field(repr=False)
-    dearest_call: float = 0.0
+    highest_cost: float = 0.0
     has_answered: bool = False
     counting: Counting = field(init=False)
-    _window: int = 0
+    _window: int = SMALLEST_OLLAMA_WINDOW
     _form: RequestFormat = USUAL_FORM
     _renamed: dict[str, str | None] = field(default_factory=dict)
 
@@ -60,13 +62,13 @@ class Route:
     def settings(self, request: Request) -> dict[str, Any]:
         asked = request.settings(self.group) | {"max_tokens": self.token_cap(request)}
         if self.is_ollama:
-            asked["num_ctx"] = self._widen(request, FEWEST_BYTES_PER_TOKEN)
+            asked["num_ctx"] = self._widen_window(request, FEWEST_BYTES_PER_TOKEN)
         renamed = ((self._renamed.get(name, name), value) for name, value in asked.items())
         return {name: value for name, value in renamed if name}
 
     @property
     def is_ollama(self) -> bool:
-        return self.listing.provider in ollama.PROVIDERS
+        return self.listing.provider in OLLAMA
 
     @property
     def may_cut(self) -> bool:
@@ -76,11 +78,12 @@ class Route:
 
     def find_more_room(self, request: Request, sent: Mapping[str, Any]) -> bool:
         """Ask for a window that is enough for any tokenizer. False if the last try had that."""
-        return self.is_ollama and self._widen(request, bytes_per_token=1) > sent["num_ctx"]
+        return self.is_ollama and self._widen_window(request, bytes_per_token=1) > sent["num_ctx"]
 
-    def _widen(self, request: Request, bytes_per_token: int) -> int:
-        needed = ollama.window_for(request.size / bytes_per_token + self.token_cap(request))
-        self._window = max(self._window, needed)
+    def _widen_window(self, request: Request, bytes_per_token: int) -> int:
+        """Ollama's `num_ctx`. It grows by doubling, since each change loads the model again."""
+        tokens = request.size / bytes_per_token + self.token_cap(request)
+        self._window = max(self._window, 1 << ceil(log2(tokens)))
         return self._window
 
     def dropped(self, request: Request, sent: Mapping[str, Any]) -> tuple[str, ...]:
@@ -113,7 +116,7 @@ class Route:
         """A server that has billed beyond the token cap once is expected to again."""
         size = replace(request, messages=messages_sent(request, self.form.fallbacks(request))).size
         by_tokens = self.price.of(size, self.token_cap(request)) if self.price else 0.0
-        return max(by_tokens, self.dearest_call)
+        return max(by_tokens, self.highest_cost)
 
     @property
     def margin(self) -> float:

@@ -58,7 +58,7 @@ def calls_range(tallies: Sequence[GroupEstimate]) -> str:
 
 def cost_range(tallies: Sequence[GroupEstimate]) -> str:
     low, high = [tally.likely_cost for tally in tallies], [tally.most_cost for tally in tallies]
-    return _range(total_cost(low), total_cost(high))
+    return _range(_total_cost(low), _total_cost(high))
 
 
 def _counts(ends: Sequence[tuple[int, int]]) -> str:
@@ -69,7 +69,7 @@ def _range(low: str, high: str) -> str:
     return low if low == high else f"{low} to {high}"
 
 
-def total_cost(costs: Sequence[float | None]) -> str:
+def _total_cost(costs: Sequence[float | None]) -> str:
     return "unknown" if None in costs else dollars(sum(filter(None, costs)))
 
 
@@ -80,23 +80,16 @@ def range_method(tallies: Sequence[GroupEstimate]) -> str:
 
 
 def range_verdict(tallies: Sequence[GroupEstimate], budget: float | None) -> str:
-    low = [tally.likely_cost for tally in tallies]
-    if budget is None or sum(filter(None, low)) > budget:
-        return budget_verdict(low, budget)
+    if budget is None:
+        return "No budget is set. Add budget_usd to cap the spending."
+    if sum(tally.likely_cost or 0 for tally in tallies) > budget:
+        return f"The budget of {dollars(budget)} is likely to pause the work before its end."
     if sum(tally.most_cost or 0 for tally in tallies) <= budget:
         return f"The budget of {dollars(budget)} covers the whole range."
     return (
         f"The budget of {dollars(budget)} lies within the range: models that talk or think much "
         "will pause the work before its end. A higher --budget then carries it on."
     )
-
-
-def budget_verdict(costs: Sequence[float | None], budget: float | None) -> str:
-    if budget is None:
-        return "No budget is set. Add budget_usd to cap the spending."
-    if sum(filter(None, costs)) > budget:
-        return f"The budget of {dollars(budget)} is likely to pause the work before its end."
-    return f"The budget of {dollars(budget)} covers the likely cost."
 
 
 def settings_section(asked: Iterable[tuple[Group, Mapping[str, Any]]]) -> str:

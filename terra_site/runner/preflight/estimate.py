@@ -38,7 +38,6 @@ class GroupEstimate:
     calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
-    capped_tokens: int = 0
     most_calls: int = 0
     most_input_tokens: int = 0
     most_output_tokens: int = 0
@@ -47,11 +46,6 @@ class GroupEstimate:
     def likely_cost(self) -> float | None:
         """The cost if replies are as few and as long as the scripted ones, and none is cached."""
         return self._cost(self.input_tokens, self.output_tokens)
-
-    @property
-    def capped_cost(self) -> float | None:
-        """The cost if each scripted reply fills its token cap, as a thinking model's may."""
-        return self._cost(self.input_tokens, self.capped_tokens)
 
     @property
     def most_cost(self) -> float | None:
@@ -144,7 +138,6 @@ def _tally(group: Group, sparing: Counter[str], busy: list[Counter[str]]) -> Gro
         calls=sparing["calls"],
         input_tokens=sparing["bytes_in"] // BYTES_PER_TOKEN,
         output_tokens=sparing["bytes_out"] // BYTES_PER_TOKEN,
-        capped_tokens=sparing["capped_tokens"],
         most_calls=most("calls"),
         most_input_tokens=most("bytes_in") // (FEWEST_BYTES_PER_TOKEN if busy else BYTES_PER_TOKEN),
         most_output_tokens=(
