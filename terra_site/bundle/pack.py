@@ -108,7 +108,7 @@ def holds_run(path: Path, bundle: Bundle) -> bool:
 
 
 def is_pack(path: Path) -> bool:
-    """True of a damaged pack too, if it is named like one, so that `unpack` says what is wrong."""
+    """True of a damaged pack too, if it is named like one, so that unpacking says what is wrong."""
     with suppress(OSError, *_UNREADABLE), zipfile.ZipFile(path) as archive:
         if any(name.partition("/")[2] == layout.MANIFEST for name in archive.namelist()):
             return True

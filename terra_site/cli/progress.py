@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import monotonic
 
-from terra_site.cli.output import inert, tell
+from terra_site.cli.output import tell
+from terra_site.terminal import inert
 
 SECONDS_BETWEEN_LINES = 10
 

@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from terra_site.gateway.groups import Group, Label, Settings
+from terra_site.gateway.groups import Group, Label
 from terra_site.gateway.pacing.limits import Limits
-from terra_site.userfiles import AS_SECTION, AS_TEXT, EITHER_FORM
+from terra_site.userfiles import AS_SECTION, AS_TEXT, EITHER_FORM, Settings
 
 
 class Intervention(Settings):

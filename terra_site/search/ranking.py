@@ -10,8 +10,9 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from terra_site.numbered import Numbers
 from terra_site.search.matching import Strengths, strengths
-from terra_site.search.pieces import Numbers, Piece
+from terra_site.search.pieces import Piece
 from terra_site.search.query import Filter, Query, Term, Words, implied_phrase, sought
 
 PHRASE_RARITY = 12

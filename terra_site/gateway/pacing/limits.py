@@ -4,7 +4,7 @@ from typing import TypeVar
 
 from pydantic import Field
 
-from terra_site.gateway.groups import Settings
+from terra_site.userfiles import Settings
 
 USUAL_CONCURRENCY = 32
 R = TypeVar("R", bound="Rates")

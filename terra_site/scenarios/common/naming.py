@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from terra_site.bundle.names import slug, unused
-from terra_site.gateway.groups import Label, Settings
+from terra_site.gateway.groups import Label
+from terra_site.userfiles import Settings
 
 _ARTICLES = ("the", "a", "an")
 

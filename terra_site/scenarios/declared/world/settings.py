@@ -15,7 +15,7 @@ from pydantic import (
 
 from terra_site.bundle.events import SECONDS_PER_DAY
 from terra_site.engine.config import RunConfig
-from terra_site.gateway.groups import Group, Label, Settings
+from terra_site.gateway.groups import Group, Label
 from terra_site.minds.reflective import MindSettings
 from terra_site.scenarios.common.interventions import Newcomer, News, Say, check_within
 from terra_site.scenarios.common.personas import BasePersona
@@ -28,7 +28,7 @@ from terra_site.scenarios.declared.world.arithmetic import (
     Level,
     level_as_typed,
 )
-from terra_site.userfiles import ListOrFile, one_or_more
+from terra_site.userfiles import ListOrFile, Settings, one_or_more
 
 LONGEST_FORMULA = 1000
 

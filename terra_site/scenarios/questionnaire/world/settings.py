@@ -10,9 +10,9 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from terra_site.engine.config import RunConfig
 from terra_site.errors import BadInput, suggest
-from terra_site.gateway.groups import Label, Settings
+from terra_site.gateway.groups import Label
 from terra_site.scenarios.questionnaire.events import RYFF_KEY, ScoringKey
-from terra_site.userfiles import YamlFile, read_text
+from terra_site.userfiles import Settings, YamlFile, read_text
 
 _NUMBERING = re.compile(r"\s*\d+\s*[.):\t,;]\s*")
 

@@ -12,7 +12,6 @@ from terra_site.bundle.store import open_run
 from terra_site.engine.protocols import Seat
 from terra_site.engine.scenario import Inputs, Scenario, Stage
 from terra_site.errors import BadInput
-from terra_site.gateway.groups import Settings
 from terra_site.minds.descriptions import as_frozen, packaged_descriptions
 from terra_site.minds.prompts import Prompts, packaged_prompts
 from terra_site.minds.stateless import Reasoning, Remark, StatelessMind
@@ -21,7 +20,7 @@ from terra_site.scenarios.rooms.keywords import Keyword, ignored_words, interest
 from terra_site.scenarios.rooms.world.scripted import BOOK, SCRIPTS, talker
 from terra_site.scenarios.rooms.world.settings import Baseline, RoomsConfig
 from terra_site.scenarios.rooms.world.steps import ACTIONS, RoomsWorld, VisitInProgress
-from terra_site.userfiles import YamlFile
+from terra_site.userfiles import Settings, YamlFile
 
 LETTERS, BASELINES, IGNORED_WORDS = "letters.json", "baselines.json", "ignored_words.txt"
 _FOLDER = Path(__file__).parent

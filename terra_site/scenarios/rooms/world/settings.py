@@ -5,7 +5,8 @@ from typing import Literal
 from pydantic import Field
 
 from terra_site.engine.config import RunConfig
-from terra_site.gateway.groups import Label, Settings
+from terra_site.gateway.groups import Label
+from terra_site.userfiles import Settings
 
 OPEN_QUESTIONS = [
     "Nobody needs anything from you just now. What would you like to talk about?",

@@ -9,14 +9,8 @@ from terra_site.engine.protocols import Draft
 from terra_site.engine.randomness import seeded
 from terra_site.scenarios.town.events import REMOVAL, TownKind
 from terra_site.scenarios.town.world.act import short
-from terra_site.scenarios.town.world.settings import MOST_CITIZENS
-from terra_site.scenarios.town.world.state import (
-    Citizen,
-    ConstitutionArticle,
-    Founder,
-    Proposal,
-    Town,
-)
+from terra_site.scenarios.town.world.settings import MOST_CITIZENS, ConstitutionArticle
+from terra_site.scenarios.town.world.state import Citizen, Founder, Proposal, Town
 
 
 def proclaim(town: Town, kind: str, text: str, /, **data: Any) -> Draft:

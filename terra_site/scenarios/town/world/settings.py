@@ -5,12 +5,11 @@ from typing import Annotated, Any, Literal
 from pydantic import AliasChoices, Field, field_validator
 
 from terra_site.engine.config import Intervention, RunConfig
-from terra_site.gateway.groups import Label, Settings
+from terra_site.gateway.groups import Label
 from terra_site.minds.reflective import MindSettings
-from terra_site.scenarios.common.interventions import Newcomer, Say
-from terra_site.scenarios.common.interventions import News as News
+from terra_site.scenarios.common.interventions import Newcomer, News, Say
 from terra_site.scenarios.common.naming import Named
-from terra_site.userfiles import ListOrFile, one_or_more
+from terra_site.userfiles import ListOrFile, Settings, one_or_more
 
 FOUNDERS = 10
 LATEST_MEMORIES = 8

@@ -8,14 +8,14 @@ from typing import Any
 from terra_site.bundle.events import day_of
 from terra_site.bundle.names import slug, unused
 from terra_site.engine.protocols import Seat
-from terra_site.gateway.groups import Label, Settings
+from terra_site.gateway.groups import Label
 from terra_site.minds.quoting import quoted
 from terra_site.scenarios.common.conversations import Conversations
 from terra_site.scenarios.common.naming import Directory, Named
 from terra_site.scenarios.common.needs import Need
 from terra_site.scenarios.common.places import Location, Map
-from terra_site.scenarios.town.world.settings import ConstitutionArticle as ConstitutionArticle
-from terra_site.scenarios.town.world.settings import TownConfig
+from terra_site.scenarios.town.world.settings import ConstitutionArticle, TownConfig
+from terra_site.userfiles import Settings
 
 NEEDS = ("energy", "knowledge", "influence")
 

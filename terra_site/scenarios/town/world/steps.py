@@ -14,10 +14,10 @@ from terra_site.bundle.events import SECONDS_PER_DAY
 from terra_site.engine.actions import Action
 from terra_site.engine.protocols import Decision, Draft, Seat, Turn
 from terra_site.scenarios.common.conversations import Address, Heard
-from terra_site.scenarios.common.interventions import Newcomer, Say, as_intervention, said_to
+from terra_site.scenarios.common.interventions import Newcomer, News, Say, as_intervention, said_to
 from terra_site.scenarios.town.world import government
 from terra_site.scenarios.town.world.act import Act, headline, numbered
-from terra_site.scenarios.town.world.settings import Fire, News, TownIntervention, Windfall
+from terra_site.scenarios.town.world.settings import Fire, TownIntervention, Windfall
 from terra_site.scenarios.town.world.state import HOUR, NEEDS, START, Citizen, Founder, Town
 from terra_site.scenarios.town.world.toolbox import all_tools, is_walk
 

@@ -9,7 +9,7 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from terra_site.engine.config import Arrival, Intervention, RunConfig
 from terra_site.errors import BadInput
-from terra_site.gateway.groups import Group, Label, Settings
+from terra_site.gateway.groups import Group, Label
 from terra_site.minds.reflective import MindSettings
 from terra_site.scenarios.common.interventions import News, Say, check_within
 from terra_site.scenarios.common.personas import (
@@ -20,7 +20,7 @@ from terra_site.scenarios.common.personas import (
 )
 from terra_site.scenarios.common.places import Location, Map
 from terra_site.scenarios.village.world.daytime import steps_in
-from terra_site.userfiles import YamlFile
+from terra_site.userfiles import Settings, YamlFile
 
 Good = Literal["food", "firewood", "herbs", "blankets", "grain", "flour"]
 

@@ -168,11 +168,6 @@ class Village:
         self.blight_until = 0
 
     @property
-    def tidings(self) -> VillageNews:
-        """Another name for `news`, which released programs use."""
-        return self.news
-
-    @property
     def weather(self) -> Weather:
         return COLD_SNAP if self.time < self.cold_snap_until else self.ordinary_weather
 
