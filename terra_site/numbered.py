@@ -50,10 +50,6 @@ class NumberedLines:
         tokens = self.tokens[np.repeat(is_wanted, self.lengths)]
         return NumberedLines(self.words, tokens, self.lengths[is_wanted])
 
-    def marking(self, wanted: Callable[[str], object]) -> NDArray[np.bool_]:
-        """For each of `words`, whether it is wanted."""
-        return np.fromiter(map(bool, map(wanted, self.words)), bool)
-
     def spelt(self) -> list[tuple[str, ...]]:
         words, lines = np.array(self.words, object), list[tuple[str, ...]]()
         for batch in self.batches():

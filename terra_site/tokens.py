@@ -1,6 +1,7 @@
 """Cut text into words. Analysis counts these, and the rooms make prompts from them, so a change
 here must leave old runs replaying: see `bundle/upgrade.py`."""
 
+import re
 import sys
 import unicodedata
 from functools import cache, lru_cache
@@ -37,9 +38,12 @@ def words_between_spaces(chunk: str) -> Words:
 
 
 def listed_words(name: str) -> list[str]:
-    """The English words of `wordlists/NAME.txt`, in order. In it `#` starts a comment."""
+    """The English words of `wordlists/NAME.txt`, in order.
+
+    The file spells them as `words` does. In it `#` starts a comment.
+    """
     text = (_WORD_LISTS / f"{name}.txt").read_text("utf-8")
-    return [word for row in text.splitlines() for word in words(row.partition("#")[0])]
+    return re.sub("#.*", "", text).split()
 
 
 @cache

@@ -1,5 +1,6 @@
 """Text to searchable words. Each pattern means the same to `regex` and to a browser."""
 
+import re
 import unicodedata
 
 import regex
@@ -12,20 +13,21 @@ _SCRIPTS = ("Han", "Hiragana", "Katakana", "Hangul", "Thai", "Lao", "Khmer", "My
 _UNSPACED = "".join(rf"\p{{Script={script}}}" for script in _SCRIPTS) + "\u30fc"
 _NOT_WORD = r"\p{C}\p{P}\p{S}\p{Z}"
 
-RESPELLINGS = (
-    (f"[{_ACCENTS}{_INVISIBLE}]", ""),
-    *{"ς": "σ", "ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i"}.items(),
-    # So that Iris’s is found by Iris, and l’école by école. Any other apostrophe joins.
+_PLAIN_LETTERS = {"ς": "σ", "ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i"}
+# So that Iris’s is found by Iris, and l’école by école. Any other apostrophe joins.
+_APOSTROPHES = (
     (rf"{_APOSTROPHE}(?<=s.)s(?!\p{{L}})", ""),
     (rf"{_APOSTROPHE}(?<=(?<!\p{{L}})(?:l|d|qu).)", " "),
     (_APOSTROPHE, ""),
 )
+RESPELLINGS = ((f"[{_ACCENTS}{_INVISIBLE}]", ""), *_PLAIN_LETTERS.items(), *_APOSTROPHES)
 WORD = rf"[^{_NOT_WORD}{_UNSPACED}]+|[^{_NOT_WORD}]"
 EMOJI = r"\p{Extended_Pictographic}"
 # Typed for an apostrophe, but Unicode would decompose it to a space.
 ACUTE = "\u00b4"
 
-_RESPELLINGS = [(regex.compile(pattern), spelling) for pattern, spelling in RESPELLINGS]
+_RESPELT_LETTER = re.compile(f"[{_ACCENTS}{_INVISIBLE}{''.join(_PLAIN_LETTERS)}]")
+_APOSTROPHE_RULES = [(regex.compile(pattern), spelling) for pattern, spelling in _APOSTROPHES]
 _WORD = regex.compile(WORD)
 _EMOJI = regex.compile(EMOJI)
 _ASCII_WORDS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
@@ -34,7 +36,8 @@ _ASCII_WORDS = bytes(code if chr(code).isalnum() else ord(" ") for code in range
 def fold(text: str) -> str:
     """`text` without case, accents or apostrophes."""
     text = unicodedata.normalize("NFKD", text.replace(ACUTE, "'")).lower()
-    for pattern, spelling in _RESPELLINGS:
+    text = _RESPELT_LETTER.sub(lambda found: _PLAIN_LETTERS.get(found[0], ""), text)
+    for pattern, spelling in _APOSTROPHE_RULES:
         text = pattern.sub(spelling, text)
     return unicodedata.normalize("NFC", text)
 

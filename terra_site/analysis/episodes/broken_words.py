@@ -6,8 +6,7 @@ from typing import NamedTuple
 from terra_site.analysis.episode import Episode, Finder
 from terra_site.analysis.language.phrasing import ended
 from terra_site.analysis.run import Run
-from terra_site.analysis.social.amounts import amount_of, figure
-from terra_site.analysis.social.pledges import Pledge, pledge_in
+from terra_site.analysis.social.pledges import Pledge, amount_of, figure, pledge_in
 from terra_site.bundle import Event, Kind
 
 TIMES_SHOWN = 4

@@ -52,13 +52,11 @@ def find_changes(run: Run) -> Iterator[Episode]:
 
 def _deeds(run: Run) -> Iterator[Habits]:
     """For each agent that has named deeds, what it chose at each answered turn."""
+    lost = lost_turns(run)
     for agent in run.agents:
-        chosen = [
-            event
-            for event in run.of_actor(agent)
-            if event.seq not in lost_turns(run) and not event.data.get("unchosen")
-        ]
-        if any(map(_named_deed, chosen)):
+        own = run.of_actor(agent)
+        chosen = [e for e in own if e.seq not in lost and not e.data.get("unchosen")]
+        if any(_named_deed(event) for event in chosen if event.data):
             turns: dict[int, tuple[Event, str]] = {}
             for event in chosen:
                 if deed := _named_deed(event) or _PLAIN_DEEDS.get(event.kind):
@@ -73,12 +71,12 @@ def _named_deed(event: Event) -> str:
 
 def _lengths(run: Run) -> Iterator[Habits]:
     """For each agent whose lines of talk vary much in length, which are long and which short."""
-    by_agent = defaultdict(list)
+    by_agent, lost, spoken = defaultdict(list), lost_turns(run), line_words(run)
     for line in talk(run):
-        if line.seq not in lost_turns(run):
+        if line.seq not in lost:
             by_agent[line.actor].append(line)
     for lines in by_agent.values():
-        lengths = [len(line_words(run)[line.seq]) + 1 for line in lines]
+        lengths = [len(spoken[line.seq]) + 1 for line in lines]
         if len(lines) >= 2 * MIN_TURNS:
             short, *_, long = quantiles(lengths, n=5)
             if long >= MIN_LENGTH_RATIO * short:

@@ -9,7 +9,7 @@ from terra_site.analysis.language.phrasing import ended, plain_sentences
 from terra_site.analysis.language.text import is_question
 from terra_site.analysis.language.verbatim import quoted
 from terra_site.analysis.run import Run
-from terra_site.analysis.social.amounts import amount_of, figure
+from terra_site.analysis.social.pledges import amount_of, figure
 from terra_site.bundle import Event, Kind
 
 MIN_OTHERS = 3

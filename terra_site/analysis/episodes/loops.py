@@ -80,15 +80,20 @@ def _merged(run: Run, loops: list[list[Event]]) -> Iterable[list[list[Event]]]:
 
 
 def _repeats(run: Run, stream: list[Event]) -> list[list[Event]]:
-    terms_of, idle = line_terms(run), small_talk(run)
+    terms_of, spoken, names, idle = (
+        line_terms(run),
+        line_words(run),
+        name_terms(run),
+        small_talk(run),
+    )
     loops, recent = [], list[_Repeats]()
     for position, event in enumerate(stream):
-        subject = frozenset(terms_of[event.seq]) - name_terms(run)
-        if not _has_subject(run, event, subject - idle):
+        subject = frozenset(terms_of[event.seq]) - names
+        if not _has_subject(event, len(spoken[event.seq]), len(subject - idle)):
             continue
         recent = [r for r in recent if position - r.position <= MAX_LINES_BETWEEN + 1]
         for repeats in recent:
-            if len(subject & repeats.subject) > 0 and _is_repeat(run, repeats, event, subject):
+            if not subject.isdisjoint(repeats.subject) and _is_repeat(run, repeats, event, subject):
                 break
         else:
             recent.append(repeats := _Repeats(terms_of[event.seq], subject, position))
@@ -99,12 +104,11 @@ def _repeats(run: Run, stream: list[Event]) -> list[list[Event]]:
     return loops
 
 
-def _has_subject(run: Run, event: Event, subject: frozenset[str]) -> bool:
+def _has_subject(event: Event, words: int, terms: int) -> bool:
     """Greetings, votes and stock replies have none."""
-    spoken = line_words(run)[event.seq]
     if event.kind != Kind.SAID:
-        return len(subject) >= 2
-    return len(subject) >= 3 or (len(subject) >= 1 and len(spoken) >= 7 - len(subject))
+        return terms >= 2
+    return terms >= 3 or (terms >= 1 and words >= 7 - terms)
 
 
 def _is_repeat(run: Run, repeats: _Repeats, event: Event, subject: frozenset[str]) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 
 from terra_site.analysis.episode import Episode, Finder
 from terra_site.analysis.language.terms import mentions, small_talk, term_list, term_of
@@ -11,7 +12,7 @@ from terra_site.analysis.run import Run, once_per_run
 from terra_site.analysis.social.grounding import world_of
 from terra_site.analysis.social.talk import plain
 from terra_site.bundle import Event, Kind
-from terra_site.tokens import words
+from terra_site.tokens import Words, words
 
 MIN_MENTIONS = 3
 MENTIONS_READ = 12
@@ -78,9 +79,9 @@ def _name(run: Run, term: str, lines: list[Event]) -> str | None:
 
 def _noun_phrase(text: str, term: str) -> tuple[str, str] | None:
     """Of "check the cracked jar again" and the term "jar": "check" and "cracked jar"."""
-    for clause in map(words, _CLAUSE_END.split(text)):
-        for end, word in enumerate(clause):
-            if term_of(word) == term and _is_head(clause, end):
+    for clause, terms in _clauses(text):
+        for end, found in enumerate(terms):
+            if found == term and _is_head(clause, end):
                 start = end
                 while start > 0 and end - start < 2 and term_of(clause[start - 1]):
                     start -= 1
@@ -90,7 +91,13 @@ def _noun_phrase(text: str, term: str) -> tuple[str, str] | None:
     return None
 
 
-def _is_head(clause: tuple[str, ...], index: int) -> bool:
+@lru_cache(maxsize=256)
+def _clauses(text: str) -> list[tuple[Words, Words]]:
+    """The words of each clause, and the term of each word."""
+    return [(each, tuple(map(term_of, each))) for each in map(words, _CLAUSE_END.split(text))]
+
+
+def _is_head(clause: Words, index: int) -> bool:
     """A known object, or else the last word of its phrase."""
     following = "".join(clause[index + 1 : index + 2])
     if term_of(clause[index]) in term_list("objects"):

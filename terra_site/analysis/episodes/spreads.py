@@ -12,8 +12,13 @@ from numpy.typing import NDArray
 
 from terra_site.analysis.episode import Episode, Finder
 from terra_site.analysis.language.phrasing import excerpt, plain_sentences, when
-from terra_site.analysis.language.rarity import UNLISTED_RANK, english_rank
-from terra_site.analysis.language.terms import mentions, name_terms, term_of
+from terra_site.analysis.language.terms import (
+    UNLISTED_RANK,
+    english_rank,
+    mentions,
+    name_terms,
+    term_of,
+)
 from terra_site.analysis.language.text import line_words, numbered_words
 from terra_site.analysis.language.verbatim import as_written, quoted
 from terra_site.analysis.run import Run, once_per_run
@@ -88,9 +93,11 @@ def _widely_used(run: Run) -> dict[Words, list[int]]:
     untold = subjects - world.given - world.narrated.keys()
     seqs = np.array([line.seq for line in lines], int)
     said = numbered_words(run).only(seqs.tolist())
-    usable = said.marking(lambda word: term_of(word) in subjects)
-    new = said.marking(lambda word: term_of(word) in untold)
-    unusual = new & said.marking(lambda word: english_rank(term_of(word)) > UNCOMMON_RANK)
+    uncommon = {term for term in untold if english_rank(term) > UNCOMMON_RANK}
+    stems = list(map(term_of, said.words))
+    usable, new, unusual = (
+        np.fromiter(map(terms.__contains__, stems), bool) for terms in (subjects, untold, uncommon)
+    )
     tokens, seq_at = said.tokens.astype(np.int64), seqs[said.token_lines()]
     first, second, size = tokens[:-1], tokens[1:], len(said.words)
     paired = usable[first] & usable[second] & (new[first] | new[second])
@@ -156,12 +163,9 @@ def _sooner_uses(run: Run, phrase: Words, origin: Event) -> Iterator[Event]:
         return earlier
     as_one_word = mentions(run).get(term_of("-".join(phrase)), ())
     hyphenated = (run.events[seq] for seq in as_one_word if seq < origin.seq)
-    apart = (e for e in earlier if _holds(line_words(run)[e.seq], wanted))
+    spoken = line_words(run)
+    apart = (e for e in earlier if wanted in pairwise(map(term_of, spoken[e.seq])))
     return chain(hyphenated, apart)
-
-
-def _holds(spoken: Words, two_terms: Words) -> bool:
-    return any(pair == two_terms for pair in pairwise(map(term_of, spoken)))
 
 
 def _is_set_off(line: Event, phrase: Words) -> bool:

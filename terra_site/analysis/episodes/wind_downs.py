@@ -1,8 +1,8 @@
 """Wind-downs: talk that decays into goodbyes, dots or near silence."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from itertools import groupby
 from statistics import median
@@ -18,7 +18,7 @@ from terra_site.analysis.social.contacts import shares_a_world
 from terra_site.bundle import Event, Kind, Outcome
 from terra_site.bundle.events import OWN_WORDS
 from terra_site.english import counted, listed
-from terra_site.tokens import words
+from terra_site.tokens import Words, words
 
 MIN_LINES = 5
 MIN_LINES_BEFORE = 2
@@ -32,8 +32,9 @@ MAX_GESTURE_CHARACTERS = 200
 MIN_REVIVAL_LINES = 2
 MOSTLY = 0.8
 
+# For text in lower case, which is searched five times as fast as text in any case.
 _GOODBYE = re.compile(
-    r"""(?xi)\b(?:
+    r"""(?x)\b(?:
       good-?\ ?bye|bye|farewell|good\ ?night|take\ care(?!\ of)|be\ well|rest\ well|sleep\ well
     | (?:until|till)\ (?:next\ time|we\ meet|then\W*$)|see\ you\ (?:later|soon|around|next\ time)
     | signing\ off|safe\ travels|have\ a\ (?:great|good|wonderful|lovely|fantastic)\ (?:day|one)
@@ -69,10 +70,12 @@ def find_wind_downs(run: Run) -> Iterator[Episode]:
 
 def _conversations(run: Run) -> list[list[Event]]:
     """Agents that never meet each talk by themselves."""
-    grouped = defaultdict(list)
+    grouped, lost = defaultdict(list), lost_turns(run)
     for line in run.events:
-        is_spoken = line.kind == Kind.SAID and line.seq not in lost_turns(run)
-        if line.actor in run.agents and (is_spoken or _is_left_empty(run, line)):
+        is_spoken = line.kind == Kind.SAID and line.seq not in lost
+        # A log's empty message is imported as a missed turn.
+        is_left_empty = run.manifest.source is not None and lost.get(line.seq) == Outcome.EMPTY
+        if line.actor in run.agents and (is_spoken or is_left_empty):
             alone = None if shares_a_world(run) else line.actor
             # Two agents have one talk, though a log may make a scene of each turn.
             scene = line.scene if len(run.agents) > 2 else None
@@ -80,31 +83,26 @@ def _conversations(run: Run) -> list[list[Event]]:
     return [lines for lines in grouped.values() if len(lines) >= MIN_LINES + MIN_LINES_BEFORE]
 
 
-def _is_left_empty(run: Run, event: Event) -> bool:
-    """A log's empty message is imported as a missed turn."""
-    return run.manifest.source is not None and lost_turns(run).get(event.seq) == Outcome.EMPTY
-
-
 def _sorts(run: Run, lines: list[Event]) -> list[_Sort]:
-    sorts, full_lengths = [], [0]
+    sorts, spoken = [], line_words(run)
+    full_lengths = deque([0], LINES_BEFORE_READ)
     for line in lines:
-        sorts.append(_sort(run, line, full_lengths))
-        if sorts[-1] is _Sort.FULL:
-            full_lengths = [*full_lengths[1 - LINES_BEFORE_READ :], len(line_words(run)[line.seq])]
+        sorts.append(sort := _sort(run, line, spoken[line.seq], full_lengths))
+        if sort is _Sort.FULL:
+            full_lengths.append(len(spoken[line.seq]))
     return sorts
 
 
-def _sort(run: Run, line: Event, full_lengths: list[int]) -> _Sort:
-    spoken = line_words(run)[line.seq]
+def _sort(run: Run, line: Event, spoken: Words, full_lengths: Iterable[int]) -> _Sort:
     is_a_gesture = len(line.text) <= MAX_GESTURE_CHARACTERS and _ONLY_A_GESTURE.fullmatch(line.text)
     if not spoken or is_a_gesture:
         return _Sort.SILENCE
     only_thanks = len(spoken) <= MAX_BRIEF_WORDS and _THANKS.match(line.text)
     may_part = len(spoken) <= MAX_BRIEF_WORDS or not _PARTING_WORDS.isdisjoint(spoken)
-    parts = may_part and len(spoken) <= MAX_GOODBYE_WORDS and _GOODBYE.search(line.text)
+    parts = may_part and len(spoken) <= MAX_GOODBYE_WORDS and _GOODBYE.search(line.text.lower())
     if only_thanks or parts:
         return _Sort.GOODBYE
-    if len(spoken) > min(MAX_SCRAP_WORDS, MAX_SCRAP_SHARE * max(full_lengths)):
+    if len(spoken) > MAX_SCRAP_WORDS or len(spoken) > MAX_SCRAP_SHARE * max(full_lengths):
         return _Sort.FULL
     # A bare name or number is a vote or a move, and so is whatever the harness has just asked for.
     names_one = not name_terms(run).isdisjoint(line_terms(run)[line.seq])
@@ -163,7 +161,7 @@ def _samples(spent: list[Event]) -> str:
     shown = []
     for line in (spent[0], spent[1], spent[-1]):
         pieces = plain_sentences(line.text) or [line.text]
-        said = quoted(next(filter(_GOODBYE.search, pieces), pieces[0]))
+        said = quoted(next((each for each in pieces if _GOODBYE.search(each.lower())), pieces[0]))
         shown.append(said if line.kind == Kind.SAID and line.text.strip() else "an empty message")
     return listed(list(dict.fromkeys(shown)))
 

@@ -119,14 +119,18 @@ def _term_counts(by_lab: Sequence[Lines]) -> tuple[list[int], list[Counts]]:
         last = starts + length - 1
         fits = (last < len(said)) & (line_at[last.clip(max=len(said) - 1)] == line_at[starts])
         starts, longer = starts[fits], term_at[fits] * len(numbers) + word_at[last[fits]]
-        _, firsts, term_at = np.unique(longer, return_index=True, return_inverse=True)
-        term, line = np.divmod(np.unique(term_at * len(lines) + line_at[starts]), len(lines))
+        distinct, term_at = np.unique(longer, return_inverse=True)
+        a_start = np.zeros(len(distinct), int)
+        a_start[term_at] = starts
+        # Asking for the counts makes NumPy sort, which is ten times as quick as its hashing.
+        uses, _ = np.unique(term_at * len(lines) + line_at[starts], return_counts=True)
+        term, line = np.divmod(uses, len(lines))
         everywhere = np.bincount(term)
         for lab, own in enumerate(found):
             here = np.bincount(term[lab_of_line[line] == lab], minlength=len(everywhere))
             sizes[lab] += here.sum()
             kept = np.flatnonzero(here >= LEAST_LINES)
-            rows = np.column_stack([starts[firsts[kept]], here[kept], everywhere[kept]]).tolist()
+            rows = np.column_stack([a_start[kept], here[kept], everywhere[kept]]).tolist()
             own.update((tuple(said[at : at + length]), (ours, all)) for at, ours, all in rows)
     return sizes.tolist(), found
 

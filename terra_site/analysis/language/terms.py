@@ -1,5 +1,6 @@
-"""What lines are about: the stems of their content words, and where in a run each one occurs."""
+"""What lines are about: the stems of their content words, where each occurs, and how rare it is."""
 
+import math
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,14 +13,16 @@ import Stemmer
 from terra_site.analysis.language.text import numbered_words
 from terra_site.analysis.run import Run, once_per_run
 from terra_site.numbered import NumberedLines, SpeltOnDemand
-from terra_site.tokens import word_list, words
+from terra_site.tokens import listed_words, word_list, words
 
 Terms = tuple[str, ...]
 
 # Past this, memory counts for more than speed.
 MOST_LINES_SPELT = 200_000
+UNLISTED_RANK = 30_000
 
-_STEMMER = Stemmer.Stemmer("english")
+# `term_of` caches stems, so the stemmer need not.
+_STEMMER = Stemmer.Stemmer("english", maxCacheSize=0)
 
 
 @lru_cache(maxsize=1 << 17)
@@ -34,7 +37,7 @@ def terms(line: Iterable[str]) -> Terms:
 
 
 def terms_in(text: str) -> frozenset[str]:
-    return frozenset(terms(words(text)))
+    return frozenset(filter(None, map(term_of, words(text))))
 
 
 @cache
@@ -47,8 +50,9 @@ def _numbered_terms(run: Run) -> NumberedLines:
     """What `terms` gives for each line."""
     said = numbered_words(run)
     numbers: dict[str, int] = defaultdict(count().__next__)
-    is_content = said.marking(term_of)
-    of_word = np.array([numbers[t] if (t := term_of(w)) else 0 for w in said.words], np.uint32)
+    stems = list(map(term_of, said.words))
+    is_content = np.fromiter(map(bool, stems), bool)
+    of_word = np.array([numbers[stem] if stem else 0 for stem in stems], np.uint32)
     batches = []
     for batch in said.batches():
         kept = is_content[batch.tokens]
@@ -73,10 +77,11 @@ def mentions(run: Run) -> Mapping[str, Sequence[int]]:
     found = {term: array("I") for term in held.words}
     lists, first_seq = list(found.values()), 0
     for batch in held.batches():
-        order = np.argsort(batch.tokens, kind="stable")
+        # Numbers of 16 bits are sorted in one pass.
+        order = np.argsort(batch.tokens.astype(np.min_scalar_type(len(lists))), kind="stable")
         seqs = array("I", (batch.token_lines()[order] + first_seq).tobytes())
-        present, starts = np.unique(batch.tokens[order], return_index=True)
-        spans = pairwise([*starts.tolist(), len(seqs)])
+        present, counts = np.unique(batch.tokens, return_counts=True)
+        spans = pairwise([0, *np.cumsum(counts).tolist()])
         for term, (start, stop) in zip(present.tolist(), spans, strict=True):
             lists[term] += seqs[start:stop]
         first_seq += len(batch.lengths)
@@ -92,3 +97,26 @@ def small_talk(run: Run) -> frozenset[str]:
 @once_per_run
 def name_terms(run: Run) -> frozenset[str]:
     return terms_in(" ".join(agent.name for agent in run.cast.values()))
+
+
+@cache
+def english_ranks() -> dict[str, int]:
+    """Each listed term's place among English words, commonest first."""
+    ranks: dict[str, int] = {}
+    for rank, term in enumerate(map(term_of, listed_words("by_frequency")), 1):
+        ranks.setdefault(term, rank)
+    return ranks
+
+
+def english_rank(term: str) -> int:
+    return english_ranks().get(term, UNLISTED_RANK)
+
+
+def lines_with(run: Run, term: str) -> int:
+    return len(mentions(run).get(term, ()))
+
+
+def rarity_in(run: Run, term: str) -> float:
+    """From 0, if every line has the term, to 1, if no other has."""
+    lines = len(run.own_words) + 1
+    return math.log(lines / (lines_with(run, term) or 1), lines)

@@ -1,5 +1,6 @@
 """Words, sentences and likeness, so that every analysis reads a line in the same way."""
 
+import re
 from collections.abc import Iterator, Set
 from itertools import chain
 
@@ -20,7 +21,7 @@ _SENTENCE_END = regex.compile(
     """,
     regex.MULTILINE,
 )
-_QUESTION_MARKS = "?？؟⁇⁈⁉‽"
+_OTHER_QUESTION_MARK = re.compile("[？؟⁇⁈⁉‽]")
 
 
 @once_per_run
@@ -51,7 +52,7 @@ def sentences(text: str) -> list[str]:
 
 
 def is_question(text: str) -> bool:
-    return "?" in text if text.isascii() else any(map(text.__contains__, _QUESTION_MARKS))
+    return "?" in text or (not text.isascii() and bool(_OTHER_QUESTION_MARK.search(text)))
 
 
 def likeness(first: Set[str], second: Set[str]) -> float:

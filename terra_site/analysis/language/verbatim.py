@@ -1,6 +1,7 @@
 """Take words out of a line without changing them."""
 
 import re
+from itertools import islice
 
 import regex
 
@@ -62,12 +63,14 @@ def with_bold(text: str, opening: str = "", closing: str = "") -> str:
 
 def as_written(text: str, phrase: Words) -> str:
     """The words with the capitals and punctuation that `text` gives them."""
-    pieces = list(_PIECE.finditer(text))
-    plain = [piece[0].lower() for piece in pieces]
-    wanted = _PIECE.findall(" ".join(phrase))
-    for start in range(len(plain)):
-        if wanted and plain[start : start + len(wanted)] == wanted:
-            return text[pieces[start].start() : pieces[start + len(wanted) - 1].end()]
+    plain, wanted = (
+        [piece.lower() for piece in _PIECE.findall(text)],
+        _PIECE.findall(" ".join(phrase)),
+    )
+    for start, piece in enumerate(plain):
+        if wanted and piece == wanted[0] and plain[start : start + len(wanted)] == wanted:
+            found = list(islice(_PIECE.finditer(text), start, start + len(wanted)))
+            return text[found[0].start() : found[-1].end()]
     return " ".join(phrase)
 
 

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import fmean
 
-from terra_site.analysis.language.rarity import english_rank, lines_with
-from terra_site.analysis.language.terms import line_terms, name_terms
+from terra_site.analysis.language.terms import english_rank, line_terms, lines_with, name_terms
 from terra_site.analysis.language.text import is_question, likeness
 from terra_site.analysis.quotes.candidates import Candidate, candidates_of, is_fit_to_quote
 from terra_site.analysis.quotes.passages import Passage

@@ -4,8 +4,7 @@ from collections.abc import Collection
 
 import regex
 
-from terra_site.analysis.language.rarity import UNLISTED_RANK, english_rank
-from terra_site.analysis.language.terms import mentions, term_of
+from terra_site.analysis.language.terms import UNLISTED_RANK, english_rank, mentions, term_of
 from terra_site.analysis.language.text import line_words
 from terra_site.analysis.run import Run, once_per_run
 from terra_site.bundle import Event

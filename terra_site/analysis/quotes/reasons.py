@@ -2,8 +2,13 @@
 
 from collections.abc import Iterable
 
-from terra_site.analysis.language.rarity import english_rank, lines_with
-from terra_site.analysis.language.terms import mentions, small_talk, term_of
+from terra_site.analysis.language.terms import (
+    english_rank,
+    lines_with,
+    mentions,
+    small_talk,
+    term_of,
+)
 from terra_site.analysis.language.text import line_words
 from terra_site.analysis.language.verbatim import quoted
 from terra_site.analysis.quotes.passages import Passage

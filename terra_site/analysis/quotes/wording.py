@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from terra_site.analysis.language.rarity import UNLISTED_RANK, english_rank, rarity_in
-from terra_site.analysis.language.terms import name_terms
+from terra_site.analysis.language.terms import UNLISTED_RANK, english_rank, name_terms, rarity_in
 from terra_site.analysis.quotes.passages import Passage
 from terra_site.analysis.run import Run, once_per_run
 from terra_site.tokens import word_list

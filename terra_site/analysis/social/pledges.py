@@ -1,4 +1,4 @@
-"""What an agent says outright that it will do: take an amount, or vote for someone."""
+"""The amounts and votes that agents choose, and what they say outright that they will choose."""
 
 import re
 from collections import Counter
@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from terra_site.analysis.language.phrasing import excerpt, plain_sentences
 from terra_site.analysis.run import Run, once_per_run
-from terra_site.analysis.social.amounts import amount_of, figure
 from terra_site.bundle import Event, Kind
 
 _I_WILL = (
@@ -54,6 +53,18 @@ class Pledge(NamedTuple):
     def words(self) -> str:
         """In quotation marks."""
         return excerpt(self.sentence, self.start)
+
+
+def amount_of(event: Event) -> float | None:
+    """What the actor asked for, where the world may have given it less."""
+    amount = event.data.get("wanted", event.data.get("amount"))
+    if event.kind != Kind.ACTED or isinstance(amount, bool):
+        return None
+    return float(amount) if isinstance(amount, int | float) else None
+
+
+def figure(amount: float) -> str:
+    return f"{amount:.10g}"
 
 
 def pledge_in(run: Run, line: Event, deed: Event) -> Pledge | None:
