@@ -2,15 +2,15 @@
 
 import io
 import logging
+import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import jinja2
-from jinja2.bccache import Bucket
 from markdown.extensions import Extension
 
 from terra_site.errors import BadInput
@@ -22,25 +22,26 @@ from terra_site.site.project.generating import (
     made_offline,
     take_shells,
 )
+from terra_site.site.rendering.compiled import CompiledTemplates
 
 
-class _CompiledTemplates(jinja2.BytecodeCache):
-    """Compiling Material's templates is most of a small rebuild. Jinja checks for a changed one."""
+class _ThemeLoader(jinja2.FileSystemLoader):
+    def get_source(
+        self, environment: jinja2.Environment, template: str
+    ) -> tuple[str, str, Callable[[], bool]]:
+        if template in SHELL_NAMES:
+            return '{% extends "shell.html" %}', template, lambda: True
+        return super().get_source(environment, template)
 
-    def __init__(self) -> None:
-        self._by_name: dict[str, bytes] = {}
-
-    def get_cache_key(self, name: str, filename: str | None = None) -> str:
-        return name
-
-    def load_bytecode(self, bucket: Bucket) -> None:
-        bucket.bytecode_from_string(self._by_name.get(bucket.key, b""))
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        self._by_name[bucket.key] = bucket.bytecode_to_string()
-
-
-_COMPILED = _CompiledTemplates()
+    def list_templates(self) -> list[str]:
+        """Less hidden folders, which MkDocs never copies. Material has 14,000 icons in one."""
+        names = set()
+        for root in self.searchpath:
+            for parent, folders, own in os.walk(root):
+                folders[:] = [folder for folder in folders if not folder.startswith(".")]
+                within = Path(parent).relative_to(root)
+                names.update((within / name).as_posix() for name in own)
+        return sorted(names)
 
 
 def build_with_material(
@@ -52,7 +53,7 @@ def build_with_material(
     with _captured_log() as log:
         try:
             config = _load_config(project, out, scratch)
-            _add_theme(config, themes, scratch)
+            _add_theme(config, themes)
             config.markdown_extensions.append(extension)
             rendered = _record_pages(config)
             strict, config.strict = config.strict, False
@@ -98,9 +99,6 @@ def _record_pages(config: Any) -> dict[str, Path]:
     pages = {}
 
     class PageCollector(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
-        def on_env(self, env: Any, /, *, config: Any, files: Any) -> None:
-            env.bytecode_cache = _COMPILED
-
         def on_nav(self, nav: Any, /, *, config: Any, files: Any) -> None:
             _drop_missing_pages(nav.items)
 
@@ -153,18 +151,24 @@ def _load_config(project: Path, out: Path, scratch: Path) -> Any:
     return config
 
 
-def _add_theme(config: Any, themes: Sequence[Path], scratch: Path) -> None:
-    for shell in (scratch / "theme" / name for name in SHELL_NAMES):
-        shell.parent.mkdir(parents=True, exist_ok=True)
-        shell.write_text('{% extends "shell.html" %}')
+def _add_theme(config: Any, themes: Sequence[Path]) -> None:
     config.theme.static_templates.update(SHELL_NAMES)
     # Their addresses are absolute, or their bytes hold the date.
     config.theme.static_templates -= {"404.html", "sitemap.xml"}
     # Under the owner's `custom_dir`, over Material.
     position = 1 if config.theme.custom_dir else 0
-    config.theme.dirs[position:position] = map(str, [*themes, scratch / "theme"])
+    config.theme.dirs[position:position] = map(str, themes)
     config.extra_css[:0] = STYLES
     config.extra_javascript[:0] = SCRIPTS
+    plain_environment = config.theme.get_env
+
+    def environment() -> jinja2.Environment:
+        templates: jinja2.Environment = plain_environment()
+        templates.loader = _ThemeLoader(config.theme.dirs)
+        templates.bytecode_cache = CompiledTemplates()
+        return templates
+
+    config.theme.get_env = environment
 
 
 @contextmanager
