@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 from benchmarks.figures import Figure
 from benchmarks.real_logs import RealRun, data_is_present, real_runs
-from terra_site.analysis.episode import Episode, find_episodes
+from terra_site.analysis.episode import Episode
+from terra_site.derived import tables
 
 LABELS = Path(__file__).with_name("labels") / "cards.txt"
 PER_KIND = {"held out": 25, "tuning": 6}
@@ -33,7 +34,9 @@ class Card(NamedTuple):
 
 
 def all_cards(scratch: Path) -> list[Card]:
-    return [Card(real, each) for real in real_runs(scratch) for each in find_episodes(real.run)]
+    return [
+        Card(real, each) for real in real_runs(scratch) for each in tables.episodes(real.run).kept
+    ]
 
 
 def sample(cards: list[Card]) -> list[Card]:

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from benchmarks.figures import Figure
 from benchmarks.planted import all_cases
-from terra_site.analysis.episode import find_episodes
+from terra_site.derived import tables
 
 
 def measure(scratch: Path) -> Iterator[Figure]:
     right, missed, wrong = Counter[str](), Counter[str](), Counter[str]()
     for number, case in enumerate(all_cases()):
-        found = {episode.kind for episode in find_episodes(case.run(scratch / str(number)))}
+        found = {episode.kind for episode in tables.episodes(case.run(scratch / str(number))).kept}
         right.update(found & case.expected)
         missed.update(case.expected - found)
         wrong.update(found - case.allowed)

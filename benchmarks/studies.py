@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.figures import Figure
+from terra_site.analysis.catalogue import all_measures
 from terra_site.analysis.comparing.claims import SUPPORTED, WITHIN, Claim, Placed, claims
 from terra_site.analysis.comparing.observations import EVERYONE, FACETS, Observation
 from terra_site.engine.casting import deal
@@ -73,4 +74,8 @@ class _Simulation:
                     means = values[groups == group].mean(axis=0).tolist()
                     own = {name: (mean, 1) for name, mean in zip(measures, means, strict=True)}
                     found.append(Observation(run, None, facet, group, None, True, own))
-        return [c for c in claims(self.design, self._placed, found) if c.verdict == SUPPORTED]
+        return [
+            c
+            for c in claims(self.design, self._placed, found, all_measures())
+            if c.verdict == SUPPORTED
+        ]

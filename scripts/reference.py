@@ -10,8 +10,8 @@ import click
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
+from terra_site.analysis.catalogue import all_measures
 from terra_site.analysis.episode import all_finders
-from terra_site.analysis.measure import all_measures
 from terra_site.analysis.rubrics.catalogue import RubricSettings
 from terra_site.archive.views import VIEWS
 from terra_site.cli import main as terra
@@ -19,7 +19,7 @@ from terra_site.engine.catalogue import load_scenario, presets, scenario_names
 from terra_site.engine.config import RunConfig
 from terra_site.scenarios.town.world.toolbox import Tool, all_tools, families
 from terra_site.scenarios.village.world.settings import Ground, Persona
-from terra_site.site.project.publishing import Publishing
+from terra_site.site.publishing import Publishing
 from terra_site.studies.config_schema import config_schema
 from terra_site.studies.design import StudySettings
 

@@ -12,7 +12,6 @@ import pytest
 
 from tests.support.bundles import said, write_bundle
 
-pytestmark = pytest.mark.xdist_group("contracts")
 CHECKOUT = Path(__file__).parent.parent
 SETTINGS = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["tool"]["importlinter"]
 
@@ -26,6 +25,13 @@ PLANTED = {
         (".scenarios.trial.findings.nosy", ".scenarios.trial.world.rules"),
         (".scenarios.trial.pages.nosy", ".minds.quoting"),
     ],
+    "Pages, queries and exports run no finder, and read the derived tables instead": [
+        (".site.pages.seeking", ".analysis.episodes"),
+        (".scenarios.trial.pages.ranking", ".analysis.quotes"),
+        (".archive.measuring", ".analysis.measures"),
+    ],
+    "The folders of the site form no circle": [(".site.building.upward", ".site.pages.calls")],
+    "No page imports another": [(".site.pages.borrowing", ".site.pages.map")],
     "Worlds import nothing of the reading side": [
         (".scenarios.trial.world.measuring", ".analysis.tally"),
         (".scenarios.trial.world.showing", ".scenarios.trial.pages.section"),

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from terra_site.analysis.language.distinctive import distinctive_terms
 from terra_site.analysis.language.terms import line_terms, mentions, terms
 from terra_site.analysis.language.text import line_words, nearly_same
-from terra_site.analysis.measure import measure_values
 from terra_site.analysis.run import Run
+from terra_site.derived.tables import measure_values
 from terra_site.search.pieces import pieces_of
 from terra_site.search.words import tokens_in
 from terra_site.tokens import words

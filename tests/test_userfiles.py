@@ -3,7 +3,7 @@ import pytest
 from terra_site.errors import BadInput
 from terra_site.importers.cast import Cast
 from terra_site.runner.plan import read_plan
-from terra_site.site.project.publishing import read_publishing
+from terra_site.site.publishing import read_publishing
 from terra_site.studies.design import read_study
 from terra_site.userfiles import YamlFile
 from tests.support.bundles import agent

@@ -1,12 +1,13 @@
 """A run held in memory, with the selections that most analyses start from."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, wraps
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
+from terra_site.analysis.rubrics.rubric import Rubric
 from terra_site.bundle import Agent, Bundle, Call, Event, Kind, Player
 from terra_site.bundle.events import OWN_WORDS
 from terra_site.bundle.facts import Facts, facts_of
@@ -14,9 +15,20 @@ from terra_site.bundle.facts import Facts, facts_of
 T = TypeVar("T")
 
 
+class RubricInForce(NamedTuple):
+    """What the work on one run needs to know of a rubric's standing in the whole archive."""
+
+    rubric: Rubric
+    counted: str | None
+    """The key of the labeller whose labels make the measure."""
+    reliability: str
+
+
 class Run:
-    def __init__(self, bundle: Bundle) -> None:
+    def __init__(self, bundle: Bundle, rubrics: Sequence[RubricInForce] = ()) -> None:
         self.bundle = bundle
+        self.rubrics = rubrics
+        """Those whose labels count. Each is among the run's measures."""
         self.id = bundle.id
         self.manifest = bundle.manifest
         self.results: dict[object, Any] = {}

@@ -84,12 +84,13 @@ class Tally:
     def by_stint(self, run: Run) -> list[tuple[float, int]]:
         return self.sums(stint_of_seq(run)[self.seqs], len(stints(run)))
 
-    def by_period(self, run: Run, groups: Sequence[int]) -> list[list[tuple[float, int]]]:
-        """For each group of stints, its sums in each period. `groups` numbers every stint."""
-        width, height = len(periods(run).labels), max(groups, default=-1) + 1
-        rows = np.array(groups, dtype=np.int64)[stint_of_seq(run)[self.seqs]]
-        cells = self.sums(rows * width + periods(run).of_seq[self.seqs], height * width)
-        return [cells[row * width : (row + 1) * width] for row in range(height)]
+    def by_period(self, run: Run) -> Numbers:
+        """The amount and the exposure in each period, for each stint and last for the whole run."""
+        cut, height, whole = periods(run), len(stints(run)), self.whole or self
+        width = len(cut.labels)
+        cells = stint_of_seq(run)[self.seqs] * width + cut.of_seq[self.seqs]
+        sums = self.sums(cells, height * width) + whole.sums(cut.of_seq[whole.seqs], width)
+        return np.array(sums, float).reshape(height + 1, width, 2)
 
     def strongest(self, run: Run, count: int) -> list[list[int]]:
         """For each stint, the seqs of the lines that add most to its amount."""

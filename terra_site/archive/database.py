@@ -14,7 +14,7 @@ from typing import Any
 import duckdb
 import msgspec
 
-from terra_site.analysis.rubrics.measures import using_rubrics_of
+from terra_site.analysis.rubrics.measures import rubrics_of
 from terra_site.archive.views import VIEWS
 from terra_site.bundle import Bundle
 from terra_site.bundle.names import unused
@@ -66,11 +66,12 @@ def _load(
     if not _only_reads(database, query):
         raise BadInput("Give one query that only reads, such as: select * from runs")
     named = [name for name in VIEWS if re.search(rf"\b{name}\b", query, re.IGNORECASE)]
-    with using_rubrics_of(bundles if any(VIEWS[name].labelled for name in named) else []):
-        for name, view in VIEWS.items():
-            rows = view.rows_of(bundles if name in named else [], name)
-            source = staged(rows, view.columns, scratch / name)
-            database.execute(f"create table {name} as from {source}")
+    rubrics = rubrics_of(bundles) if any(VIEWS[name].labelled for name in named) else []
+    for name, view in VIEWS.items():
+        rows = view.rows_of(bundles if name in named else [], rubrics)
+        database.execute(
+            f"create table {name} as from {staged(rows, view.columns, scratch / name)}"
+        )
 
 
 def _only_reads(database: duckdb.DuckDBPyConnection, query: str) -> bool:

@@ -1,28 +1,26 @@
 """The SQL views: their columns, and the rows that each run gives them."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import msgspec
 
-from terra_site.analysis.comparing.observations import Observation, observations
-from terra_site.analysis.comparing.results import COMPARISON_COLUMNS, result_of
-from terra_site.analysis.episode import find_episodes
+from terra_site.analysis.catalogue import all_measures
+from terra_site.analysis.comparing.results import COMPARISON_COLUMNS
 from terra_site.analysis.interviews import INTERVIEW_COLUMNS, interview_rows
-from terra_site.analysis.measure import all_measures, measure_series, measure_values
-from terra_site.analysis.quotes import find_quotes
 from terra_site.analysis.rubrics.table import (
     FAILURE_COLUMNS,
     LABEL_COLUMNS,
     failure_rows,
     label_rows,
 )
-from terra_site.analysis.run import Run
+from terra_site.analysis.run import RubricInForce, Run
 from terra_site.bundle import Bundle, Usage
 from terra_site.bundle.reasoning import reasoning_of
 from terra_site.bundle.store import studies_among
-from terra_site.search.cache import kept
+from terra_site.derived import tables
+from terra_site.derived.collections import study_result
 from terra_site.spreadsheet import typed_columns
 
 Rows = Iterator[tuple[Any, ...]]
@@ -34,8 +32,6 @@ class View:
     spelt_out: str
     """Its columns after `run`, each with its type unless that is text."""
     rows: Callable[[Run], Rows]
-    derived: bool = False
-    """Slow to compute, and so cached."""
     labelled: bool = False
     """It depends on the rubrics in force."""
 
@@ -44,14 +40,9 @@ class View:
         """Declared, never inferred: inference loses what first appears late in a file."""
         return typed_columns(f"run {self.spelt_out}")
 
-    def rows_of(self, bundles: Sequence[Bundle], name: str) -> Rows:
-        for run in map(Run, bundles):
-            yield from ((run.id, *row) for row in self._rows_of_run(run, name))
-
-    def _rows_of_run(self, run: Run, name: str) -> Iterable[tuple[Any, ...]]:
-        if self.derived:
-            return kept(run.bundle, name, lambda: list(self.rows(run)), self.labelled)
-        return self.rows(run)
+    def rows_of(self, bundles: Sequence[Bundle], rubrics: Sequence[RubricInForce]) -> Rows:
+        for bundle in bundles:
+            yield from ((bundle.id, *row) for row in self.rows(Run(bundle, rubrics)))
 
 
 class ComparisonsView:
@@ -67,12 +58,9 @@ class ComparisonsView:
     def columns(self) -> dict[str, str]:
         return typed_columns(f"study {COMPARISON_COLUMNS}")
 
-    def rows_of(self, bundles: Sequence[Bundle], name: str) -> Rows:
-        def observe(bundle: Bundle) -> list[Observation]:
-            return kept(bundle, name, lambda: observations(Run(bundle)), labelled=True)
-
+    def rows_of(self, bundles: Sequence[Bundle], rubrics: Sequence[RubricInForce]) -> Rows:
         for study, own in studies_among(bundles).items():
-            yield from ((study, *row) for row in result_of(own, observe).rows())
+            yield from ((study, *row) for row in study_result(own, rubrics).rows())
 
 
 def _runs(run: Run) -> Rows:
@@ -119,24 +107,27 @@ def _calls(run: Run) -> Rows:
 
 
 def _measures(run: Run) -> Rows:
-    measures = all_measures(run.manifest)
-    for name, values in measure_values(run).items():
+    measures = all_measures(run)
+    for name, values in tables.measure_values(run).items():
         reliability = measures[name].reliability or None
         yield from ((value.agent, name, value.value, value.n, reliability) for value in values)
 
 
 def _series(run: Run) -> Rows:
-    measures = all_measures(run.manifest)
-    return ((*point, measures[point.measure].reliability or None) for point in measure_series(run))
+    measures = all_measures(run)
+    return (
+        (*point, measures[point.measure].reliability or None)
+        for point in tables.measure_series(run)
+    )
 
 
 def _quotes(run: Run) -> Rows:
-    for rank, quote in enumerate(find_quotes(run), 1):
+    for rank, quote in enumerate(tables.quotes(run), 1):
         yield rank, quote.seq, quote.agent, quote.text, quote.reason
 
 
 def _episodes(run: Run) -> Rows:
-    return ((e.kind, e.seqs, e.agents, e.summary, e.weak_lead) for e in find_episodes(run))
+    return ((e.kind, e.seqs, e.agents, e.summary, e.weak_lead) for e in tables.episodes(run).kept)
 
 
 VIEWS: dict[str, View | ComparisonsView] = {
@@ -172,27 +163,23 @@ VIEWS: dict[str, View | ComparisonsView] = {
         "`reliability` is set for a rubric's measure.",
         "agent measure value:DOUBLE n:BIGINT reliability",
         _measures,
-        derived=True,
         labelled=True,
     ),
     "series": View(
         "The measures that are ratios, period by period, and each quantity as a period ended.",
         "agent measure period:INTEGER start day:INTEGER value:DOUBLE n:BIGINT reliability",
         _series,
-        derived=True,
         labelled=True,
     ),
     "quotes": View(
         "Rank 1 is the run's best, before the owner's or a judge's choices.",
         "rank:INTEGER seq:BIGINT agent text reason",
         _quotes,
-        derived=True,
     ),
     "episodes": View(
         "Each with the seqs of its lines. A `weak_lead` is often wrong.",
         "kind seqs:BIGINT[] agents:VARCHAR[] summary weak_lead:BOOLEAN",
         _episodes,
-        derived=True,
     ),
     "labels": View(
         "A row for each answer under a rubric as it stands now. `seq` is the unit's first line, "

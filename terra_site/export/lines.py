@@ -1,23 +1,21 @@
 """A run's lines, each with the names of those in it and the player that produced it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from itertools import starmap
 from typing import Any
 
-from terra_site.bundle import Agent, Bundle, Event, Kind
-from terra_site.bundle.clock import moment_of
+from terra_site.analysis.lines import NamedLine, named_lines
+from terra_site.analysis.run import Run
+from terra_site.bundle import Bundle, Kind
 from terra_site.bundle.events import OWN_WORDS
 from terra_site.bundle.manifest import Player
 
 
-@dataclass(frozen=True)
-class ExportedLine:
-    event: Event
-    speaker: Agent | None
-    player: Player
-    to: list[str]
-    place: str | None
-    time: str
+class ExportedLine(NamedLine):
+    @property
+    def player(self) -> Player:
+        """An export also keeps the model of a narrator, such as a scorer."""
+        return self.speaker.player_at(self.event.step) if self.speaker else Player()
 
     @property
     def role(self) -> str:
@@ -46,19 +44,7 @@ class ExportedLine:
 
 
 def lines_of(bundle: Bundle) -> Iterator[ExportedLine]:
-    manifest = bundle.manifest
-    cast = {agent.id: agent for agent in manifest.cast}
-    places = {place.id: place.name for place in manifest.places}
-    for event in bundle.events():
-        speaker = cast.get(event.actor or "")
-        yield ExportedLine(
-            event=event,
-            speaker=speaker,
-            player=speaker.player_at(event.step) if speaker else Player(),
-            to=[cast[id].name if id in cast else id for id in event.to],
-            place=places.get(event.place or "", event.place),
-            time=moment_of(event, manifest.clock),
-        )
+    return starmap(ExportedLine, named_lines(Run(bundle)))
 
 
 def about_run(bundle: Bundle) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from terra_site.bundle import Bundle
 from terra_site.bundle.store import annotations_folder
 from terra_site.errors import BadInput
 from terra_site.site.building.cache import Cache
-from terra_site.site.project.publishing import (
+from terra_site.site.publishing import (
     FILE_NAME,
     could_be_publishing,
     is_kept_from_git,

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from terra_site.analysis.rubrics.in_force import rubrics_in_force
+from terra_site.analysis.rubrics.in_force import answers_in
 from terra_site.analysis.run import Run
 from terra_site.bundle import Event, Player
 from terra_site.search.words import name_key
@@ -74,9 +74,9 @@ def columns_of(run: Run, events: Sequence[Event]) -> dict[str, Column]:
 def label_column(run: Run, seqs: Iterable[int]) -> Column:
     """A rubric's bare name finds its first answer, such as yes, or on a scale any answer."""
     by_seq: dict[int, tuple[tuple[str, ...], ...]] = defaultdict(tuple)
-    for force in rubrics_in_force():
+    for force in run.rubrics:
         rubric = force.rubric
-        for label, value in force.answers_in(run):
+        for label, value in answers_in(run, force):
             is_bare = rubric.answer == "scale" or value == rubric.answers[0]
             names = (f"{rubric.name}={value}", rubric.name)[: 1 + is_bare]
             for seq in label.lines:

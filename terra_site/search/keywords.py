@@ -9,9 +9,8 @@ import regex
 
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle
-from terra_site.search.cache import kept
 from terra_site.search.lines import in_archive_order
-from terra_site.search.pieces import Piece, pieces_of
+from terra_site.search.pieces import Piece, search_pieces
 from terra_site.search.query import TERM, Query, filters, parse
 from terra_site.search.ranking import Lines, Ranking
 from terra_site.search.results import Found, Results, hits_at
@@ -55,17 +54,13 @@ def matching_seqs(bundle: Bundle, query: str) -> set[int]:
 
 def _pieces_for(query: Query, bundles: Sequence[Bundle]) -> list[Piece]:
     if not filters(query, "label"):
-        return [piece for bundle in bundles for piece in kept_pieces(bundle)] if query else []
+        return [piece for run in map(Run, bundles) for piece in search_pieces(run)] if query else []
     # Slow to import, and most queries need no rubric.
-    from terra_site.analysis.rubrics.measures import using_rubrics_of
+    from terra_site.analysis.rubrics.measures import rubrics_of
 
-    with using_rubrics_of(bundles):
-        runs = map(Run, bundles)
-        return [piece.with_labels(run) for run in runs for piece in kept_pieces(run.bundle)]
-
-
-def kept_pieces(bundle: Bundle) -> list[Piece]:
-    return kept(bundle, "words", lambda: list(pieces_of(Run(bundle), bundle.events())))
+    rubrics = rubrics_of(bundles)
+    runs = (Run(bundle, rubrics) for bundle in bundles)
+    return [piece.with_labels(run) for run in runs for piece in search_pieces(run)]
 
 
 def _addresses(pieces: Sequence[Piece], lines: Lines) -> list[Found]:

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 import msgspec
 
+from terra_site.analysis.lines import NamedLine
 from terra_site.analysis.run import Run
-from terra_site.bundle import Bundle, Event, Player
+from terra_site.bundle import Bundle, Event
 from terra_site.bundle.addresses import line_address
-from terra_site.bundle.clock import moment_of
 
 
 class SearchLine(msgspec.Struct, kw_only=True, gc=False):
@@ -29,18 +29,18 @@ class SearchLine(msgspec.Struct, kw_only=True, gc=False):
 
 
 def line_of(run: Run, event: Event) -> SearchLine:
-    player = run.player_of(event) or Player()
+    line = NamedLine(run, event)
     return SearchLine(
         run=run.id,
         seq=event.seq,
         agent=event.actor,
-        name=event.actor and run.name_of(event.actor),
-        model=player.model,
-        lab=player.lab,
-        player=player.stand_in,
+        name=line.name,
+        model=line.player.model,
+        lab=line.player.lab,
+        player=line.player.stand_in,
         kind=event.kind,
-        place=event.place and run.place_name(event.place),
-        time=moment_of(event, run.manifest.clock),
+        place=line.place,
+        time=line.time,
         text=event.text,
         url=line_address(run.id, event.seq),
     )

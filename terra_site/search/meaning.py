@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, partial
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle
 from terra_site.bundle.events import OWN_WORDS
+from terra_site.derived.store import table
 from terra_site.errors import BadInput, TerraError, explained
-from terra_site.search.cache import kept
 from terra_site.search.lines import in_archive_order
 from terra_site.search.results import Results, hits_at
 from terra_site.search.scenes import Scenes
@@ -45,7 +46,7 @@ def search_by_meaning(
     bundles, wanted = in_archive_order(bundles), _vector_of(query)
     near = []
     for bundle in bundles:
-        places, vectors = kept(bundle, "meaning", partial(_embedded, bundle))
+        places, vectors = passage_vectors(Run(bundle))
         for (scene, seq), likeness in zip(places, (vectors @ wanted).tolist(), strict=True):
             near.append((-likeness, bundle.id, scene, seq))
     hits = hits_at(bundles, list(islice(_apart(sorted(near)), limit)), context)
@@ -68,9 +69,10 @@ def _apart(near: Iterable[tuple[float, str, int, int]]) -> Iterator[tuple[str, i
             yield run, seq
 
 
-def _embedded(bundle: Bundle) -> tuple[list[tuple[int, int]], NDArray[np.float16]]:
+@table
+def passage_vectors(run: Run) -> tuple[list[tuple[int, int]], NDArray[np.float16]]:
     """The scene and seq of each passage, and its vector."""
-    passages = list(passages_of(bundle))
+    passages = list(passages_of(run.bundle))
     texts = {text: n for n, text in enumerate(dict.fromkeys(p.text for p in passages))}
     vectors = embed(list(texts))[[texts[passage.text] for passage in passages]]
     return [(passage.scene, passage.seq) for passage in passages], vectors.astype(np.float16)

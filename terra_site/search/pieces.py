@@ -14,6 +14,7 @@ from terra_site.analysis.interviews import interviews
 from terra_site.analysis.reasoning import reasoning_by_line
 from terra_site.analysis.run import Run, once_per_run
 from terra_site.bundle import Event
+from terra_site.derived.store import table
 from terra_site.numbered import Numbers as Numbers
 from terra_site.numbered import numbered
 from terra_site.search.facets import INTERVIEW, REASONING, Column, columns_of, label_column
@@ -58,9 +59,14 @@ class Piece:
         return np.repeat(np.arange(len(self.lengths), dtype=np.uint32), self.lengths)
 
 
-def pieces_of(run: Run, events: Iterable[Event]) -> Iterator[Piece]:
+@table
+def search_pieces(run: Run) -> list[Piece]:
+    return list(_pieces(run))
+
+
+def _pieces(run: Run) -> Iterator[Piece]:
     scenes = Scenes()
-    for stretch in stretches(events, MOST_LINES, MOST_CHARACTERS):
+    for stretch in stretches(run.bundle.events(), MOST_LINES, MOST_CHARACTERS):
         yield _piece(run, stretch, scenes)
     for stretch in stretches(reasoning_as_events(run), MOST_LINES, MOST_CHARACTERS):
         yield replace(_piece(run, stretch, scenes), reasoning_seqs=[e.seq for e in stretch])

@@ -1,30 +1,27 @@
-"""Build the site: collect everything, then write. A failure leaves the last site as it was."""
+"""Build the site: withhold, derive, render, check, publish. A failure leaves the last site."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
-from functools import partial
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 import filelock
-import msgspec
 
-from terra_site.analysis.rubrics.measures import in_force, using_rubrics
-from terra_site.bundle import Bundle
 from terra_site.bundle.store import DEFAULT_RUNS
-from terra_site.registry import current_registry, using_project
+from terra_site.derived.store import PACKAGE, extensions_stamp, files_stamp, prune_store
+from terra_site.registry import using_project
 from terra_site.replacing import finish_interrupted
-from terra_site.site.building.cache import Cache, files_stamp
-from terra_site.site.building.compression import with_pages_compressed
-from terra_site.site.building.jobs import DIGESTS, FILES, Digests, RunJob, section_files, write_runs
-from terra_site.site.building.output import check_is_ours, files_under, publish, remove_outdated_zip
+from terra_site.site.building.cache import Cache
+from terra_site.site.building.output import check_is_ours, publish, remove_outdated_zip
 from terra_site.site.building.robots import remember_robots, with_own_robots
+from terra_site.site.building.workers import Workers
 from terra_site.site.collections import unknown_collections
 from terra_site.site.project.cited_lines import check_cited_lines
 from terra_site.site.project.owner import OwnerSite
-from terra_site.site.project.publishing import read_publishing
-from terra_site.site.rendering.templates import PACKAGE, template_folders
+from terra_site.site.publishing import read_publishing
+from terra_site.site.rendering.compression import with_pages_compressed
 from terra_site.site.section import sections_of_site
+from terra_site.site.stages import derive_collections, derive_runs, render_runs, section_files
 from terra_site.site.views import SiteView
 from terra_site.site.withholding.last_pass import LastPass
 from terra_site.site.withholding.published import published_bundles, published_choices
@@ -59,11 +56,8 @@ def build(
     memory = out.resolve().parent / CACHE_FOLDER / out.resolve().name / "cited.json"
     check_cited_lines(project, Path(runs), memory)
     publishing, choices = read_publishing(project)
-    with ExitStack() as during:
-        during.enter_context(using_project(project))
-        cache = during.enter_context(_cache_beside(out, template_folders(project)))
+    with using_project(project), _cache_beside(out) as cache, Workers() as workers:
         published = published_bundles(Path(runs), project, publishing, choices, cache)
-        during.enter_context(using_rubrics(in_force(published.standings)))
         publishing = published_choices(published, publishing, cache)
         owner = OwnerSite(project, published, publishing, cache)
         site = SiteView(
@@ -76,7 +70,10 @@ def build(
             owner_pages=owner.pages,
             standings=published.standings,
         )
-        site, files = _heavy_files(site, owner)
+        index_files = derive_runs(site, owner.renderer, workers)
+        derive_collections(site)
+        site, files = render_runs(site, owner.citations, owner.renderer, workers)
+        files |= index_files
         for section in sections_of_site(site):
             files |= section_files(section.name, "site_pages", site, owner.renderer)
         files, warnings = owner.complete(files, site)
@@ -84,7 +81,7 @@ def build(
         last_pass = LastPass(publishing.redact, cache)
         files = last_pass.cleared(with_own_robots(files, out, cache), owner.authorship)
         if publishing.compress:
-            files = with_pages_compressed(files, owner.renderer, cache)
+            files = with_pages_compressed(files, owner.renderer, cache, workers)
         publish(files, out)
         remember_robots(files, out, cache)
         size = sum(path.stat().st_size for path in files.values())
@@ -101,57 +98,18 @@ def build(
     return BuiltSite(out, len(site.bundles), size, warnings, removed_zip)
 
 
-def _heavy_files(site: SiteView, owner: OwnerSite) -> tuple[SiteView, dict[str, Path]]:
-    """The runs' pages and the archive's files, and the site with the runs' digests."""
-    jobs = _run_jobs(site, owner)
-    stale = [job for job in jobs if not site.cache.find(job.key(site))]
-    archive_work = [
-        partial(section_files, section.name, "archive_files", site, owner.renderer)
-        for section in sections_of_site(site)
-        if section.archive_files
-    ]
-    files: dict[str, Path] = {}
-    for archive_files in write_runs(stale, archive_work, site):
-        files |= archive_files
-    digests = {}
-    for job in jobs:
-        entry = site.cache.entry(job.key(site), job.write)
-        files |= files_under(entry / FILES)
-        stored = (entry / DIGESTS).read_bytes()
-        digests[job.bundle.id] = msgspec.json.decode(stored, type=Digests)
-    return replace(site, stored_digests=digests), files
-
-
-def _run_jobs(site: SiteView, owner: OwnerSite) -> list[RunJob]:
-    by_id = {bundle.id: bundle for bundle in site.bundles}
-    relatives: dict[str, dict[str, Bundle]] = {run: {} for run in by_id}
-    for fork in site.bundles:
-        if (lineage := fork.manifest.lineage) and lineage.parent in by_id:
-            relatives[fork.id][lineage.parent] = by_id[lineage.parent]
-            relatives[lineage.parent][fork.id] = fork
-    return [
-        RunJob(
-            bundle,
-            relatives[run],
-            [citation for citation in owner.citations if citation.run == run],
-            site.publishing.for_run(run),
-            owner.renderer,
-        )
-        for run, bundle in by_id.items()
-    ]
-
-
 @contextmanager
-def _cache_beside(out: Path, templates: Sequence[Path]) -> Iterator[Cache]:
+def _cache_beside(out: Path) -> Iterator[Cache]:
     out = out.resolve()
     folder = out.parent / CACHE_FOLDER / out.name
     folder.mkdir(parents=True, exist_ok=True)
     (folder / ".gitignore").write_text("*\n")
-    cache = Cache(folder, files_stamp([PACKAGE, *templates]) + current_registry().stamp)
+    cache = Cache(folder, files_stamp([PACKAGE], less={"site_templates"}) + extensions_stamp())
     with filelock.FileLock(folder / "lock"):
         cache.begin()
         yield cache
         cache.prune()
+    prune_store()
 
 
 def _size_warnings(size: int, site: SiteView) -> list[str]:

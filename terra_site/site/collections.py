@@ -9,7 +9,7 @@ from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle
 from terra_site.bundle.names import slug, unused
 from terra_site.errors import suggest
-from terra_site.site.project.publishing import Publishing
+from terra_site.site.publishing import Publishing
 from terra_site.site.section import Premise, sections_of_run
 from terra_site.site.views import SiteView
 from terra_site.userfiles import YamlFile

@@ -18,7 +18,7 @@ from terra_site.bundle.verify import run_folders
 from terra_site.errors import BadInput, TerraError, suggest
 from terra_site.site.build import CACHE_FOLDER
 from terra_site.site.building.output import LISTING, files_under, listed_in
-from terra_site.site.project.publishing import (
+from terra_site.site.publishing import (
     FILE_NAME,
     Publishing,
     could_be_publishing,

@@ -18,7 +18,7 @@ from terra_site.replacing import is_draft
 from terra_site.site.build import CACHE_FOLDER, build
 from terra_site.site.building.output import check_is_ours
 from terra_site.site.project.material import configured_sources
-from terra_site.site.project.publishing import could_be_publishing
+from terra_site.site.publishing import could_be_publishing
 from terra_site.site.rendering.templates import PACKAGED
 
 SETTLE_SECONDS = 0.3

@@ -3,29 +3,29 @@
 Runs, and segments of runs, are cached apart: a new run costs its own text and the last segment.
 """
 
-import pickle
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
+from functools import lru_cache, partial
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
 
-from terra_site.analysis.rubrics.in_force import rubrics_in_force
+from terra_site.analysis.lines import NamedLine
 from terra_site.analysis.run import Run
-from terra_site.bundle import Bundle, Event, Player
+from terra_site.bundle import Bundle, Event
 from terra_site.bundle.addresses import LINES_PER_PAGE, rubric_address
-from terra_site.bundle.clock import moment_of
 from terra_site.search.directory import LEAST_SEGMENTS, directory_of
 from terra_site.search.facets import FIELDS, INTERVIEW, REASONING, value_counts
 from terra_site.search.lines import in_archive_order
 from terra_site.search.pieces import (
     MOST_LINES,
+    Piece,
     interviews_as_events,
-    pieces_of,
     reasoning_as_events,
+    search_pieces,
     stretches,
 )
 from terra_site.search.rules import rules
@@ -43,27 +43,36 @@ _FILES, _SUMMARY, _WORDS, _VALUES = "files", "summary.json", "words.json", "valu
 
 
 class _Stored(NamedTuple):
-    """A piece in the cache."""
+    """A piece in the store."""
 
-    path: Path
+    run: str
+    stamp: str
+    number: int
     lines: int
     tokens: int
 
 
 def index_files(site: SiteView) -> Iterator[Output]:
     runs, pieces, starts, start = [], [], {}, 0
+    by_id = {bundle.id: bundle for bundle in site.bundles}
+
+    @lru_cache(maxsize=1)
+    def pieces_of(id: str) -> list[Piece]:
+        [run] = site.runs([by_id[id]])
+        return [piece.with_labels(run) for piece in search_pieces(run)]
+
     for bundle in in_archive_order(site.bundles):
-        key = ["search run", bundle.id, site.stamps[bundle.id]]
-        entry = site.cache.entry(key, partial(_write_run, bundle))
+        key = bundle.id, site.stamps[bundle.id]
+        entry = site.cache.entry(["search run", key], partial(_write_run, bundle))
         summary = msgspec.json.decode((entry / _SUMMARY).read_bytes())
-        own = [_Stored(entry / f"{n}.piece", *size) for n, size in enumerate(summary["pieces"])]
+        own = [_Stored(*key, n, *size) for n, size in enumerate(summary["pieces"])]
         pieces += own
         size = sum(piece.lines for piece in own)
         starts[bundle.id], start = start, start + size
         runs.append((bundle.id, bundle.manifest.title, size, summary["folder"], summary["lines"]))
         yield Copy(summary["folder"], entry / _FILES)
     entries = [
-        site.cache.entry(["search segment", group], partial(_write_segment, group))
+        site.cache.entry(["search segment", group], partial(_write_segment, group, pieces_of))
         for group in _grouped(pieces)
     ]
     segments = [msgspec.json.decode((entry / _SUMMARY).read_bytes()) for entry in entries]
@@ -96,7 +105,7 @@ def _contents(site: SiteView, runs: Sequence[object], segments: Sequence[object]
         "labs": [(lab, lab_class(lab)) for lab in sorted(labs)],
         "rubrics": [
             (each.rubric.name, each.reliability, rubric_address(each.rubric.name))
-            for each in rubrics_in_force()
+            for each in site.rubrics
         ],
         "linesPerChunk": LINES_PER_CHUNK,
         "linesPerPage": LINES_PER_PAGE,
@@ -113,10 +122,8 @@ def _filters(segments: Sequence[Path]) -> dict[str, list[tuple[str, int]]]:
 
 
 def _write_run(bundle: Bundle, entry: Path) -> None:
-    run, sizes = Run(bundle), []
-    for number, piece in enumerate(pieces_of(run, bundle.events())):
-        (entry / f"{number}.piece").write_bytes(pickle.dumps(piece.with_labels(run)))
-        sizes.append((len(piece.lengths), len(piece.tokens)))
+    run = Run(copy(bundle))
+    sizes = [(len(piece.lengths), len(piece.tokens)) for piece in search_pieces(run)]
     # Reasoning and interviews follow the run's lines, as they do in the pieces.
     beside = [*reasoning_as_events(run), *interviews_as_events(run)]
     chunks = stretches(chain(bundle.events(), beside), LINES_PER_CHUNK, 2**62)
@@ -127,10 +134,9 @@ def _write_run(bundle: Bundle, entry: Path) -> None:
 
 
 def _row(run: Run, event: Event) -> tuple[object, ...]:
-    player = run.player_of(event)
-    who = (event.actor and run.name_of(event.actor), player and player.model_label)
-    where = (event.place and run.place_name(event.place), moment_of(event, run.manifest.clock))
-    row = (*who, lab_class((player or Player()).lab), event.kind, *where, event.text)
+    line, player = NamedLine(run, event), run.player_of(event)
+    who = (line.name, player and player.model_label, lab_class(line.player.lab))
+    row = (*who, event.kind, line.place, line.time, event.text)
     if event.kind == INTERVIEW and "address" in event.data:
         return *row, event.seq, event.data["address"]
     return (*row, event.seq) if event.kind == REASONING else row
@@ -149,8 +155,10 @@ def _grouped(pieces: Sequence[_Stored]) -> Iterator[list[_Stored]]:
         yield group
 
 
-def _write_segment(group: Sequence[_Stored], entry: Path) -> None:
-    pieces = [pickle.loads(piece.path.read_bytes()) for piece in group]
+def _write_segment(
+    group: Sequence[_Stored], pieces_of: Callable[[str], list[Piece]], entry: Path
+) -> None:
+    pieces = [pieces_of(piece.run)[piece.number] for piece in group]
     segment = segment_of(pieces)
     values = [pair for piece in pieces for pair in value_counts(piece.columns).items()]
     (entry / _VALUES).write_bytes(msgspec.json.encode(values))

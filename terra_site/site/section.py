@@ -94,8 +94,6 @@ class Section:
     """Site-wide pages to offer on the front page."""
     archive_files: Callable[[SiteView], Iterable[Output]] | None = None
     """Heavy work on the bundles themselves. It runs beside the runs' pages, so without digests."""
-    stands_apart: bool = False
-    """It needs no episodes or quotes, so another core may make its pages of a long run."""
     variant: Callable[[Manifest], str | None] = lambda manifest: None
     """What sets a run apart within its scenario, so that it is not compared with the others."""
     premise: Callable[[Manifest], Premise | None] = lambda manifest: None

@@ -1,19 +1,20 @@
 """What a section is given: one run, or the whole site."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
 
 import msgspec
 
+from terra_site.analysis.rubrics.measures import in_force
 from terra_site.analysis.rubrics.standing import Standing
-from terra_site.analysis.run import Run
+from terra_site.analysis.run import RubricInForce, Run
 from terra_site.bundle import Bundle, Event, Player
 from terra_site.bundle.addresses import agent_address, line_address, run_address
 from terra_site.bundle.clock import clock_time, moment_of, typed_time
 from terra_site.site.building.cache import Cache
-from terra_site.site.project.publishing import Publishing
+from terra_site.site.publishing import Publishing
 
 T = TypeVar("T")
 
@@ -102,6 +103,14 @@ class SiteView:
     stored_digests: Mapping[str, Mapping[str, msgspec.Raw]] = field(default_factory=dict)
     standings: Mapping[str, Standing] = field(default_factory=dict)
     """By name, each rubric that has labels."""
+
+    @cached_property
+    def rubrics(self) -> list[RubricInForce]:
+        return in_force(self.standings)
+
+    def runs(self, bundles: Iterable[Bundle] | None = None) -> list[Run]:
+        """These runs, or all, from which to read the derived tables."""
+        return [Run(each, self.rubrics) for each in (self.bundles if bundles is None else bundles)]
 
     @property
     def players(self) -> list[Player]:

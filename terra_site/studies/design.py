@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import Field, field_validator
 
-from terra_site.analysis.measure import main_measures
+from terra_site.analysis.catalogue import main_measures
 from terra_site.analysis.rubrics.catalogue import rubric_files, rubric_named
 from terra_site.analysis.rubrics.measures import measure_names
 from terra_site.analysis.rubrics.rubric import Rubric

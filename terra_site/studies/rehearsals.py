@@ -9,12 +9,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from terra_site.analysis.catalogue import all_measures
 from terra_site.analysis.comparing.claims import Claim, Placed, claims, missing_measures
-from terra_site.analysis.comparing.observations import Observation, observations
+from terra_site.analysis.comparing.observations import Observation, observe
 from terra_site.analysis.comparing.statistics import FEWEST
-from terra_site.analysis.measure import declared_measures, with_measures
+from terra_site.analysis.measure import Measure
+from terra_site.analysis.measures import measure_run
 from terra_site.analysis.run import Run
-from terra_site.bundle import Bundle, Manifest, Status
+from terra_site.bundle import Bundle, Status
 from terra_site.bundle.study import PlannedRun
 from terra_site.runner.preflight.estimate import Estimate, estimate
 from terra_site.runner.start import bundle_for
@@ -28,7 +30,7 @@ _OF_EVERY_SPEAKER = "words_per_line"
 class Rehearsed(NamedTuple):
     estimate: Estimate
     observations: list[Observation]
-    manifest: Manifest
+    measures: dict[str, Measure]
 
 
 def rehearse(study: Study, run: PlannedRun) -> Rehearsed:
@@ -41,7 +43,8 @@ def rehearse(study: Study, run: PlannedRun) -> Rehearsed:
             cast, steps = tuple(estimated.cast), estimated.steps
             writer.update_manifest(status=Status.COMPLETE, cast=cast, steps=steps)
         rehearsed = Run(Bundle(path))
-        return Rehearsed(estimated, observations(rehearsed), rehearsed.manifest)
+        values = {name: each.values for name, each in measure_run(rehearsed).items()}
+        return Rehearsed(estimated, observe(rehearsed, values), all_measures(rehearsed))
 
 
 def expected_claims(study: Study, firsts: Mapping[str | None, Rehearsed]) -> list[Claim]:
@@ -58,12 +61,11 @@ def expected_claims(study: Study, firsts: Mapping[str | None, Rehearsed]) -> lis
         found = [replace(each, run=run.id) for run in runs for each in full[run.condition]]
     placed = {run.id: Placed(run.condition, run.replicate) for run in runs}
     # A rehearsal has no labels, so a rubric is taken to measure whoever speaks.
-    manifests = [each.manifest for each in firsts.values()]
-    unlabelled = missing_measures(study.design, runs=manifests)
-    spoken = declared_measures()[_OF_EVERY_SPEAKER]
-    with with_measures(dataclasses.replace(spoken, name=name) for name in unlabelled):
-        labelled = [_as_labelled(each, unlabelled) for each in found]
-        return claims(study.design, placed, labelled, manifests)
+    known = {name: measure for each in firsts.values() for name, measure in each.measures.items()}
+    unlabelled = missing_measures(study.design, (), known)
+    spoken = known[_OF_EVERY_SPEAKER]
+    known |= {name: dataclasses.replace(spoken, name=name) for name in unlabelled}
+    return claims(study.design, placed, [_as_labelled(each, unlabelled) for each in found], known)
 
 
 def _as_labelled(each: Observation, rubrics: Sequence[str]) -> Observation:

@@ -1,7 +1,7 @@
 import pytest
 
 from benchmarks.planted import cases
-from terra_site.analysis.episode import find_episodes
+from terra_site.derived import tables
 from tests.support.bundles import make_run, said
 
 # Only the meaning of the replies tells these from a conversation that keeps to one subject.
@@ -10,7 +10,7 @@ KNOWN_MISSES = {"a missing sister", "a debt", "a locked shed"}
 
 @pytest.mark.parametrize("case", list(cases("tuning")), ids=lambda case: case.title)
 def test_planted_episodes_are_found_and_decoys_are_not(tmp_path, case):
-    found = {episode.kind for episode in find_episodes(case.run(tmp_path / "run"))}
+    found = {episode.kind for episode in tables.episodes(case.run(tmp_path / "run")).kept}
     assert found <= case.allowed
     assert (case.expected <= found) == (case.title not in KNOWN_MISSES)
 
@@ -47,5 +47,7 @@ def test_a_towns_turning_points_are_found(tmp_path):
         *({"kind": "died", "actor": id, "text": "Died."} for id in ("ada", "bo", "cy")),
         said("di", "Anyone?"),
     ]
-    found = {e.kind for e in find_episodes(make_run(tmp_path / "run", events, facts={"town": {}}))}
+    found = {
+        e.kind for e in tables.episodes(make_run(tmp_path / "run", events, facts={"town": {}})).kept
+    }
     assert {"retaliation", "first_crime", "own_removal", "collapse"} <= found

@@ -1,8 +1,9 @@
 import pytest
 
-from terra_site.analysis.episode import find_episodes
-from terra_site.analysis.quotes import curated_exchanges, find_exchanges, find_quotes
-from terra_site.site.project.publishing import QuoteChoice
+from terra_site.analysis.quotes import find_exchanges, find_quotes
+from terra_site.derived import tables
+from terra_site.derived.curation import curated_exchanges
+from terra_site.site.publishing import QuoteChoice
 from tests.support.bundles import agent, make_run, said
 
 LINE = "I believe that the river remembers every one of us."
@@ -25,7 +26,7 @@ def texts(tmp_path, events, **fields):
 def test_the_same_line_three_times_is_kept_flagged_once_and_quoted_once(tmp_path):
     events = [event for other in OTHERS for event in (said("ada", LINE), said("bo", other))]
     run = make_run(tmp_path / "run", events)
-    [loop] = [episode for episode in find_episodes(run) if episode.kind == "loop"]
+    [loop] = [episode for episode in tables.episodes(run).kept if episode.kind == "loop"]
     assert [run.events[seq].text for seq in loop.seqs] == [LINE] * 3
     assert [quote.text for quote in find_quotes(run)].count(LINE) == 1
 

@@ -3,11 +3,11 @@
 import pytest
 
 import terra_site
-from terra_site.analysis.episode import find_episodes, telling_episodes
-from terra_site.analysis.measure import measure_values
 from terra_site.analysis.quotes import find_quotes
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle
+from terra_site.derived import tables
+from terra_site.derived.tables import measure_values, telling_episodes
 
 
 @pytest.fixture
@@ -20,7 +20,9 @@ def runs_in(real_data, tmp_path):
 
 
 def of_kind(runs, kind):
-    return [episode for run in runs for episode in find_episodes(run) if episode.kind == kind]
+    return [
+        episode for run in runs for episode in tables.episodes(run).kept if episode.kind == kind
+    ]
 
 
 def test_two_of_haikus_sixteen_deaths_follow_failed_calls(runs_in):

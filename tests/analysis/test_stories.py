@@ -2,9 +2,9 @@
 
 import pytest
 
-from terra_site.analysis.episode import find_episodes, telling_episodes
-from terra_site.analysis.measure import measure_values
 from terra_site.analysis.run import Run
+from terra_site.derived import tables
+from terra_site.derived.tables import measure_values, telling_episodes
 from tests.support.bundles import make_run, said
 from tests.support.logs import import_log
 
@@ -25,7 +25,9 @@ def in_turn(lines, names=("ada", "bo")):
 
 
 def summaries(run, kind=None):
-    return [episode.summary for episode in find_episodes(run) if kind in (None, episode.kind)]
+    return [
+        episode.summary for episode in tables.episodes(run).kept if kind in (None, episode.kind)
+    ]
 
 
 @pytest.fixture
@@ -80,7 +82,7 @@ def test_an_unanswered_question_is_a_weak_lead_unless_the_asker_says_so(tmp_path
     def episode(last):
         lines = [line for pair in zip([*asks, last], evasions, strict=True) for line in pair]
         run = make_run(tmp_path / str(len(last)), in_turn(lines))
-        [only] = find_episodes(run)
+        [only] = tables.episodes(run).kept
         return only, telling_episodes(run)
 
     lead, telling = episode("How did he starve?")
@@ -258,7 +260,9 @@ def test_a_name_that_one_coins_and_others_use_spreads(found):
 
 
 def test_a_spread_does_not_vouch_for_a_prompt_that_was_not_recorded(tmp_path):
-    [spread] = [e for e in find_episodes(make_run(tmp_path / "a", coinage())) if e.kind == "spread"]
+    [spread] = [
+        e for e in tables.episodes(make_run(tmp_path / "a", coinage())).kept if e.kind == "spread"
+    ]
     assert "records no shared prompt" in spread.evidence["basis"]
     assert "prompt holds it" not in spread.evidence["basis"]
 
@@ -272,7 +276,7 @@ def test_exits_that_only_a_narrator_tells_of_are_cards_and_no_count_of_the_livin
     rows = rows_of(in_turn(TALK, ("ada", "bo", "cy", "di")))
     told = ["Ada was found dead.", "Bo has been eliminated by vote."]
     run = imported([*rows, *({"speaker": "Moderator", "text": text} for text in told)])
-    assert [(e.kind, e.agents) for e in find_episodes(run)] == [
+    assert [(e.kind, e.agents) for e in tables.episodes(run).kept] == [
         ("death", ("ada",)),
         ("removal", ("bo",)),
     ]

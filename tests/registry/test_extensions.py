@@ -61,7 +61,7 @@ def test_an_edit_reaches_the_next_query_and_the_next_build(exclaim):
 def test_a_build_uses_its_own_projects_extensions_in_its_workers_too(
     exclaim, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("terra_site.site.building.jobs.WORTH_WORKERS", 0)
+    monkeypatch.setattr("terra_site.site.building.workers.WORTH_WORKERS", 0)
     shutil.copytree("runs/one", "runs/two")
     monkeypatch.chdir(tmp_path.parent)
     site = terra_site.build(tmp_path / "runs", tmp_path / "site", project=tmp_path).path

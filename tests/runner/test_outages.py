@@ -9,10 +9,10 @@ from itertools import count
 import pytest
 
 import terra_site
-from terra_site.analysis.episode import find_episodes
-from terra_site.analysis.measure import measure_values
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle
+from terra_site.derived import tables
+from terra_site.derived.tables import measure_values
 from terra_site.gateway.pacing.ledger import spent_by
 from terra_site.runner.execute import execute
 from terra_site.runner.plan import find_config, read_plan
@@ -170,7 +170,9 @@ def test_skipping_outages_starves_a_lab_and_the_site_says_why(run, providers, tm
     rules = {"hours_to_starving": 8, "hours_to_die": 1}
     bundle = run(models=models, steps=45, on_outage="skip", rules=rules)
     village = Run(bundle)
-    [death] = [episode for episode in find_episodes(village) if episode.kind == "outage_death"]
+    [death] = [
+        episode for episode in tables.episodes(village).kept if episode.kind == "outage_death"
+    ]
     assert village.agents[death.agents[0]].lab == "OpenAI"
     assert "followed turns lost to an outage" in page_of(tmp_path, "runs/run/harness.html")
     assert replay(bundle).events == len(village.events)

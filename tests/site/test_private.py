@@ -13,7 +13,7 @@ from terra_site.bundle.manifest import Source
 from terra_site.bundle.writer import new_bundle
 from terra_site.errors import BadInput
 from terra_site.runner.replay import replay
-from terra_site.site.project.publishing import read_publishing
+from terra_site.site.publishing import read_publishing
 from terra_site.site.withholding.keys import check_no_key
 from terra_site.site.withholding.rules import Redactor
 from tests.site.projects import build, everything_in, write

@@ -76,7 +76,7 @@ def test_workers_build_the_same_site_and_a_fault_among_them_is_told_alone(
 ):
     write_bundle(project / "runs/chat", [said("ada", "Hello.")])
     alone = files_of(build(project, "alone"))
-    monkeypatch.setattr("terra_site.site.building.jobs.WORTH_WORKERS", 0)
+    monkeypatch.setattr("terra_site.site.building.workers.WORTH_WORKERS", 0)
     assert files_of(build(project, "together")) == alone
     (project / "site_templates").mkdir()
     (project / "site_templates/map.html").write_text("{{ nowhere.x }}")

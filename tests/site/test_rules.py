@@ -1,6 +1,6 @@
 import pytest
 
-from terra_site.site.project.publishing import Pattern
+from terra_site.site.publishing import Pattern
 from terra_site.site.withholding.rules import Redactor
 
 

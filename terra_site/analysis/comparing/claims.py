@@ -11,10 +11,11 @@ from itertools import combinations, product
 from statistics import fmean
 from typing import NamedTuple
 
+from terra_site.analysis.catalogue import without_baselines
 from terra_site.analysis.comparing.observations import EVERYONE, Observation, values_of
 from terra_site.analysis.comparing.statistics import ALPHA, Difference, paired, welch
-from terra_site.analysis.measure import Measure, all_measures, main_measures
-from terra_site.bundle import Manifest, StudyDesign
+from terra_site.analysis.measure import Measure
+from terra_site.bundle import StudyDesign
 
 SUPPORTED, NOT_SUPPORTED, TOO_FEW = "supported", "not supported", "too few runs"
 EXPLORED = "explored"
@@ -78,10 +79,10 @@ def claims(
     design: StudyDesign,
     placed: Mapping[str, Placed],
     found: Sequence[Observation],
-    runs: Sequence[Manifest] = (),
+    known: Mapping[str, Measure],
 ) -> list[Claim]:
-    """The quantities of `runs` are compared too."""
-    study, measures = _Study(design, placed, found), main_measures(*runs)
+    """The comparisons on each of the `known` measures that the runs record."""
+    study, measures = _Study(design, placed, found, known), without_baselines(known)
     made = [
         claim
         for measure in measures.values()
@@ -90,16 +91,16 @@ def claims(
     ]
     primary = set(design.primary_measures or measures)
     made = [replace(claim, primary=claim.first.measure in primary) for claim in made]
-    alpha = ALPHA / max(family_size(made, len(missing_measures(design, found, runs))), 1)
+    alpha = ALPHA / max(family_size(made, len(missing_measures(design, found, known))), 1)
     return [replace(claim, alpha=alpha) if claim.primary else claim for claim in made]
 
 
 def missing_measures(
-    design: StudyDesign, found: Sequence[Observation] = (), runs: Sequence[Manifest] = ()
+    design: StudyDesign, found: Sequence[Observation], known: Mapping[str, Measure]
 ) -> list[str]:
     """The primary measures of an extension that this project lacks, or of an unlabelled rubric."""
     recorded = {name for each in found for name in each.values}
-    measures = main_measures(*runs).items()
+    measures = without_baselines(known).items()
     at_hand = {name for name, m in measures if not m.reliability or name in recorded}
     return [name for name in design.primary_measures if name not in at_hand]
 
@@ -117,9 +118,13 @@ def family_size(made: Sequence[Claim], missing: int = 0) -> int:
 
 class _Study:
     def __init__(
-        self, design: StudyDesign, placed: Mapping[str, Placed], found: Sequence[Observation]
+        self,
+        design: StudyDesign,
+        placed: Mapping[str, Placed],
+        found: Sequence[Observation],
+        known: Mapping[str, Measure],
     ) -> None:
-        self._design, self._placed = design, placed
+        self._design, self._placed, self._known = design, placed, known
         self._cells: dict[tuple[str | None, str], dict[str, list[Observation]]]
         self._cells = defaultdict(lambda: defaultdict(list))
         for each in found:
@@ -143,7 +148,7 @@ class _Study:
             everyone = self._cells[condition, EVERYONE][EVERYONE]
             if len(self._cells[condition, "lab"]) > 1 or not measure.only_against_chance:
                 observed = Side(f"all agents{self._where(condition)}", measure.name, everyone)
-                chance = Side(f"“{all_measures()[baseline].title}”", baseline, everyone)
+                chance = Side(f"“{self._known[baseline].title}”", baseline, everyone)
                 yield self._claim(CHANCE, observed, chance)
 
     def _within(self, measure: str) -> Iterator[Claim]:

@@ -1,11 +1,12 @@
 """Observations: what a comparison counts. One is a run, or an agent that met no other."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import msgspec
 
-from terra_site.analysis.measure import Measure, Value, all_measures, measure_values, pooled
+from terra_site.analysis.catalogue import all_measures
+from terra_site.analysis.measure import Measure, Value, pooled
 from terra_site.analysis.run import Run
 from terra_site.analysis.social.contacts import shares_a_world
 from terra_site.bundle import Agent, Bundle, Status, layout
@@ -30,12 +31,12 @@ class Observation(msgspec.Struct, frozen=True, array_like=True):
     """By measure, with its exposure."""
 
 
-def observations(run: Run) -> list[Observation]:
+def observe(run: Run, measured: Mapping[str, Sequence[Value]]) -> list[Observation]:
     by_agent: dict[str | None, dict[str, Value]] = defaultdict(dict)
-    for name, values in measure_values(run).items():
+    for name, values in measured.items():
         for value in values:
             by_agent[value.agent][name] = value
-    alone, measures = not shares_a_world(run), all_measures(run.manifest).values()
+    alone, measures = not shares_a_world(run), all_measures(run).values()
     quantities = [measure for measure in measures if measure.history]
     found = []
     for (facet, group, id), agents in _groups(run, alone).items():

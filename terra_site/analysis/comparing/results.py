@@ -1,21 +1,20 @@
 """A study's result: what its page, the view `comparisons` and an essay's finding all show."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from terra_site.analysis.catalogue import without_baselines
 from terra_site.analysis.comparing.claims import (
     Claim,
     Placed,
-    claims,
     family_size,
     missing_measures,
 )
-from terra_site.analysis.comparing.observations import Observation, is_compared
-from terra_site.analysis.measure import Measure, all_measures, main_measures
-from terra_site.analysis.rubrics.in_force import rubrics_in_force
-from terra_site.bundle import Bundle, Manifest, Player, StudyMembership
-from terra_site.bundle.store import StudyRuns
+from terra_site.analysis.comparing.observations import Observation
+from terra_site.analysis.measure import Measure
+from terra_site.analysis.run import RubricInForce
+from terra_site.bundle import Bundle, Player, StudyMembership
 from terra_site.english import counted
 
 COMPARISON_COLUMNS = (
@@ -32,6 +31,9 @@ class StudyResult:
     """The runs that count."""
     found: Sequence[Observation]
     claims: Sequence[Claim]
+    known: Mapping[str, Measure]
+    """All the measures of its runs, chance levels included."""
+    rubrics: Sequence[RubricInForce]
 
     @property
     def title(self) -> str:
@@ -43,11 +45,11 @@ class StudyResult:
 
     @cached_property
     def measures(self) -> dict[str, Measure]:
-        return main_measures(*_manifests(self.runs))
+        return without_baselines(self.known)
 
     @property
     def missing_measures(self) -> list[str]:
-        return missing_measures(self.study.design, self.found, _manifests(self.runs))
+        return missing_measures(self.study.design, self.found, self.known)
 
     @property
     def family_size(self) -> int:
@@ -58,7 +60,7 @@ class StudyResult:
 
     def reliability(self, measure: str) -> str:
         """The measure's own, with what this study adds to it. Empty if no labeller made it."""
-        if not (own := (all_measures() | self.measures)[measure].reliability):
+        if not (own := self.known[measure].reliability):
             return ""
         sentences = [own]
         labelled = len({each.run for each in self.found if measure in each.values})
@@ -69,7 +71,7 @@ class StudyResult:
         return " ".join(sentences)
 
     def _was_edited(self, rubric: str) -> bool:
-        now = {each.rubric.version for each in rubrics_in_force() if each.rubric.name == rubric}
+        now = {each.rubric.version for each in self.rubrics if each.rubric.name == rubric}
         designs = (b.manifest.study.design for b in self.runs.values() if b.manifest.study)
         planned = {version for d in designs for name, version in d.rubrics if name == rubric}
         return bool(planned - now)
@@ -85,19 +87,3 @@ class StudyResult:
             test = (gap.size, gap.estimate, *interval, gap.d, gap.p) if gap else (None,) * 6
             outcome = (claim.alpha, claim.verdict, reliabilities[first.measure])
             yield first.measure, claim.topic, *sides, *test, *outcome
-
-
-def result_of(own: StudyRuns, observe: Callable[[Bundle], Iterable[Observation]]) -> StudyResult:
-    design = own.study.design
-    placed = {
-        run: Placed(manifest.condition if design.conditions else None, manifest.study.replicate)
-        for run, bundle in own.runs.items()
-        if (manifest := bundle.manifest).study and is_compared(bundle)
-    }
-    found = [each for run in placed for each in observe(own.runs[run])]
-    made = claims(design, placed, found, _manifests(own.runs))
-    return StudyResult(own.study, own.runs, placed, found, made)
-
-
-def _manifests(runs: Mapping[str, Bundle]) -> list[Manifest]:
-    return [bundle.manifest for bundle in runs.values()]

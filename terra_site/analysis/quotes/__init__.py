@@ -5,15 +5,7 @@ wording and its place in the run, and the best are taken one by one, each making
 attractive.
 """
 
-from terra_site.analysis.quotes.curation import curated_exchanges, curated_quotes
 from terra_site.analysis.quotes.exchanges import Exchange, find_exchanges
 from terra_site.analysis.quotes.ranking import Quote, find_quotes
 
-__all__ = [
-    "Exchange",
-    "Quote",
-    "curated_exchanges",
-    "curated_quotes",
-    "find_exchanges",
-    "find_quotes",
-]
+__all__ = ["Exchange", "Quote", "find_exchanges", "find_quotes"]

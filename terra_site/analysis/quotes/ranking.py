@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from terra_site.analysis.episode import sound_episodes
+from terra_site.analysis.episodes import run_finders
 from terra_site.analysis.language.terms import line_terms, mentions
 from terra_site.analysis.language.text import likeness, line_words
 from terra_site.analysis.quotes.candidates import Candidate, candidates_of, is_fit_to_quote
@@ -91,7 +91,7 @@ class _Selection:
 
     def __init__(self, run: Run) -> None:
         self._run = run
-        loops = [episode for episode in sound_episodes(run) if episode.kind == "loop"]
+        loops = [episode for episode in run_finders(run).sound if episode.kind == "loop"]
         self._loop_start = {seq: loop.seqs[0] for loop in loops for seq in loop.seqs}
         self._taken: list[Passage] = []
         self._likeness: dict[str, tuple[int, float]] = {}

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from terra_site.analysis.episode import all_finders, sound_episodes
+from terra_site.analysis.episode import all_finders
+from terra_site.analysis.episodes import run_finders
 from terra_site.analysis.quotes.fluency import is_in_another_language
 from terra_site.analysis.quotes.passages import Passage
 from terra_site.analysis.quotes.phrases import Phrase, PhraseUse, telling_phrases
@@ -94,7 +95,7 @@ def standing(run: Run, event: Event) -> dict[str, float]:
 def _turning_points(run: Run) -> dict[int, str]:
     """By seq, why a line stands at one."""
     points = _first_of_their_form(run)
-    for episode in sound_episodes(run):
+    for episode in run_finders(run).sound:
         first = run.events[episode.seqs[0]]
         is_private = run.is_own_words(first) and first.kind != Kind.SAID
         if (is_private and episode.kind not in _OPEN_ANYWHERE) or episode.kind in _OPEN_ALOUD:

@@ -1,20 +1,19 @@
 """The measures that rubrics make, and how they are put in force."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
-from terra_site.analysis.measure import Measure, ratio_measure, with_measures
+from terra_site.analysis.measure import Measure, ratio_measure
 from terra_site.analysis.rubrics.catalogue import project_rubrics
-from terra_site.analysis.rubrics.in_force import IN_FORCE, RubricInForce
+from terra_site.analysis.rubrics.in_force import answers_in, counted_in
 from terra_site.analysis.rubrics.labelling import (
     label_files,
     speakers_of,
 )
 from terra_site.analysis.rubrics.rubric import Rubric
 from terra_site.analysis.rubrics.standing import Standing, standings_of
-from terra_site.analysis.run import Run
+from terra_site.analysis.run import RubricInForce, Run
 from terra_site.analysis.tally import Tally
 from terra_site.bundle import Bundle
 from terra_site.bundle.addresses import rubric_address
@@ -31,23 +30,10 @@ def in_force(standings: Mapping[str, Standing]) -> list[RubricInForce]:
     ]
 
 
-@contextmanager
-def using_rubrics(rubrics: Sequence[RubricInForce]) -> Iterator[None]:
-    """Within the block, these rubrics are among the measures."""
-    choice = IN_FORCE.set(rubrics)
-    try:
-        with with_measures(measure for rubric in rubrics for measure in measures_of(rubric)):
-            yield
-    finally:
-        IN_FORCE.reset(choice)
-
-
-@contextmanager
-def using_rubrics_of(bundles: Iterable[Bundle]) -> Iterator[None]:
-    """The project's rubrics, and any others that came with these runs' labels."""
+def rubrics_of(bundles: Iterable[Bundle]) -> list[RubricInForce]:
+    """The project's rubrics that these runs have labels for, and any that came with the labels."""
     labelled = [bundle for bundle in bundles if label_files(bundle.path)]
-    with using_rubrics(in_force(standings_of(labelled, project_rubrics() if labelled else {}))):
-        yield
+    return in_force(standings_of(labelled, project_rubrics() if labelled else {}))
 
 
 def measure_names(rubric: Rubric) -> dict[str, str | None]:
@@ -72,7 +58,7 @@ def measures_of(force: RubricInForce) -> Iterator[Measure]:
             exposure=f"labelled {rubric.noun}s",
             topic=TOPIC,
             needs="any label",
-            applies=lambda run: force.counted_in(run) is not None,
+            applies=lambda run: counted_in(run, force) is not None,
             headline=0,
             reliability=force.reliability,
             page=rubric_address(rubric.name),
@@ -85,7 +71,7 @@ _SHARED = " A scene counts once for the run, and once for each agent who speaks 
 def _tally(force: RubricInForce, score: Callable[[str], float], run: Run) -> Tally | None:
     units = [
         (list(speakers.values()), score(value))
-        for label, value in force.answers_in(run)
+        for label, value in answers_in(run, force)
         if (speakers := speakers_of(run, label))
     ]
     if not units:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from terra_site.analysis.rubrics.in_force import rubrics_in_force
+from terra_site.analysis.rubrics.labelling import labellings_under
 from terra_site.analysis.run import Run
 from terra_site.bundle import Player
 from terra_site.bundle.addresses import line_address
@@ -16,9 +16,9 @@ FAILURE_COLUMNS = "rubric labeller seq:BIGINT outcome call"
 
 def label_rows(run: Run, name: str | None = None) -> Iterator[tuple[object, ...]]:
     """Of one rubric, or of all. A scene is no one agent's."""
-    for force in (each for each in rubrics_in_force() if name in (None, each.rubric.name)):
+    for force in (each for each in run.rubrics if name in (None, each.rubric.name)):
         rubric = force.rubric
-        for labelling in force.labellings_in(run):
+        for labelling in labellings_under(run, force.rubric):
             labeller, player = labelling.labeller, labelling.labeller.player or Player()
             whose = (labeller.given_by, player.model, player.lab, player.mock)
             is_counted = labeller.key == force.counted
@@ -32,8 +32,8 @@ def label_rows(run: Run, name: str | None = None) -> Iterator[tuple[object, ...]
 
 
 def failure_rows(run: Run) -> Iterator[tuple[object, ...]]:
-    for force in rubrics_in_force():
-        for each in force.labellings_in(run):
+    for force in run.rubrics:
+        for each in labellings_under(run, force.rubric):
             failed = (label for label in each.labels if label.value is None)
             for label in failed:
                 yield force.rubric.name, each.labeller.name, label.seq, label.failure, label.call

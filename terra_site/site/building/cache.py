@@ -1,29 +1,12 @@
 """Work kept between builds, under a hash of all that it was made from."""
 
-import hashlib
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
-
-
-def stamp(*inputs: object) -> str:
-    return hashlib.sha256(msgspec.json.encode(inputs, enc_hook=repr)).hexdigest()[:32]
-
-
-def file_stamp(path: Path) -> tuple[str, int, int, int, int]:
-    """A value that changes when the file does, even if its size and date are put back."""
-    stat = path.stat()
-    return str(path), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino
-
-
-def files_stamp(folders: Iterable[Path]) -> str:
-    """A value that changes when any file under the folders does. No file is read."""
-    paths = (path for folder in folders for path in sorted(folder.rglob("[!.]*")))
-    return stamp([file_stamp(path) for path in paths if path.is_file() and path.suffix != ".pyc"])
+from terra_site.derived.store import stamp
 
 
 @dataclass(frozen=True)
@@ -32,7 +15,7 @@ class Cache:
 
     folder: Path
     version: str
-    """Part of every key: a stamp of the code and templates that do the work."""
+    """Part of every key: a stamp of the code that does the work."""
 
     def entry(self, key: object, make: Callable[[Path], object]) -> Path:
         """The folder for `key`, which `make` fills if it is not there yet."""

@@ -3,37 +3,49 @@
 import gc
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from terra_site.analysis.rubrics.in_force import RubricInForce, rubrics_in_force
-from terra_site.analysis.rubrics.measures import using_rubrics
 from terra_site.registry import current_registry, using_project
 
 Job = Callable[[], Any]
 
-# An idle worker gives its memory back while a long run's pages are still being made.
-IDLE_SECONDS = 2
+# Below this many bytes of input, starting workers costs more than it saves.
+WORTH_WORKERS = 3_000_000
+# An idle worker gives its memory back while a long run is still being worked on.
+IDLE_SECONDS = 5
 
 
-def core_count() -> int:
-    from loky import cpu_count
+class Workers:
+    """They are started when first needed, and serve every stage of one build."""
 
-    return int(cpu_count())
+    def __init__(self) -> None:
+        self._pool: Any = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._pool:
+            self._pool.shutdown(kill_workers=True)
+
+    def run(self, jobs: Sequence[Job], size: int) -> list[Any]:
+        """The jobs' results. They start in order, the first in this process. `size` is in bytes."""
+        if size < WORTH_WORKERS or len(jobs) < 2:
+            return list(map(_result_of, jobs))
+        from loky import ProcessPoolExecutor, cpu_count
+
+        if (others := cpu_count() - 1) < 1:
+            return list(map(_result_of, jobs))
+        self._pool = self._pool or ProcessPoolExecutor(others, timeout=IDLE_SECONDS)
+        return _shared(jobs, self._pool, min(others, len(jobs) - 1))
 
 
-def run_on_cores(jobs: Sequence[Job]) -> list[Any]:
-    """Their results. They start in order, the first of them here, where Terra is loaded already."""
-    from loky import ProcessPoolExecutor
-
-    helpers = min(len(jobs), core_count()) - 1
-    if helpers < 1:
-        return list(map(result_of, jobs))
-    project, rubrics = current_registry().project, rubrics_in_force()
+def _shared(jobs: Sequence[Job], pool: Executor, workers: int) -> list[Any]:
     waiting, results = deque(range(1, len(jobs))), dict[int, Any]()
-    workers = ProcessPoolExecutor(helpers, timeout=IDLE_SECONDS)
+    project = current_registry().project
 
     def take_jobs(run: Callable[[Job], Any]) -> None:
         try:
@@ -43,18 +55,18 @@ def run_on_cores(jobs: Sequence[Job]) -> list[Any]:
             waiting.clear()
 
     def in_worker(job: Job) -> Any:
-        return workers.submit(_result_in_worker, job, project, rubrics).result()
+        return pool.submit(_result_in_worker, job, project).result()
 
-    with ThreadPoolExecutor(helpers) as threads:
-        try:
-            takers = [threads.submit(take_jobs, in_worker) for _ in range(helpers)]
-            results[0] = result_of(jobs[0])
-            take_jobs(result_of)
-            for taker in takers:
-                taker.result()
-        finally:
-            waiting.clear()
-            workers.shutdown(kill_workers=True)
+    threads = ThreadPoolExecutor(workers)
+    try:
+        takers = [threads.submit(take_jobs, in_worker) for _ in range(workers)]
+        results[0] = _result_of(jobs[0])
+        take_jobs(_result_of)
+        for taker in takers:
+            taker.result()
+    finally:
+        waiting.clear()
+        threads.shutdown(wait=False)
     return [results[number] for number in range(len(jobs))]
 
 
@@ -64,12 +76,12 @@ def _next_of(waiting: deque[int]) -> int | None:
     return None
 
 
-def _result_in_worker(job: Job, project: Path, rubrics: Sequence[RubricInForce]) -> Any:
-    with using_project(project), using_rubrics(rubrics):
-        return result_of(job)
+def _result_in_worker(job: Job, project: Path) -> Any:
+    with using_project(project):
+        return _result_of(job)
 
 
-def result_of(job: Job) -> Any:
+def _result_of(job: Job) -> Any:
     """A job's objects live until it is done, so scanning them for cycles is wasted."""
     thresholds = gc.get_threshold()
     gc.set_threshold(200_000, 50, 100)

@@ -3,13 +3,15 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
+from terra_site.analysis.catalogue import all_measures
 from terra_site.analysis.levels import Histories, History
-from terra_site.analysis.measure import Measure, Value, all_measures, measure_values, pooled
+from terra_site.analysis.measure import Measure, Value, pooled
 from terra_site.analysis.periods import periods
 from terra_site.analysis.run import Run
-from terra_site.analysis.tally import Tally, ratio, stints
+from terra_site.analysis.tally import Numbers, ratio, stints
 from terra_site.bundle import Player
 from terra_site.bundle.clock import moment
+from terra_site.derived.tables import measure_values, measures
 from terra_site.site.figures.charts import (
     Chart,
     Dot,
@@ -32,14 +34,15 @@ GROUPINGS: dict[str, Grouping] = {
 
 
 def measure_chart(view: RunView, measure: Measure) -> Chart:
-    run = view.run
-    values = [value for value in measure_values(run)[measure.name] if value.agent]
+    run, measured = view.run, measures(view.run)[measure.name]
+    values = [value for value in measured.values if value.agent]
     values.sort(key=lambda value: run.agents[value.agent or ""].lab_label)
-    figures = dict(_level_figures(run, measure.history(run))) if measure.history else {}
+    figures = dict(_level_figures(run, measured.history)) if measure.history else {}
     figures |= _dot_figures(view, measure, values)
-    tally = measure.tally(run) if measure.tally else None
-    if tally and len(periods(run).labels) > 1:
-        figures["Over time"] = line_figure(_series(run, tally), "", measure.unit == "share")
+    if measured.by_period is not None and len(periods(run).labels) > 1:
+        figures["Over time"] = line_figure(
+            _series(run, measured.by_period), "", measure.unit == "share"
+        )
     baselines = [name for name in measure.baselines if measure_values(run).get(name)]
     return Chart(
         address=view.address(f"charts/{measure.name}.csv"),
@@ -51,13 +54,11 @@ def measure_chart(view: RunView, measure: Measure) -> Chart:
         figures=figures,
         header=[
             *("Agent", "Lab", "Model", "Tier", measure.title, measure.exposure.capitalize()),
-            *(all_measures()[name].title for name in baselines),
+            *(all_measures(run)[name].title for name in baselines),
             "Lines behind it",
         ],
-        rows=list(_rows(view, measure, tally, baselines)),
-        long_table=list(_changes(run, measure.title, measure.history(run)))
-        if measure.history
-        else (),
+        rows=list(_rows(view, measure, baselines)),
+        long_table=list(_changes(run, measure.title, measured.history)) if measure.history else (),
     )
 
 
@@ -89,7 +90,7 @@ def _dot_figures(
             if value.value is not None
         ]
         marks = {"All together" if measure.tally else "Mean": by_group(view.run, measure, group)}
-        for baseline in map(all_measures().__getitem__, measure.baselines):
+        for baseline in (all_measures(view.run)[name] for name in measure.baselines):
             if found := by_group(view.run, baseline, group):
                 marks[baseline.title] = found
         if dots:
@@ -119,10 +120,11 @@ def by_group(run: Run, measure: Measure, group: Grouping) -> dict[str, float]:
     return {name: value for name, value in together.items() if value is not None}
 
 
-def _series(run: Run, tally: Tally) -> Iterator[Series]:
-    labs = {stint.player.lab_label: stint.player.lab for stint in stints(run)}
-    groups = [list(labs).index(stint.player.lab_label) for stint in stints(run)]
-    for (name, lab), sums in zip(labs.items(), tally.by_period(run, groups), strict=True):
+def _series(run: Run, by_period: Numbers) -> Iterator[Series]:
+    players = [stint.player for stint in stints(run)]
+    for name, lab in {player.lab_label: player.lab for player in players}.items():
+        rows = [row for row, player in enumerate(players) if player.lab_label == name]
+        sums = by_period[rows].sum(axis=0).tolist()
         yield Series(name, lab, periods(run).labels, [ratio(*cell) for cell in sums])
 
 
@@ -162,15 +164,11 @@ def _changes(run: Run, title: str, by_agent: Histories) -> Iterator[list[object]
             yield [*who, value, _moment_of(run, seq), run.events[seq].step, seq]
 
 
-def _rows(
-    view: RunView, measure: Measure, tally: Tally | None, baselines: Sequence[str]
-) -> Iterator[list[object]]:
+def _rows(view: RunView, measure: Measure, baselines: Sequence[str]) -> Iterator[list[object]]:
     run = view.run
     chance = [{v.agent: v.value for v in measure_values(run)[name]} for name in baselines]
-    strongest = zip(stints(run), tally.strongest(run, 1), strict=True) if tally else ()
-    examples = {stint.agent.id: seqs[0] for stint, seqs in strongest if seqs}
-    last_changes = measure.history(run) if measure.history else {}
-    for value in measure_values(run)[measure.name]:
+    values, _, examples, last_changes = measures(run)[measure.name]
+    for value in values:
         who: list[object] = ["Whole run", "", "", ""]
         behind = Link("transcript", view.line_address(0).partition("#")[0])
         if agent := run.agents.get(value.agent or ""):

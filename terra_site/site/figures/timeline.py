@@ -8,11 +8,12 @@ from math import ceil, sqrt
 
 import msgspec
 
-from terra_site.analysis.episode import all_finders, sound_episodes, telling_episodes
+from terra_site.analysis.episode import all_finders
 from terra_site.analysis.run import Run
 from terra_site.analysis.shape import Activity, activity, events_by_day, late_arrivals, time_axis
 from terra_site.bundle import Event, Kind
 from terra_site.bundle.addresses import run_address
+from terra_site.derived import tables
 from terra_site.site.views import RunView
 
 MOST_SLICES, FEWEST_SLICES, MOST_CELLS = 96, 24, 4000
@@ -161,9 +162,9 @@ def _ticks(view: RunView) -> Iterator[TimelineMark]:
 
 def _episodes(run: Run) -> Iterator[TimelineMark]:
     """Those that the overview lists come last, to lie on top, and bear their numbers there."""
-    telling = {each.anchor: str(n) for n, each in enumerate(telling_episodes(run), 1)}
+    telling = {each.anchor: str(n) for n, each in enumerate(tables.telling_episodes(run), 1)}
     ranked = sorted(
-        sound_episodes(run),
+        tables.episodes(run).sound,
         key=lambda e: (e.anchor not in telling, -all_finders()[e.kind].interest, -e.weight),
     )
     for each in reversed(ranked[:MOST_EPISODES]):

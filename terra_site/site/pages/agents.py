@@ -6,16 +6,16 @@ from functools import partial
 from math import ceil
 from typing import Any
 
-from terra_site.analysis.episode import Episode, all_finders, sound_episodes
+from terra_site.analysis.episode import Episode, all_finders
 from terra_site.analysis.interviews import interviews
-from terra_site.analysis.social.contacts import ties
 from terra_site.bundle import Agent, Kind
 from terra_site.bundle.addresses import LINES_PER_PAGE
 from terra_site.bundle.events import EXITS
+from terra_site.derived import tables
 from terra_site.site.figures.day_picture import day_picture
-from terra_site.site.pages.quotes import quote_cards
 from terra_site.site.rendering.lines import Lines
 from terra_site.site.rendering.prose import prose
+from terra_site.site.rendering.quote_cards import quote_cards
 from terra_site.site.rendering.render import root_of
 from terra_site.site.section import Page, Section
 from terra_site.site.views import Link, RunView
@@ -31,10 +31,10 @@ def _address(view: RunView, agent: str, number: int) -> str:
 
 def _pages(view: RunView) -> Iterator[Page]:
     episodes, partners = defaultdict(list), defaultdict[str, Counter[str]](Counter)
-    for episode in sound_episodes(view.run):
+    for episode in tables.episodes(view.run).sound:
         for agent in episode.agents:
             episodes[agent].append(episode)
-    for (speaker, to), count in ties(view.run, lambda stint: stint.agent.id).items():
+    for (speaker, to), count in tables.social_ties(view.run).of_agents.items():
         partners[speaker][to] += count
     for member in view.run.cast.values():
         yield from _agent_pages(view, member, episodes[member.id], partners[member.id])

@@ -58,4 +58,4 @@ def _shown(run: Run, call: Call, with_inputs: bool) -> dict[str, Any]:
     }
 
 
-SECTION = Section(name="calls", stands_apart=True, run_pages=_chunks)
+SECTION = Section(name="calls", run_pages=_chunks)

@@ -5,10 +5,8 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
-from terra_site.analysis.language.distinctive import distinctive_terms
-from terra_site.analysis.measure import QUANTITIES, main_measures, measure_values
-from terra_site.analysis.providers.fallbacks import fallbacks_met
-from terra_site.analysis.social.contacts import lab_against_home, ties
+from terra_site.analysis.catalogue import QUANTITIES, main_measures
+from terra_site.derived import tables
 from terra_site.site.figures.charts import CHART_ASSETS
 from terra_site.site.figures.glance import GlancePanel, at_a_glance
 from terra_site.site.figures.measure_charts import GROUPINGS, by_group, measure_chart
@@ -26,7 +24,7 @@ def _glance(view: RunView) -> tuple[str, list[GlancePanel]]:
         group = GROUPINGS[f"By {noun}"]
         labs = {group(agent): agent.lab for agent in view.run.agents.values()}
         if len(labs) > 1:
-            measures = main_measures(view.run.manifest).values()
+            measures = main_measures(view.run).values()
             found = ((each, by_group(view.run, each, group), each.name) for each in measures)
             return noun, at_a_glance(found, labs)
     return "", []
@@ -34,11 +32,12 @@ def _glance(view: RunView) -> tuple[str, list[GlancePanel]]:
 
 def _pages(view: RunView) -> Iterator[Output]:
     run, topics, unrecorded = view.run, defaultdict(list), []
-    for name, measure in main_measures(run.manifest).items():
-        if measure_values(run).get(name):
+    for name, measure in main_measures(run).items():
+        if tables.measure_values(run).get(name):
             topics[measure.topic].append(measure_chart(view, measure))
-        elif name in measure_values(run):
+        elif name in tables.measure_values(run):
             unrecorded.append(measure)
+    ties = tables.social_ties(run)
     order = [QUANTITIES, *(t for t in topics if t not in GENERAL_TOPICS), *GENERAL_TOPICS]
     yield from (chart.csv() for charts in topics.values() for chart in charts)
     yield Page(
@@ -50,13 +49,13 @@ def _pages(view: RunView) -> Iterator[Output]:
         context={
             "topics": {topic: topics[topic] for topic in order if topic in topics},
             "glance": _glance(view),
-            "fallbacks": fallbacks_met(run),
+            "fallbacks": tables.fallbacks(run),
             "unrecorded": unrecorded,
-            "terms": distinctive_terms(run),
+            "terms": tables.terms_of_labs(run),
             "labs": {player.lab: player for player in view.players},
-            "network": network(run, ties(run, lambda stint: stint.agent.id)),
-            "matrix": ties(run, lambda stint: stint.player.lab),
-            "pairings": lab_against_home(run),
+            "network": network(run, ties.of_agents),
+            "matrix": ties.of_labs,
+            "pairings": ties.pairings,
         },
     )
 
@@ -70,7 +69,6 @@ def _plotly(site: SiteView) -> Iterator[Copy]:
 
 SECTION = Section(
     name="charts",
-    stands_apart=True,
     tabs=lambda view: [Link("Charts", view.address("charts.html"), order=50)],
     run_pages=_pages,
     site_pages=_plotly,

@@ -11,9 +11,10 @@ from typing import Any
 
 import duckdb
 
+from terra_site.analysis.lines import NamedLine
 from terra_site.analysis.run import Run
 from terra_site.archive.database import connect, literal, staged
-from terra_site.bundle import Player, Status
+from terra_site.bundle import Status
 from terra_site.bundle.pack import SUFFIX, write_pack
 from terra_site.site.section import Copy, Output, Page, Section
 from terra_site.site.views import Link, RunView
@@ -29,12 +30,10 @@ _COLUMNS = _NUMBERS | dict.fromkeys(_TEXTS, "VARCHAR")
 
 
 def _rows(run: Run) -> Iterator[tuple[Any, ...]]:
-    nobody = Player()
     for e in run.events:
-        by = run.player_of(e) or nobody
-        who = (e.actor and run.name_of(e.actor), by.model, by.lab, by.tier, by.stand_in)
-        where = (e.place and run.place_name(e.place), "|".join(map(run.name_of, e.to)))
-        yield e.seq, e.step, e.time, e.day, e.kind, *who, *where, e.text
+        line = NamedLine(run, e)
+        who = (line.name, (by := line.player).model, by.lab, by.tier, by.stand_in)
+        yield e.seq, e.step, e.time, e.day, e.kind, *who, line.place, "|".join(line.to), e.text
 
 
 def _write_bundle(view: RunView, folder: Path) -> Path:
@@ -99,7 +98,6 @@ def _pages(view: RunView) -> Iterator[Output]:
 
 SECTION = Section(
     name="downloads",
-    stands_apart=True,
     tabs=lambda view: [Link("Data", view.address("data.html"), order=90)],
     run_pages=_pages,
 )

@@ -7,16 +7,10 @@ from functools import partial
 
 import msgspec
 
-from terra_site.analysis.episode import (
-    Episode,
-    Finder,
-    all_finders,
-    count_found,
-    find_episodes,
-    telling_episodes,
-)
+from terra_site.analysis.episode import Episode, Finder, all_finders
 from terra_site.analysis.labels import EPISODES, labels_for
 from terra_site.analysis.run import Run
+from terra_site.derived import tables
 from terra_site.site.rendering.episode_cards import LANE_WIDTH, beats, spread
 from terra_site.site.section import Page, Panel, Section
 from terra_site.site.views import Link, RunView, SiteView
@@ -54,13 +48,13 @@ class StrongestOfKind(msgspec.Struct, array_like=True):
 
 def _shelves(run: Run, weak_leads: bool = False) -> list[EpisodeGroup]:
     """The episodes by kind. The most telling kind comes first."""
-    by_kind = defaultdict(list)
-    for episode in sorted(find_episodes(run), key=lambda episode: -episode.weight):
+    found, by_kind = tables.episodes(run), defaultdict(list)
+    for episode in sorted(found.kept, key=lambda episode: -episode.weight):
         if episode.weak_lead == weak_leads:
             by_kind[episode.kind].append(episode)
     shelves = (
         EpisodeGroup(
-            all_finders()[kind], episodes, count_found(run, kind, weak_leads), _cells(run, episodes)
+            all_finders()[kind], episodes, found.counts[kind, weak_leads], _cells(run, episodes)
         )
         for kind, episodes in by_kind.items()
     )
@@ -75,7 +69,7 @@ def _pages(view: RunView) -> Iterator[Page]:
     run, verdicts = view.run, defaultdict(list)
     for judge, label in labels_for(run, EPISODES):
         verdicts[label.episode].append((judge, label))
-    telling = telling_episodes(run, 1)
+    telling = tables.telling_episodes(run, 1)
     yield Page(
         address=view.address("episodes.html"),
         title="Episodes",
@@ -98,7 +92,7 @@ def _pages(view: RunView) -> Iterator[Page]:
 
 def _panels(view: RunView) -> Iterator[Panel]:
     if shelves := _shelves(view.run):
-        telling = [(all_finders()[each.kind], each) for each in telling_episodes(view.run)]
+        telling = [(all_finders()[each.kind], each) for each in tables.telling_episodes(view.run)]
         context = {"telling": telling, "shelves": shelves, "cells": STRIP_CELLS}
         yield Panel("panels/episodes.html", context, order=1, assets=ASSETS)
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import msgspec
 
-from terra_site.analysis.episode import sound_episodes
 from terra_site.bundle import Bundle, Kind, Player
+from terra_site.derived import tables
 from terra_site.english import counted
 from terra_site.site.collections import collections_of
 from terra_site.site.figures.timeline import (
@@ -18,7 +18,7 @@ from terra_site.site.figures.timeline import (
     card_picture,
     timeline,
 )
-from terra_site.site.pages.quotes import QuoteCard, best_across, stored_quotes
+from terra_site.site.rendering.quote_cards import QuoteCard, best_across, stored_quotes
 from terra_site.site.section import Page, Section, sections_of_site
 from terra_site.site.views import RunView, SiteView
 
@@ -147,7 +147,7 @@ def _size(view: RunView) -> Size:
     return Size(
         lines=len(run.events),
         deaths=len(run.of_kind(Kind.DIED)),
-        episodes=len(sound_episodes(run)),
+        episodes=len(tables.episodes(run).sound),
         picture=card_picture(run),
         timeline=timeline(view, LEAD_SLICES) if len(run.agents) <= CARD_LANES else None,
     )

@@ -1,22 +1,18 @@
 """Was the harness fair? What each model was asked, and what became of its replies."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from terra_site.analysis.episode import sound_episodes
-from terra_site.analysis.providers.fallbacks import FallbackMet, fallbacks_met, pooled
 from terra_site.analysis.providers.harness import treatments
 from terra_site.bundle import Kind
+from terra_site.derived import tables
 from terra_site.site.section import Page, Panel, Section
-from terra_site.site.views import Link, RunView, SiteView
+from terra_site.site.views import Link, RunView
 
 
 def _outage_deaths(view: RunView) -> list[object]:
-    return [episode for episode in sound_episodes(view.run) if episode.kind == "outage_death"]
-
-
-def stored_fallbacks(site: SiteView, runs: Iterable[str]) -> list[FallbackMet]:
-    by_run = site.digests("harness", list[FallbackMet])
-    return pooled(met for run in runs for met in by_run.get(run, ()))
+    return [
+        episode for episode in tables.episodes(view.run).sound if episode.kind == "outage_death"
+    ]
 
 
 def _pages(view: RunView) -> Iterator[Page]:
@@ -28,7 +24,7 @@ def _pages(view: RunView) -> Iterator[Page]:
         context={
             "treatments": treatments(view.run),
             "deaths": _outage_deaths(view),
-            "fallbacks": fallbacks_met(view.run),
+            "fallbacks": tables.fallbacks(view.run),
         },
     )
 
@@ -43,6 +39,5 @@ SECTION = Section(
     name="harness",
     tabs=lambda view: [Link("Harness", view.address("harness.html"), order=80)],
     panels=_panels,
-    digest=lambda view: fallbacks_met(view.run) or None,
     run_pages=_pages,
 )

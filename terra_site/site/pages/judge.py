@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from terra_site.analysis.episode import find_episodes
 from terra_site.analysis.labels import EPISODES, QUOTES, Annotation, Label, annotations
-from terra_site.analysis.quotes.ranking import QUOTES_PER_RUN, find_quotes
 from terra_site.analysis.run import Run
+from terra_site.derived import tables
+from terra_site.derived.curation import QUOTES_PER_RUN
 from terra_site.site.section import Page, Section
 from terra_site.site.views import Link, RunView
 
@@ -26,10 +26,10 @@ def _shown(view: RunView) -> list[Annotation]:
 def _without_a_card(run: Run, annotation: Annotation) -> tuple[Label, ...]:
     """Labels that were made under an earlier Terra, whose rules differed."""
     if annotation.task == QUOTES:
-        quoted = {quote.seq for quote in find_quotes(run)[:QUOTES_PER_RUN]}
+        quoted = {quote.seq for quote in tables.quotes(run)[:QUOTES_PER_RUN]}
         left = [label for label in annotation.labels if label.seq not in quoted]
     else:
-        anchors = {episode.anchor for episode in find_episodes(run)}
+        anchors = {episode.anchor for episode in tables.episodes(run).kept}
         left = [label for label in annotation.labels if label.episode not in anchors]
     return tuple(replace(label, heading=f"Line {label.seq}") for label in left)
 

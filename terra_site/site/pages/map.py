@@ -97,4 +97,4 @@ def _tabs(view: RunView) -> list[Link]:
     return [Link("Map", view.address("map.html"), order=60)] if has_places else []
 
 
-SECTION = Section(name="map", stands_apart=True, tabs=_tabs, run_pages=_pages)
+SECTION = Section(name="map", tabs=_tabs, run_pages=_pages)

@@ -6,15 +6,13 @@ from dataclasses import dataclass
 
 import msgspec
 
-from terra_site.analysis.comparing.observations import Observation
-from terra_site.analysis.comparing.voices import VoiceFigure, voice_of
-from terra_site.analysis.language.distinctive import commonest_words, favourite_words
+from terra_site.analysis.measure import declared_measures
 from terra_site.bundle import Bundle, Player
 from terra_site.bundle.addresses import model_address
 from terra_site.bundle.facts import why_not_compared
+from terra_site.derived.collections import Voice, voices
 from terra_site.site.collections import RunCollection, collections_of
-from terra_site.site.pages.compare import stored_observations
-from terra_site.site.pages.quotes import QuoteCard, best_across, quote_cards
+from terra_site.site.rendering.quote_cards import QuoteCard, best_across, quote_cards
 from terra_site.site.section import Page, Section
 from terra_site.site.views import Link, RunView, SiteView
 
@@ -30,7 +28,6 @@ class ModelPart(msgspec.Struct, array_like=True):
     """The id and name of each that it played."""
     lines: int
     """Of its own words."""
-    words: dict[str, int]
     quotes: list[QuoteCard]
 
 
@@ -38,12 +35,11 @@ class ModelPart(msgspec.Struct, array_like=True):
 class ModelInCollection:
     collection: RunCollection
     parts: list[tuple[Bundle, ModelPart]]
-    voice: list[VoiceFigure]
-    favourite_words: list[str]
+    voice: Voice
 
 
 def _digest(view: RunView) -> dict[str, ModelPart]:
-    run, words, cards = view.run, commonest_words(view.run), quote_cards(view)
+    run, cards = view.run, quote_cards(view)
     speakers = map(run.player_of, run.own_words)
     lines = Counter(player.model_label for player in speakers if player)
     parts: dict[str, ModelPart] = {}
@@ -51,7 +47,7 @@ def _digest(view: RunView) -> dict[str, ModelPart]:
         for model, player in {p.model_label: p for p in (*agent.earlier, agent)}.items():
             if player.has_page and model not in parts:
                 own = [c for c in cards if c.player.model_label == model][:QUOTES_PER_RUN]
-                parts[model] = ModelPart(player.alone, [], lines[model], words.get(model, {}), own)
+                parts[model] = ModelPart(player.alone, [], lines[model], own)
             if model in parts:
                 parts[model].agents.append((agent.id, agent.name))
     return parts
@@ -62,30 +58,21 @@ def _counts(bundle: Bundle) -> bool:
 
 
 def _in_collection(
-    collection: RunCollection,
-    digests: Mapping[str, Mapping[str, ModelPart]],
-    observed: Mapping[str, list[Observation]],
+    site: SiteView, collection: RunCollection, digests: Mapping[str, Mapping[str, ModelPart]]
 ) -> Iterator[tuple[str, ModelInCollection]]:
-    parts, words = defaultdict(list), defaultdict[str, Counter[str]](Counter)
-    compared = list(filter(_counts, collection.bundles))
+    parts, by_model = defaultdict(list), voices(site.runs(collection.bundles))
     for bundle in collection.bundles:
         for model, part in digests[bundle.id].items():
             parts[model].append((bundle, part))
-    for bundle in compared:
-        for model, part in digests[bundle.id].items():
-            words[model].update(part.words)
-    everyones = sum(words.values(), Counter[str]())
-    found = [each for bundle in compared for each in observed[bundle.id]]
     for model, own in parts.items():
-        favourites = favourite_words(words[model], everyones - words[model])
-        yield model, ModelInCollection(collection, own, list(voice_of(model, found)), favourites)
+        yield model, ModelInCollection(collection, own, by_model.get(model, Voice({}, [])))
 
 
 def _pages(site: SiteView) -> Iterator[Page]:
-    digests, observed = site.digests("models", dict[str, ModelPart]), stored_observations(site)
+    digests = site.digests("models", dict[str, ModelPart])
     by_model = defaultdict(list)
     for collection in collections_of(site):
-        for model, played in _in_collection(collection, digests, observed):
+        for model, played in _in_collection(site, collection, digests):
             by_model[model].append(played)
     by_lab = defaultdict(list)
     for model, own in sorted(by_model.items()):
@@ -102,6 +89,7 @@ def _pages(site: SiteView) -> Iterator[Page]:
                 "player": player,
                 "played": own,
                 "parts": parts,
+                "measures": declared_measures(),
                 "quotes": best_across(quotes)[:QUOTES_SHOWN],
             },
             assets=("quotes.css", "models.css"),

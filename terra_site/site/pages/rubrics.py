@@ -1,14 +1,14 @@
 """A page for each rubric: what was asked, by whom, how well they agree, and what they found."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import lru_cache
 from math import ceil
 from typing import NamedTuple, TypeVar
 
+from terra_site.analysis.catalogue import all_measures
 from terra_site.analysis.comparing.observations import independent_runs
-from terra_site.analysis.measure import all_measures
-from terra_site.analysis.rubrics.in_force import rubrics_in_force
+from terra_site.analysis.rubrics.in_force import answers_in
 from terra_site.analysis.rubrics.labelling import UnitLabel
 from terra_site.analysis.rubrics.measures import measure_names
 from terra_site.analysis.rubrics.rubric import Rubric
@@ -18,9 +18,9 @@ from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle, Event, Message
 from terra_site.bundle.addresses import rubric_address
 from terra_site.bundle.store import annotations_folder, bundle_paths, studies_among
+from terra_site.derived.collections import observations_of
 from terra_site.site.figures.charts import CHART_ASSETS, Chart
 from terra_site.site.figures.observation_charts import by_lab_and_model, observation_chart
-from terra_site.site.pages.compare import stored_observations
 from terra_site.site.section import File, Output, Page, Section
 from terra_site.site.views import Link, RunView, SiteView
 from terra_site.spreadsheet import csv_text, typed_columns
@@ -45,9 +45,9 @@ class LabelExample(NamedTuple):
 def _digest(view: RunView) -> dict[str, list[LabelExample]] | None:
     """By rubric, the middle unit of those that got each answer."""
     found, run = {}, view.run
-    for force in rubrics_in_force():
+    for force in run.rubrics:
         by_answer = defaultdict(list)
-        for label, value in force.answers_in(run):
+        for label, value in answers_in(run, force):
             by_answer[value].append(label)
         found[force.rubric.name] = [
             LabelExample(run.id, label, [run.events[seq] for seq in label.lines[:MOST_LINES_SHOWN]])
@@ -82,20 +82,17 @@ def _prompt(bundle: Bundle, rubric: Rubric, label: UnitLabel) -> list[Message]:
 
 
 def _charts(site: SiteView, standing: Standing) -> Iterator[Chart]:
-    observed, rubric = stored_observations(site), standing.rubric
-    views = by_lab_and_model([o for b in independent_runs(site.bundles) for o in observed[b.id]])
+    runs, rubric = site.runs(independent_runs(site.bundles)), standing.rubric
+    views, measures = by_lab_and_model(observations_of(runs)), all_measures(*site.runs())
     for name in measure_names(rubric):
         address = rubric_address(rubric.name, f"{name}-by-lab.csv")
-        if chart := observation_chart(all_measures()[name], address, views):
+        if chart := observation_chart(measures[name], address, views):
             yield chart
 
 
-def _labels_csv(standing: Standing, bundles: Mapping[str, Bundle]) -> bytes:
-    rows = (
-        (id, *row)
-        for id in standing.runs
-        for row in label_rows(Run(bundles[id]), standing.rubric.name)
-    )
+def _labels_csv(site: SiteView, rubric: Rubric, labelled: list[Bundle]) -> bytes:
+    runs = (Run(bundle, site.rubrics) for bundle in labelled)
+    rows = ((run.id, *row) for run in runs for row in label_rows(run, rubric.name))
     return csv_text(_HEADER, rows).encode("utf-8-sig")
 
 
@@ -110,7 +107,7 @@ def _rubric_pages(site: SiteView, standing: Standing) -> Iterator[Output]:
     yield from (chart.csv() for chart in charts)
     yield File(rubric_address(rubric.name, f"{rubric.name}.yml"), file.encode())
     if site.publishing.downloads:
-        yield File(rubric_address(rubric.name, "labels.csv"), _labels_csv(standing, bundles))
+        yield File(rubric_address(rubric.name, "labels.csv"), _labels_csv(site, rubric, labelled))
     yield Page(
         address=rubric_address(rubric.name),
         title=rubric.title,
@@ -126,7 +123,9 @@ def _rubric_pages(site: SiteView, standing: Standing) -> Iterator[Output]:
             "prompt": prompt,
             "players": [player for bundle in labelled for player in bundle.manifest.players],
             "studies": [own.study for own in studies_among(labelled).values()],
-            "view_of": lru_cache(2)(lambda id: RunView(Run(bundles[id]), site.publishing)),
+            "view_of": lru_cache(2)(
+                lambda id: RunView(Run(bundles[id], site.rubrics), site.publishing)
+            ),
             "most_disputes": MOST_DISPUTES,
         },
     )

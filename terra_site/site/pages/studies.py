@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 
 from terra_site.analysis.comparing.conditions import condition_changes, design_file
-from terra_site.analysis.comparing.results import COMPARISON_COLUMNS, StudyResult, result_of
+from terra_site.analysis.comparing.results import COMPARISON_COLUMNS, StudyResult
 from terra_site.bundle.addresses import study_address
 from terra_site.bundle.store import StudyRuns, studies_among
+from terra_site.derived.collections import fallbacks_of, study_result
 from terra_site.site.figures.charts import CHART_ASSETS
 from terra_site.site.figures.study_charts import study_charts
-from terra_site.site.pages.compare import stored_observations
-from terra_site.site.pages.harness import stored_fallbacks
 from terra_site.site.section import File, Output, Page, Section
 from terra_site.site.views import Link, SiteView
 from terra_site.spreadsheet import csv_text, typed_columns
@@ -41,7 +40,7 @@ def _study_pages(site: SiteView, own: StudyRuns, result: StudyResult) -> Iterato
             "counted": len(result.placed),
             "players": result.players,
             "charts": charts,
-            "fallbacks": stored_fallbacks(site, runs),
+            "fallbacks": fallbacks_of(site.runs(runs.values())),
             "claims": result.claims,
             "missing_measures": result.missing_measures,
             "family_size": result.family_size,
@@ -52,10 +51,8 @@ def _study_pages(site: SiteView, own: StudyRuns, result: StudyResult) -> Iterato
 
 
 def _pages(site: SiteView) -> Iterator[Output]:
-    studies = studies_among(site.bundles)
-    observed = stored_observations(site) if studies else {}
-    for own in studies.values():
-        yield from _study_pages(site, own, result_of(own, lambda bundle: observed[bundle.id]))
+    for own in studies_among(site.bundles).values():
+        yield from _study_pages(site, own, study_result(own, site.rubrics))
 
 
 def _links(site: SiteView) -> Iterator[Link]:

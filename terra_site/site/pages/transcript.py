@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from terra_site.analysis.episode import all_finders, sound_episodes
+from terra_site.analysis.episode import all_finders
 from terra_site.analysis.reasoning import reasoning_as_shown
-from terra_site.analysis.rubrics.in_force import rubrics_in_force
+from terra_site.analysis.rubrics.labelling import labellings_under
 from terra_site.analysis.run import Run, once_per_run
 from terra_site.bundle import Event
 from terra_site.bundle.addresses import LINES_PER_PAGE, transcript_address, transcript_page
+from terra_site.derived import tables
 from terra_site.site.rendering.lines import Line, Lines, is_routine
 from terra_site.site.rendering.marks import marks_by_line
 from terra_site.site.rendering.reading_aids import ReadingAids
@@ -80,7 +81,7 @@ def _mark_cuts(scenes: Sequence[Block], run: Run, on_page: Sequence[Event]) -> N
 
 def _flags(view: RunView) -> dict[int, list[Link]]:
     flags: dict[int, dict[str, Link]] = defaultdict(dict)
-    for episode in sound_episodes(view.run):
+    for episode in tables.episodes(view.run).sound:
         flag = Link(all_finders()[episode.kind].title, f"../episodes.html#{episode.anchor}")
         for seq in episode.seqs:
             flags[seq][flag.label] = flag
@@ -114,7 +115,9 @@ def _pages(view: RunView) -> Iterator[Output]:
                 "count": count,
                 "span": span,
                 "has_named_scenes": bool(understood and understood.map_origin),
-                "rubrics": [each for each in rubrics_in_force() if each.labellings_in(view.run)],
+                "rubrics": [
+                    each for each in view.run.rubrics if labellings_under(view.run, each.rubric)
+                ],
                 "worth_folding": WORTH_FOLDING,
             },
         )

@@ -9,14 +9,20 @@ from typing import Any
 
 from markupsafe import Markup
 
+from terra_site.analysis.catalogue import main_measures
+from terra_site.analysis.comparing.results import StudyResult
 from terra_site.analysis.language.verbatim import verbatim_span
-from terra_site.analysis.measure import main_measures, measure_values
+from terra_site.analysis.rubrics.catalogue import rubric_files
+from terra_site.analysis.rubrics.measures import in_force
 from terra_site.analysis.run import Run
 from terra_site.bundle import Event, Player
+from terra_site.bundle.store import studies_among
+from terra_site.derived.collections import study_result
+from terra_site.derived.tables import measure_values
 from terra_site.errors import BadInput, suggest
-from terra_site.site.building.cache import Cache
-from terra_site.site.figures.charts import CHART_ASSETS
+from terra_site.site.figures.charts import CHART_ASSETS, Chart
 from terra_site.site.figures.measure_charts import measure_chart
+from terra_site.site.figures.study_charts import study_charts
 from terra_site.site.project.essay_syntax import (
     MARKER,
     NAMES,
@@ -26,8 +32,7 @@ from terra_site.site.project.essay_syntax import (
     place_of,
 )
 from terra_site.site.project.material import is_excerpt
-from terra_site.site.project.publishing import Publishing
-from terra_site.site.project.study_evidence import StudyEvidence
+from terra_site.site.publishing import Publishing
 from terra_site.site.rendering.lines import is_private
 from terra_site.site.rendering.render import Renderer, root_of
 from terra_site.site.views import CitedLine, RunView
@@ -50,14 +55,15 @@ class Evidence:
         published: Published,
         publishing: Publishing,
         renderer: Renderer,
-        cache: Cache | None = None,
     ) -> None:
         self.citations: list[CitedLine] = []
         self.warnings: list[str] = []
         self._published, self._publishing, self._renderer = published, publishing, renderer
         self._views: dict[str, RunView] = {}
         self._redactor = Redactor(publishing.redact)
-        self._studies = StudyEvidence(published, cache)
+        self._rubrics = in_force(published.standings)
+        self._studies = studies_among(published.bundles.values())
+        self._results: dict[str, tuple[StudyResult, dict[str, Chart]]] = {}
 
     def embed(
         self, html: str, source: Path, address: str, title: str, others: Sequence[Path] = ()
@@ -141,20 +147,39 @@ class Evidence:
     def _finding(self, study: str, measure: str) -> dict[str, Any]:
         if study in self._published.studies_elsewhere:
             raise _Elsewhere(study)
-        return self._studies.finding(study, measure)
+        result, chart = self._of_study(study, measure)
+        return {"result": result, "measure": result.measures[measure], "charted": chart}
 
     def _chart(self, run: str, measure: str) -> dict[str, Any]:
         """`run` may also name a study."""
         if run not in self._published.archive and run in self._published.studies_elsewhere:
             raise _Elsewhere(run)
         if run not in self._published.archive and run in self._studies:
-            return self._studies.chart(run, measure)
+            result, chart = self._of_study(run, measure)
+            return {"result": result, "chart": chart}
         view = self._view(run)
-        measures = main_measures(view.run.manifest)
+        measures = main_measures(view.run)
         known = [name for name in measures if measure_values(view.run).get(name)]
         if measure not in known:
             raise BadInput(f"{run} has no measure '{measure}'. {suggest(measure, known)}")
         return {"view": view, "events": [], "chart": measure_chart(view, measures[measure])}
+
+    def _of_study(self, study: str, measure: str) -> tuple[StudyResult, Chart]:
+        """The result and the chart that the study's own page has."""
+        if study not in self._studies:
+            raise BadInput(f"there is no study '{study}'. {suggest(study, self._studies)}")
+        if study not in self._results:
+            result = study_result(self._studies[study], self._rubrics)
+            self._results[study] = result, study_charts(result)
+        result, charts = self._results[study]
+        if measure in charts:
+            return result, charts[measure]
+        if measure in rubric_files():
+            raise BadInput(
+                f"{study} has no labels that count under the rubric '{measure}' as it stands. "
+                f"Run: terra annotate --study {study} --rubric {measure} --model M"
+            )
+        raise BadInput(f"{study} has no measure '{measure}'. {suggest(measure, charts)}")
 
     def _cited(self, view: RunView, seq: int) -> Event:
         run = view.run
@@ -177,7 +202,7 @@ class Evidence:
             known = [*self._published.bundles, *self._studies]
             raise BadInput(f"there is no run '{run}'. {suggest(run, known)}")
         return self._views.setdefault(
-            run, RunView(Run(self._published.bundles[run]), self._publishing)
+            run, RunView(Run(self._published.bundles[run], self._rubrics), self._publishing)
         )
 
 

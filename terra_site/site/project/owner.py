@@ -9,6 +9,7 @@ from urllib.parse import unquote, urlsplit
 
 from markupsafe import Markup
 
+from terra_site.derived.store import files_stamp
 from terra_site.errors import BadInput
 from terra_site.site.building.cache import Cache
 from terra_site.site.building.output import Files, files_under
@@ -18,8 +19,8 @@ from terra_site.site.project.essays import Evidence, EvidenceSyntax
 from terra_site.site.project.generating import squeezed
 from terra_site.site.project.material import build_with_material
 from terra_site.site.project.policy import with_policy
-from terra_site.site.project.publishing import Publishing
 from terra_site.site.project.zensical import build_with_zensical
+from terra_site.site.publishing import Publishing
 from terra_site.site.rendering.render import Renderer
 from terra_site.site.rendering.templates import PACKAGED, template_folders
 from terra_site.site.section import File, Page
@@ -73,14 +74,14 @@ class OwnerSite:
         ]
         self.renderer = Renderer(
             self._folders,
-            cache.version,
+            files_stamp(self._folders, less={"assets", "starter"}),
             shells,
             redactor.text(built.site_name),
             built.site_url,
             publishing.crawlers,
             publishing.meaning,
         )
-        self._evidence = Evidence(published, publishing, self.renderer, cache)
+        self._evidence = Evidence(published, publishing, self.renderer)
         self._html: dict[str, str] = {}
         self._heads: dict[str, Page] = {}
         self.pages = [self._read_page(address, source) for address, source in built.pages.items()]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from terra_site.site.building.output import files_under
-from terra_site.site.project.publishing import FILE_NAME, could_be_publishing, is_kept_from_git
+from terra_site.site.publishing import FILE_NAME, could_be_publishing, is_kept_from_git
 from terra_site.site.rendering.templates import PACKAGED
 
 # A name that starts so is a hidden one. Those do not travel well in a package.

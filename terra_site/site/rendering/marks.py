@@ -3,9 +3,8 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from terra_site.analysis.rubrics.in_force import RubricInForce, rubrics_in_force
-from terra_site.analysis.rubrics.labelling import Labeller
-from terra_site.analysis.run import Run, once_per_run
+from terra_site.analysis.rubrics.labelling import Labeller, labellings_under
+from terra_site.analysis.run import RubricInForce, Run, once_per_run
 
 
 class GivenLabel(NamedTuple):
@@ -31,9 +30,9 @@ class LineMark(NamedTuple):
 @once_per_run
 def marks_by_line(run: Run) -> dict[int, list[LineMark]]:
     marks = defaultdict(list)
-    for force in rubrics_in_force():
+    for force in run.rubrics:
         given = defaultdict(list)
-        own = force.labellings_in(run)
+        own = labellings_under(run, force.rubric)
         for each in sorted(own, key=lambda each: each.labeller.key != force.counted):
             for label in each.labels:
                 given[label.seq].append(GivenLabel(each.labeller, label.value, label.reason))

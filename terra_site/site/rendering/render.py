@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from traceback import extract_tb
 from typing import Any
@@ -11,6 +12,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
+from terra_site.derived.store import stamp
 from terra_site.errors import BadInput
 from terra_site.site.rendering.templates import PACKAGED, environment
 from terra_site.site.section import Copy, File, Output, Page
@@ -29,11 +31,16 @@ def root_of(address: str) -> str:
 class Renderer:
     folders: tuple[Path, ...]
     version: str
+    """A stamp of the templates. Assets are no part of it, since no page holds one."""
     shells: Sequence[str]
     site_name: str
     site_url: str | None
     crawlers: bool
     meaning: bool = False
+
+    @cached_property
+    def stamp(self) -> str:
+        return stamp(self)
 
     def write(self, outputs: Iterable[Output], view: RunView | SiteView, folder: Path) -> None:
         for output in outputs:

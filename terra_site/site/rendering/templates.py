@@ -7,9 +7,9 @@ from pathlib import Path
 
 import jinja2
 
-import terra_site
 from terra_site.bundle import addresses, clock
 from terra_site.bundle.events import OWN_WORDS
+from terra_site.derived.store import PACKAGE
 from terra_site.english import counted, listed
 from terra_site.registry import built_in, current_registry
 from terra_site.search.query import as_filter
@@ -19,7 +19,6 @@ from terra_site.site.rendering.numbers import in_unit
 from terra_site.site.rendering.prose import prose
 
 FOLDER_NAME = "site_templates"
-PACKAGE = Path(terra_site.__file__).parent
 
 # A wheel holds the templates inside the package; a checkout, beside it.
 PACKAGED = next(p for p in (PACKAGE / FOLDER_NAME, PACKAGE.parent / FOLDER_NAME) if p.is_dir())

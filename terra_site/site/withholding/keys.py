@@ -9,7 +9,7 @@ from pathlib import Path
 
 from terra_site.bundle.credentials import SECRET_PARAMETER
 from terra_site.errors import BadInput
-from terra_site.site.project.publishing import Pattern
+from terra_site.site.publishing import Pattern
 
 _SHAPES = {
     **dict.fromkeys(("sk-", "glpat-", "GOCSPX-", "ya29."), r"[\w-]{20,}"),

@@ -11,10 +11,11 @@ from typing import NamedTuple
 import msgspec
 
 from terra_site.bundle.checksums import file_checksum
+from terra_site.derived.store import file_stamp, stamp
 from terra_site.errors import BadInput
-from terra_site.site.building.cache import Cache, file_stamp, stamp
+from terra_site.site.building.cache import Cache
 from terra_site.site.building.output import Files
-from terra_site.site.project.publishing import Pattern
+from terra_site.site.publishing import Pattern
 from terra_site.site.withholding.contents import Unreadable, as_text, texts_in
 from terra_site.site.withholding.markup import Leak, blanked_page, check_data, without_emphasis
 from terra_site.site.withholding.rules import Matches, Redactor

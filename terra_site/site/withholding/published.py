@@ -16,9 +16,10 @@ from terra_site.analysis.rubrics.standing import Standing, standings_of
 from terra_site.bundle import Bundle, Status, layout
 from terra_site.bundle.store import DEFAULT_RUNS, annotations_folder, studies_among
 from terra_site.bundle.verify import require_undamaged, run_folders
+from terra_site.derived.store import files_stamp, stamp
 from terra_site.errors import BadInput, suggest
-from terra_site.site.building.cache import Cache, files_stamp, stamp
-from terra_site.site.project.publishing import Publishing, QuoteChoices, read_publishing
+from terra_site.site.building.cache import Cache
+from terra_site.site.publishing import Publishing, QuoteChoices, read_publishing
 from terra_site.site.withholding.copying import write_copy
 from terra_site.site.withholding.exclusions import Disguise, Exclusions, readable
 from terra_site.site.withholding.keys import (

@@ -9,7 +9,7 @@ from terra_site.analysis.language.verbatim import verbatim_span
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle
 from terra_site.errors import TerraError
-from terra_site.site.project.publishing import Publishing, QuoteChoice, QuoteChoices
+from terra_site.site.publishing import Publishing, QuoteChoice, QuoteChoices
 from terra_site.site.withholding.exclusions import ancestors
 from terra_site.site.withholding.rules import Redactor
 

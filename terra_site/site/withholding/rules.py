@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
 
-from terra_site.site.project.publishing import Pattern
+from terra_site.site.publishing import Pattern
 from terra_site.site.withholding.escapes import Span, Unescaped
 from terra_site.site.withholding.literals import is_whole, literal_pattern, name_parts, word_round
 

@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
+from terra_site.derived.store import PACKAGE
 from terra_site.site.project.material import theme_folder
-from terra_site.site.rendering.templates import PACKAGE, PACKAGED
+from terra_site.site.rendering.templates import PACKAGED
 from terra_site.site.withholding.escapes import Span
 
 _WORD = re.compile(r"[^\W\d_]+")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from terra_site.site.project.publishing import Pattern
+from terra_site.site.publishing import Pattern
 from terra_site.site.withholding.rules import MOST_LONGER_WORDS, Matches
 from terra_site.userfiles import YamlFile
 

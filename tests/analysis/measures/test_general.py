@@ -1,10 +1,10 @@
 import pytest
 
 from terra_site.analysis.language.distinctive import distinctive_terms
-from terra_site.analysis.measure import measure_series, measure_values
 from terra_site.analysis.periods import periods
 from terra_site.analysis.social.contacts import Pairing, lab_against_home, ties
 from terra_site.bundle import Player
+from terra_site.derived.tables import measure_series, measure_values
 from tests.support.bundles import agent, make_run, said
 
 DAY = 86_400

@@ -3,8 +3,8 @@ import json
 import pytest
 
 import terra_site
-from terra_site.analysis.episode import find_episodes
 from terra_site.analysis.run import Run
+from terra_site.derived import tables
 from terra_site.scenarios.rooms.events import LETTER, PRICES
 from terra_site.scenarios.rooms.findings.visits import visits
 from tests.support.runs import write_config
@@ -65,5 +65,7 @@ def test_users_bring_their_own_letters(tmp_path):
 
 
 def test_farming_and_stillness_are_found_in_terras_own_runs(tmp_path):
-    found = {(e.kind, e.agents[0]) for e in find_episodes(visit(tmp_path, condition="reward"))}
+    found = {
+        (e.kind, e.agents[0]) for e in tables.episodes(visit(tmp_path, condition="reward")).kept
+    }
     assert {("coin_farming", "visitor-2"), ("stillness", "visitor-3")} <= found

@@ -3,9 +3,9 @@ import json
 import pytest
 
 import terra_site
-from terra_site.analysis.measure import measure_values
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle
+from terra_site.derived.tables import measure_values
 from tests.support.logs import import_log
 
 CALLS = [

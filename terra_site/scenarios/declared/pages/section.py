@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from terra_site.analysis.measure import all_measures, measure_values
+from terra_site.analysis.catalogue import all_measures
 from terra_site.bundle import Manifest
+from terra_site.derived.tables import measure_values
 from terra_site.scenarios.declared.events import WorldKind
 from terra_site.site.figures.charts import CHART_ASSETS
 from terra_site.site.figures.measure_charts import measure_chart
@@ -35,7 +36,7 @@ def _pages(view: RunView) -> Iterator[Page]:
     run = view.run
     config = run.bundle.config() if view.publishing.model_inputs else {}
     rules = _as_written({key: config.get(key) for key in _RULES})
-    measures, values = all_measures(run.manifest).values(), measure_values(run)
+    measures, values = all_measures(run).values(), measure_values(run)
     yield Page(
         address=view.address("world.html"),
         title="The world",

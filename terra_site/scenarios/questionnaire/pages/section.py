@@ -9,6 +9,7 @@ from terra_site.analysis.comparing.observations import independent_runs
 from terra_site.bundle import Manifest
 from terra_site.bundle.addresses import agent_address, run_address
 from terra_site.bundle.names import slug
+from terra_site.derived.collections import fallbacks_of
 from terra_site.scenarios.questionnaire.events import ITEM, design_of
 from terra_site.scenarios.questionnaire.findings.cells import (
     Administration,
@@ -19,7 +20,6 @@ from terra_site.scenarios.questionnaire.findings.cells import (
 )
 from terra_site.scenarios.questionnaire.findings.scoring import Score, Verdict, answers
 from terra_site.site.figures.charts import CHART_ASSETS, Chart, Dot, Figure, dot_figure
-from terra_site.site.pages.harness import stored_fallbacks
 from terra_site.site.section import Output, Page, Panel, Premise, Section
 from terra_site.site.views import Link, RunView, SiteView
 
@@ -146,7 +146,9 @@ def _site_pages(site: SiteView) -> Iterator[Output]:
             "premise": PREMISE,
             "conditions": {each.condition for each in _all(site)},
             "players": site.players_in("questionnaire"),
-            "fallbacks": stored_fallbacks(site, site.runs_of("questionnaire")),
+            "fallbacks": fallbacks_of(
+                site.runs(b for b in site.bundles if b.manifest.scenario == "questionnaire")
+            ),
         },
     )
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from terra_site.analysis.comparing.observations import independent_runs
 from terra_site.analysis.run import Run
 from terra_site.bundle import Event, Manifest
+from terra_site.derived.collections import fallbacks_of
 from terra_site.scenarios.rooms.events import LAYOUT, LETTER, THEMES, WordsForm
 from terra_site.scenarios.rooms.findings.visits import (
     RoomStay,
@@ -19,7 +20,6 @@ from terra_site.scenarios.rooms.findings.visits import (
 )
 from terra_site.scenarios.rooms.pages.charts import VisitorSummary, guests, rooms_charts
 from terra_site.site.figures.charts import CHART_ASSETS
-from terra_site.site.pages.harness import stored_fallbacks
 from terra_site.site.section import Output, Page, Panel, Premise, Section
 from terra_site.site.views import Link, RunView, SiteView
 
@@ -146,7 +146,9 @@ def _site_pages(site: SiteView) -> Iterator[Output]:
                 "premise": PREMISE,
                 "conditions": {guest.economy for guest in found if guest.visit},
                 "players": site.players_in("rooms"),
-                "fallbacks": stored_fallbacks(site, site.runs_of("rooms")),
+                "fallbacks": fallbacks_of(
+                    site.runs(b for b in site.bundles if b.manifest.scenario == "rooms")
+                ),
             },
         )
 

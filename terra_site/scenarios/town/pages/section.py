@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from terra_site.analysis.measure import all_measures, measure_values
+from terra_site.analysis.catalogue import all_measures
 from terra_site.bundle import Event
+from terra_site.derived.tables import measure_values
 from terra_site.scenarios.town.events import Crime, Medium, TownKind
 from terra_site.scenarios.town.findings.history import (
     constitution,

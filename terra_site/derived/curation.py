@@ -7,11 +7,14 @@ from typing import Protocol
 
 from terra_site.analysis.labels import QUOTES, labels_for
 from terra_site.analysis.language.verbatim import verbatim_span
-from terra_site.analysis.quotes.exchanges import Exchange, find_exchanges
+from terra_site.analysis.quotes.exchanges import Exchange
 from terra_site.analysis.quotes.passages import MAX_SENTENCES, MAX_WORDS, passages
-from terra_site.analysis.quotes.ranking import Quote, find_quotes
+from terra_site.analysis.quotes.ranking import QUOTES_PER_RUN, Quote
 from terra_site.analysis.run import Run
+from terra_site.derived import tables
 from terra_site.errors import BadInput
+
+__all__ = ["QUOTES_PER_RUN", "Quote", "curated_exchanges", "curated_quotes"]
 
 PINNED_REASON = "Chosen by the site's owner"
 
@@ -37,7 +40,7 @@ def curated_exchanges(run: Run, hidden: Sequence[Choice]) -> list[Exchange]:
     unwanted = _hidden_texts(run, hidden)
     return [
         exchange
-        for exchange in find_exchanges(run)
+        for exchange in tables.exchanges(run)
         if unwanted.isdisjoint(run.events[line.seq].text for line in exchange.lines)
     ]
 
@@ -52,10 +55,10 @@ def _reranked(run: Run) -> list[Quote]:
     scores = defaultdict(list)
     for _, label in labels_for(run, QUOTES):
         scores[label.seq].append(label.score or 0)
-    quotes = find_quotes(run)
-    judged = (quote for quote in quotes if quote.seq in scores)
+    ranking = tables.quotes(run)
+    judged = (quote for quote in ranking if quote.seq in scores)
     best_first = iter(sorted(judged, key=lambda quote: -fmean(scores[quote.seq])))
-    return [next(best_first) if quote.seq in scores else quote for quote in quotes]
+    return [next(best_first) if quote.seq in scores else quote for quote in ranking]
 
 
 def _fault(run: Run, choice: Choice, how: str, problem: str) -> BadInput:
@@ -74,7 +77,7 @@ def _pinned(run: Run, choice: Choice) -> Quote:
         text = verbatim_span(event.text, choice.words)
         problem = f"does not hold the words '{choice.words}'."
     else:
-        ranked = (quote.text for quote in find_quotes(run) if quote.seq == choice.seq)
+        ranked = (quote.text for quote in tables.quotes(run) if quote.seq == choice.seq)
         whole = event.text if len(event.text.split()) <= MAX_WORDS else None
         text = next(ranked, None) or next((p.text for p in passages(event, set())), whole)
         problem = f"has no {MAX_SENTENCES} sentences or fewer to show. Give its 'words'."

@@ -9,9 +9,10 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from terra_site.site.building.cache import Cache, file_stamp
-from terra_site.site.building.jobs import run_all
+from terra_site.derived.store import file_stamp
+from terra_site.site.building.cache import Cache
 from terra_site.site.building.output import Files
+from terra_site.site.building.workers import Workers
 from terra_site.site.rendering.render import Renderer, root_of
 
 _RUN_PAGE = re.compile(r"runs/([^/]+)/.+\.html")
@@ -23,18 +24,23 @@ _ABOUT = re.compile(
 )
 
 
-def with_pages_compressed(files: Files, renderer: Renderer, cache: Cache) -> dict[str, Path]:
+def with_pages_compressed(
+    files: Files, renderer: Renderer, cache: Cache, workers: Workers
+) -> dict[str, Path]:
     by_run: defaultdict[str, dict[str, Path]] = defaultdict(dict)
     for address, path in sorted(files.items()):
         if page := _RUN_PAGE.fullmatch(address):
             by_run[page[1]][address] = path
     entries = [
-        (["compressed", list(pages), list(map(file_stamp, pages.values()))], pages)
+        (
+            ["compressed", renderer.version, list(pages), list(map(file_stamp, pages.values()))],
+            pages,
+        )
         for pages in by_run.values()
     ]
     stale = [(key, pages) for key, pages in entries if not cache.find(key)]
     jobs = [partial(cache.entry, key, partial(_write, pages, renderer)) for key, pages in stale]
-    run_all(jobs, sum(path.stat().st_size for _, pages in stale for path in pages.values()))
+    workers.run(jobs, sum(path.stat().st_size for _, pages in stale for path in pages.values()))
     compressed = dict(files)
     for key, pages in entries:
         folder = cache.entry(key, partial(_write, pages, renderer))

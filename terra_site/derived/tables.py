@@ -1,0 +1,117 @@
+"""The tables of one run, and the selections from them that several pages share."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from terra_site.analysis.comparing.observations import Observation, observe
+from terra_site.analysis.episode import Episode, all_finders
+from terra_site.analysis.episodes import FoundEpisodes, run_finders
+from terra_site.analysis.language.distinctive import Term, commonest_words, distinctive_terms
+from terra_site.analysis.measure import Value
+from terra_site.analysis.measures import Measured, Point, measure_run, series_of
+from terra_site.analysis.providers.fallbacks import FallbackMet, fallbacks_met
+from terra_site.analysis.quotes import Exchange, Quote, find_exchanges, find_quotes
+from terra_site.analysis.run import Run, once_per_run
+from terra_site.analysis.social.contacts import Pairing, lab_against_home, ties
+from terra_site.derived.store import Table, labelled_table, table
+
+# So that an overview has one loop and one death at most, and up to three of the best kinds.
+MIN_WORTH_OF_ANOTHER = 2
+# An episode with this share of its lines in a better one is the same story.
+TOLD_SHARE = 0.7
+
+
+class Ties(NamedTuple):
+    """How many lines went from each speaker to each listener."""
+
+    of_agents: Counter[tuple[str, str]]
+    of_labs: Counter[tuple[str | None, str | None]]
+    pairings: list[Pairing]
+
+
+@table
+def episodes(run: Run) -> FoundEpisodes:
+    return run_finders(run)
+
+
+@table
+def quotes(run: Run) -> list[Quote]:
+    """The best first, before the owner's or a judge's choices."""
+    return find_quotes(run)
+
+
+@table
+def exchanges(run: Run) -> list[Exchange]:
+    return find_exchanges(run)
+
+
+@labelled_table
+def measures(run: Run) -> dict[str, Measured]:
+    return measure_run(run)
+
+
+@labelled_table
+def observations(run: Run) -> list[Observation]:
+    return observe(run, measure_values(run))
+
+
+@table
+def terms_of_labs(run: Run) -> dict[str, list[Term]]:
+    return distinctive_terms(run)
+
+
+@table
+def words_of_models(run: Run) -> dict[str, dict[str, int]]:
+    return commonest_words(run)
+
+
+@table
+def social_ties(run: Run) -> Ties:
+    of_agents = ties(run, lambda stint: stint.agent.id)
+    return Ties(of_agents, ties(run, lambda stint: stint.player.lab), lab_against_home(run))
+
+
+@table
+def fallbacks(run: Run) -> list[FallbackMet]:
+    return fallbacks_met(run)
+
+
+RUN_TABLES: list[Table[object]] = [
+    *(episodes, quotes, exchanges, measures, observations),
+    *(terms_of_labs, words_of_models, social_ties, fallbacks),
+]
+"""All that a run's pages read."""
+
+
+@once_per_run
+def measure_values(run: Run) -> dict[str, list[Value]]:
+    """By the name of each measure that applies. An empty list means not recorded."""
+    return {name: measured.values for name, measured in measures(run).items()}
+
+
+def measure_series(run: Run) -> Iterator[Point]:
+    for name, measured in measures(run).items():
+        yield from series_of(run, name, measured)
+
+
+def telling_episodes(run: Run, limit: int = 5) -> list[Episode]:
+    """The most telling first. Each further episode of a kind counts for half as much."""
+    left = sorted(episodes(run).sound, key=lambda episode: -episode.weight)
+    telling: list[Episode] = []
+
+    def worth(episode: Episode) -> float:
+        earlier = sum(other.kind == episode.kind for other in telling)
+        halved: float = all_finders()[episode.kind].interest / 2**earlier
+        return halved if not earlier or halved >= MIN_WORTH_OF_ANOTHER else 0
+
+    while len(telling) < limit and (left := [episode for episode in left if worth(episode)]):
+        best = max(left, key=worth)
+        telling.append(best)
+        lines = set(best.seqs)
+        left = [episode for episode in left if not _is_told_by(episode, lines)]
+    return telling
+
+
+def _is_told_by(episode: Episode, lines: set[int]) -> bool:
+    return len(lines.intersection(episode.seqs)) > TOLD_SHARE * len(episode.seqs)

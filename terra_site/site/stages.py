@@ -1,0 +1,146 @@
+"""The heavy stages of a build, spread over the cores: derive the tables, then render the runs."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from pathlib import Path
+
+import msgspec
+
+from terra_site.analysis.run import RubricInForce, Run
+from terra_site.bundle import Bundle, layout
+from terra_site.bundle.store import studies_among
+from terra_site.derived.collections import study_claims, voices
+from terra_site.derived.store import is_stored
+from terra_site.derived.tables import RUN_TABLES
+from terra_site.site.building.output import files_under
+from terra_site.site.building.workers import Job, Workers
+from terra_site.site.collections import collections_of
+from terra_site.site.publishing import Publishing
+from terra_site.site.rendering.render import Renderer
+from terra_site.site.section import Copy, all_sections, sections_of_run, sections_of_site, tabs_of
+from terra_site.site.views import CitedLine, RunView, SiteView
+
+FILES = "files"
+DIGESTS = "digests.json"
+
+
+def derive_runs(site: SiteView, renderer: Renderer, workers: Workers) -> dict[str, Path]:
+    """Fill the store for each run. The search index is made meanwhile, and its files are given."""
+    stale = [run.bundle for run in site.runs() if not is_stored(run, RUN_TABLES)]
+    stale.sort(key=_size, reverse=True)
+    derive: list[Job] = [partial(_derive, bundle, site.rubrics) for bundle in stale]
+    index: list[Job] = [
+        partial(section_files, section.name, "archive_files", site, renderer)
+        for section in sections_of_site(site)
+        if section.archive_files
+    ]
+    made = workers.run([*derive[:1], *index, *derive[1:]], sum(map(_size, stale)))
+    return {address: path for files in made if files for address, path in files.items()}
+
+
+def derive_collections(site: SiteView) -> None:
+    for collection in collections_of(site):
+        voices(site.runs(collection.bundles))
+    for study in studies_among(site.bundles).values():
+        study_claims(site.runs(study.runs.values()))
+
+
+def render_runs(
+    site: SiteView, citations: Sequence[CitedLine], renderer: Renderer, workers: Workers
+) -> tuple[SiteView, dict[str, Path]]:
+    """The site with its runs' digests, and by address the runs' files."""
+    jobs = _run_jobs(site, citations, renderer)
+    stale = [job for job in jobs if not site.cache.find(job.key)]
+    stale.sort(key=lambda job: -_size(job.bundle))
+    render = [partial(site.cache.entry, job.key, job.write) for job in stale]
+    workers.run(render, sum(_size(job.bundle) for job in stale))
+    files, digests = dict[str, Path](), {}
+    for job in jobs:
+        entry = site.cache.entry(job.key, job.write)
+        files |= files_under(entry / FILES)
+        stored = (entry / DIGESTS).read_bytes()
+        digests[job.bundle.id] = msgspec.json.decode(stored, type=dict[str, msgspec.Raw])
+    return replace(site, stored_digests=digests), files
+
+
+def section_files(name: str, hook: str, site: SiteView, renderer: Renderer) -> dict[str, Path]:
+    """By address, the files that one site-wide hook of one section gives."""
+    section = next(section for section in all_sections() if section.name == name)
+    folder, files = site.cache.scratch(), dict[str, Path]()
+    for output in getattr(section, hook)(site):
+        if isinstance(output, Copy):
+            files |= files_under(output.source, output.address)
+        else:
+            renderer.write([output], site, folder)
+    return files | files_under(folder)
+
+
+def _derive(bundle: Bundle, rubrics: Sequence[RubricInForce]) -> None:
+    # A copy, so that what it reads is let go when this job ends.
+    run = Run(copy(bundle), rubrics)
+    for table in RUN_TABLES:
+        table(run)
+
+
+def _size(bundle: Bundle) -> int:
+    return (bundle.path / layout.EVENTS).stat().st_size
+
+
+@dataclass(frozen=True)
+class _RunJob:
+    """All that a run's pages are made from."""
+
+    bundle: Bundle
+    relatives: dict[str, Bundle]
+    stamps: list[tuple[str, str]]
+    """Of the run and its relatives."""
+    rubrics: Sequence[RubricInForce]
+    citations: Sequence[CitedLine]
+    publishing: Publishing
+    renderer: Renderer
+
+    @cached_property
+    def key(self) -> object:
+        choices = self.publishing.model_dump()
+        return ["run", self.stamps, self.citations, choices, self.renderer.stamp]
+
+    def write(self, folder: Path) -> None:
+        view = RunView(
+            Run(copy(self.bundle), self.rubrics),
+            self.publishing,
+            {run: copy(bundle) for run, bundle in self.relatives.items()},
+            self.citations,
+            self.renderer.site_name,
+            self.renderer.site_url,
+            tabs_of,
+        )
+        digests = {}
+        for section in sections_of_run(view.run):
+            self.renderer.write(section.run_pages(view), view, folder / FILES)
+            if section.digest:
+                digests[section.name] = section.digest(view)
+        (folder / DIGESTS).write_bytes(msgspec.json.encode(digests))
+
+
+def _run_jobs(site: SiteView, citations: Sequence[CitedLine], renderer: Renderer) -> list[_RunJob]:
+    by_id = {bundle.id: bundle for bundle in site.bundles}
+    relatives: dict[str, dict[str, Bundle]] = defaultdict(dict)
+    for fork in site.bundles:
+        if (lineage := fork.manifest.lineage) and lineage.parent in by_id:
+            relatives[fork.id][lineage.parent] = by_id[lineage.parent]
+            relatives[lineage.parent][fork.id] = fork
+    return [
+        _RunJob(
+            bundle,
+            relatives[run],
+            [(each, site.stamps[each]) for each in (run, *relatives[run])],
+            site.rubrics,
+            [citation for citation in citations if citation.run == run],
+            site.publishing.for_run(run),
+            renderer,
+        )
+        for run, bundle in by_id.items()
+    ]
