@@ -14,6 +14,7 @@ from terra_site.english import counted, listed
 from terra_site.registry import built_in, current_registry
 from terra_site.search.query import as_filter
 from terra_site.site.rendering import labs
+from terra_site.site.rendering.compiled import CompiledTemplates
 from terra_site.site.rendering.lines import Lines, is_private
 from terra_site.site.rendering.numbers import in_unit
 from terra_site.site.rendering.prose import prose
@@ -83,6 +84,7 @@ def environment(folders: tuple[Path, ...], version: str = "") -> jinja2.Environm
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        bytecode_cache=CompiledTemplates(),
     )
     templates.policies["json.dumps_kwargs"] = {"sort_keys": True, "separators": (",", ":")}
     templates.filters.update(
