@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from traceback import extract_tb
@@ -40,7 +40,7 @@ class Renderer:
 
     @cached_property
     def stamp(self) -> str:
-        return stamp(self)
+        return stamp(replace(self, folders=()))
 
     def write(self, outputs: Iterable[Output], view: RunView | SiteView, folder: Path) -> None:
         for output in outputs:
