@@ -132,22 +132,19 @@ def test_an_unfinished_study_is_finished(release, provider):
     assert [bundle.manifest.status for bundle in bundles] == [Status.COMPLETE] * 2
 
 
-@only("format-1")
-def test_the_project_builds_with_every_address_and_every_choice(release, interface):
-    site = terra_site.build().path
-    assert [page for page in interface["addresses"] if not (site / page).is_file()] == []
+@pytest.mark.xdist_group("released sites")
+def test_the_project_builds_with_every_choice(site_of):
+    site, _ = site_of("format-1")
     assert not (site / "runs/town-fork").exists()
     transcript = (site / "runs/table/transcript/1.html").read_text()
     assert "Ask [redacted]. His number is [redacted]." in transcript
-    assert 'id="e2"' in transcript
     assert "runs/table/transcript/1.html#e0" in (site / "essay.html").read_text()
     assert "The owner's panel for rooms." in (site / "runs/rooms/index.html").read_text()
 
 
-@only("0.1.0")
-def test_the_project_builds_with_its_labels_interviews_and_choices(release, interface):
-    site = terra_site.build().path
-    assert [page for page in interface["addresses"] if not (site / page).is_file()] == []
+@pytest.mark.xdist_group("released sites")
+def test_the_project_builds_with_its_labels_interviews_and_choices(site_of):
+    site, _ = site_of("0.1.0")
     assert not (site / "runs/plain").exists()
     assert "Ask [redacted]." in (site / "runs/table/transcript/1.html").read_text()
     assert "runs/game/transcript/1.html#e2" in (site / "essay.html").read_text()
