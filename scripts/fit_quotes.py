@@ -17,9 +17,9 @@ from scipy.special import expit
 from scipy.stats import mannwhitneyu
 
 from benchmarks.real_logs import real_runs
-from terra_site.analysis.quotes.fluency import has_a_glitch, is_garbled
+from terra_site.analysis.quotes.fitness import has_a_glitch, is_garbled
 from terra_site.analysis.quotes.passages import standalone_passages
-from terra_site.analysis.quotes.wording import WEIGHTS_FILE, features
+from terra_site.analysis.quotes.scoring import WEIGHTS_FILE, features
 
 LABELS = Path(__file__).parents[1] / "benchmarks/labels/sentences.txt"
 PENALTY = 0.3

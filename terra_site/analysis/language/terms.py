@@ -1,6 +1,5 @@
 """What lines are about: the stems of their content words, where each occurs, and how rare it is."""
 
-import math
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -114,9 +113,3 @@ def english_rank(term: str) -> int:
 
 def lines_with(run: Run, term: str) -> int:
     return len(mentions(run).get(term, ()))
-
-
-def rarity_in(run: Run, term: str) -> float:
-    """From 0, if every line has the term, to 1, if no other has."""
-    lines = len(run.own_words) + 1
-    return math.log(lines / (lines_with(run, term) or 1), lines)

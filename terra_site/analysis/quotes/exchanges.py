@@ -6,10 +6,10 @@ from statistics import fmean
 
 from terra_site.analysis.language.terms import english_rank, line_terms, lines_with, name_terms
 from terra_site.analysis.language.text import is_question, likeness
-from terra_site.analysis.quotes.candidates import Candidate, candidates_of, is_fit_to_quote
+from terra_site.analysis.quotes.fitness import is_fit_to_quote
 from terra_site.analysis.quotes.passages import Passage
 from terra_site.analysis.quotes.ranking import shortlisted
-from terra_site.analysis.quotes.wording import UNCOMMON_RANK
+from terra_site.analysis.quotes.scoring import UNCOMMON_RANK, Candidate, candidates_of
 from terra_site.analysis.run import Run, once_per_run
 from terra_site.analysis.social.talk import next_in_talk
 from terra_site.bundle import Event, Kind

@@ -3,12 +3,16 @@
 import re
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import dropwhile
+from typing import NamedTuple
 
-from terra_site.analysis.language.terms import terms
+from terra_site.analysis.language.terms import term_of, terms
 from terra_site.analysis.language.text import sentence_spans
 from terra_site.bundle import Event
 from terra_site.tokens import Words, words
+
+Phrase = tuple[str, str, str, str]
 
 MAX_SENTENCES = 3
 MAX_WORDS = 80
@@ -23,13 +27,13 @@ MIN_RANKED_BYTES = 25
 _BLOCK = re.compile(
     r'```.*?(?:```|\Z)|<think>.*?(?:</think>|\Z)|\{\s*["\']\w+["\']\s*:.*(?:\}|\Z)', re.DOTALL
 )
-_NOT_PROSE = re.compile(
-    r"""(?x)
-      [{}<>`|\\=\[\]] | \*\* | \w_\w | \w\(\w*\) | https?: | "\s*:\s     # code, markup, JSON
-    | ^(?:[-•\#>]|\*\s|\d+[.)]\s) | [:,;]$                           # a list, or its lead-in
-    | ^(?:ERROR|Error|SKIPPED)\b
-    """
+# Code, markup and JSON. Each alternative starts with one character, which makes the search quick.
+_CODE = re.compile(
+    r"""(?x) \{ | \} | < | > | ` | \| | \\ | = | \[ | \] | \*\* | https?: | "\s*:\s
+    | _(?<=\w_)\w | \((?<=\w\()\w*\)"""
 )
+_LIST_OR_ERROR = re.compile(r"[-•#>]|\*\s|\d+[.)]\s|(?:ERROR|Error|SKIPPED)\b")
+_LEAD_IN_ENDINGS = (":", ",", ";")
 _LEANS_ON_CONTEXT = re.compile(
     r"""(?xi)\W*(?:
       (?:but|and|or|so|yet|also|however|then|which|instead|because|otherwise|therefore|thus|plus
@@ -40,12 +44,12 @@ _LEANS_ON_CONTEXT = re.compile(
         |means?|makes?|feels?|seems?|sounds?|\w+s))\b
     )"""
 )
-_FINISHED = re.compile(r"(?<!\.)[.!?。！？؟।][\"'”’)」』]*(?:\s*[^\w\s.]+)?\Z")
+_FINISHED = re.compile(r"[.!?。！？؟।](?<!\..)[\"'”’)」』]*(?:\s*[^\w\s.]+)?\Z")
 _PAIRS = (("(", ")"), ("“", "”"), ("「", "」"), ("（", "）"))
+_PAIRED_MARK = re.compile(r'[()“”「」（）"*]')
 
 
-@dataclass(frozen=True)
-class Sentence:
+class Sentence(NamedTuple):
     start: int
     end: int
     words: Words
@@ -53,7 +57,7 @@ class Sentence:
     """In words, by whichever count is larger: ours, or a count of spaces."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Passage:
     event: Event
     text: str
@@ -73,6 +77,20 @@ class Passage:
     @property
     def ends_line(self) -> bool:
         return not self.event.text[self.sentences[-1].end :].strip()
+
+    @cached_property
+    def phrases(self) -> set[Phrase]:
+        """Each four words in a row, within a sentence, of which two or more are content words."""
+        return {
+            phrase
+            for sentence in self.sentences
+            for phrase in phrases_of(sentence.words)
+            if list(map(term_of, phrase)).count("") <= 2
+        }
+
+
+def phrases_of(line: Words) -> Iterator[Phrase]:
+    return zip(line, line[1:], line[2:], line[3:], strict=False)
 
 
 def passages(event: Event, small_talk: Set[str]) -> Iterator[Passage]:
@@ -102,21 +120,18 @@ def standalone_passages(event: Event) -> Iterator[Passage]:
 
 def _shortest(text: str, paragraph: list[Sentence], last: int) -> list[Sentence]:
     """A sentence takes in those before it while it leans on them, or is too short."""
+    length, end = 0, paragraph[last].end
     for first in range(last, max(-1, last - MAX_SENTENCES), -1):
-        kept = paragraph[first : last + 1]
-        length = sum(sentence.length for sentence in kept)
+        opening = paragraph[first]
+        length += opening.length
         if length > (MAX_RANKED_SENTENCE if first == last else MAX_RANKED_WORDS):
             break
-        start = kept[0].start
-        leans = _LEANS_ON_CONTEXT.match(text, start) and text[:start].strip()
-        if not leans and length >= MIN_WORDS and not _is_a_scrap(text[start : kept[-1].end]):
-            return kept
+        leans = _LEANS_ON_CONTEXT.match(text, opening.start) and text[: opening.start].strip()
+        # Counted in bytes, since a few Chinese characters say as much as a line of letters.
+        is_a_scrap = len(text[opening.start : end].encode()) < MIN_RANKED_BYTES
+        if not leans and length >= MIN_WORDS and not is_a_scrap:
+            return paragraph[first : last + 1]
     return []
-
-
-def _is_a_scrap(text: str) -> bool:
-    """Counted in bytes, since a few Chinese characters say as much as a line of letters."""
-    return len(text.encode()) < MIN_RANKED_BYTES
 
 
 def _is_whole(passage: Passage) -> bool:
@@ -132,15 +147,19 @@ def _is_whole(passage: Passage) -> bool:
 
 
 def _is_balanced(text: str) -> bool:
+    if text.endswith("'") and not re.search(r"(?<!\w)'\w", text):
+        return False
+    if not _PAIRED_MARK.search(text):
+        return True
     paired = all(text.count(opening) == text.count(closing) for opening, closing in _PAIRS)
-    stray = text.endswith("'") and not re.search(r"(?<!\w)'\w", text)
-    return paired and text.count('"') % 2 == 0 and text.count("*") % 2 == 0 and not stray
+    return paired and text.count('"') % 2 == 0 and text.count("*") % 2 == 0
 
 
 def _passage(event: Event, sentences: list[Sentence]) -> Passage:
-    spoken = tuple(word for sentence in sentences for word in sentence.words)
+    spoken: Words = sum([sentence.words for sentence in sentences], ())
     text = event.text[sentences[0].start : sentences[-1].end]
-    return Passage(event, text, spoken, frozenset(terms(spoken)), tuple(sentences))
+    held = frozenset(filter(None, map(term_of, spoken)))
+    return Passage(event, text, spoken, held, tuple(sentences))
 
 
 def _longest(sentences: list[Sentence]) -> list[Sentence]:
@@ -155,11 +174,17 @@ def _prose(text: str) -> Iterator[list[Sentence]]:
     stretch: list[Sentence] = []
     for start, end in sentence_spans(visible):
         piece = visible[start:end]
-        usable = end < MAX_CHARACTERS_READ and not _NOT_PROSE.search(piece)
+        usable = end < MAX_CHARACTERS_READ and _is_prose(piece)
         if stretch and (not usable or "\n" in visible[stretch[-1].end : start]):
             yield stretch
             stretch = []
         if usable:
             spoken = words(piece)
-            stretch.append(Sentence(start, end, spoken, max(len(spoken), len(piece.split()))))
+            length = max(len(spoken), len(piece.split()))
+            stretch.append(Sentence(start, end, spoken, length))
     yield stretch
+
+
+def _is_prose(sentence: str) -> bool:
+    is_of_a_list = _LIST_OR_ERROR.match(sentence) or sentence.endswith(_LEAD_IN_ENDINGS)
+    return not (is_of_a_list or _CODE.search(sentence))

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from terra_site.analysis.episodes import run_finders
 from terra_site.analysis.language.terms import line_terms, mentions
 from terra_site.analysis.language.text import likeness, line_words
-from terra_site.analysis.quotes.candidates import Candidate, candidates_of, is_fit_to_quote
-from terra_site.analysis.quotes.passages import MIN_WORDS, Passage
-from terra_site.analysis.quotes.phrases import Phrase, telling_phrases
-from terra_site.analysis.quotes.signals import score_passages, standing
+from terra_site.analysis.quotes.fitness import is_fit_to_quote
+from terra_site.analysis.quotes.passages import MIN_WORDS, Passage, Phrase
+from terra_site.analysis.quotes.reasons import reasons_for
+from terra_site.analysis.quotes.scoring import Candidate, candidates_of, standing
 from terra_site.analysis.run import Run, once_per_run
 from terra_site.bundle import Event
 
@@ -41,15 +41,11 @@ class Quote:
 @once_per_run
 def find_quotes(run: Run) -> list[Quote]:
     """The run's best fifty quotes, best first, then enough to give each agent three."""
+    best = list(_Selection(run).best_first(shortlisted(run)))
+    reasons = reasons_for(run, [each.passage for each in best])
     return [
-        Quote(
-            best.passage.event.seq,
-            best.passage.event.actor or "",
-            best.passage.text,
-            best.reason,
-            round(best.score, 3),
-        )
-        for best in score_passages(run, _Selection(run).best_first(shortlisted(run)))
+        Quote(passage.event.seq, passage.event.actor or "", passage.text, reason, round(score, 3))
+        for (passage, score), reason in zip(best, reasons, strict=True)
     ]
 
 
@@ -97,9 +93,10 @@ class _Selection:
         self._likeness: dict[str, tuple[int, float]] = {}
         self._sources: set[int] = set()
         self._phrases: set[Phrase] = set()
+        self._voices_by_seq: dict[int, list[tuple[str, ...]]] = {}
         self._voices: Counter[tuple[str, ...]] = Counter()
 
-    def best_first(self, candidates: list[Candidate]) -> Iterator[Passage]:
+    def best_first(self, candidates: list[Candidate]) -> Iterator[Candidate]:
         # Worth only ever falls, so only the head of the queue needs to be looked at again.
         queue = [(-candidate.score, index) for index, candidate in enumerate(candidates)]
         heapq.heapify(queue)
@@ -112,15 +109,15 @@ class _Selection:
                 heapq.heappush(queue, (-worth, index))
             elif is_fit_to_quote(self._run, passage := candidates[index].passage):
                 self._take(passage)
-                yield passage
+                yield candidates[index]
         yield from self._for_the_unheard(candidates[index] for _, index in sorted(queue))
 
-    def _for_the_unheard(self, candidates: Iterable[Candidate]) -> Iterator[Passage]:
+    def _for_the_unheard(self, candidates: Iterable[Candidate]) -> Iterator[Candidate]:
         """Compared with their own speaker's only, since a run may have thousands of speakers."""
         by_agent = defaultdict(list)
         for taken in self._taken:
             by_agent[taken.event.actor].append(taken)
-        for passage, _ in candidates:
+        for passage, score in candidates:
             own = by_agent[passage.event.actor]
             if len(own) >= QUOTES_PER_AGENT or self._source(passage.event) in self._sources:
                 continue
@@ -128,7 +125,7 @@ class _Selection:
             if is_new and is_fit_to_quote(self._run, passage):
                 own.append(passage)
                 self._sources.add(self._source(passage.event))
-                yield passage
+                yield Candidate(passage, score)
 
     def _worth(self, candidate: Candidate, to_beat: float) -> float | None:
         """A passage's score given those already taken; None if it cannot be taken.
@@ -138,15 +135,14 @@ class _Selection:
         passage = candidate.passage
         if self._source(passage.event) in self._sources:
             return None
-        agent, lab, form = (self._voices[voice] for voice in self._voices_of(passage.event))
+        agent, lab, form = map(self._voices.__getitem__, self._voices_of(passage.event))
         crowding = 0.7 * math.sqrt(agent) + 0.3 * math.sqrt(lab) + 0.2 * math.sqrt(form)
         if candidate.score - crowding < to_beat:
             return candidate.score - crowding
         alike = self._likeness_to_taken(passage)
         if alike >= TOO_ALIKE:
             return None
-        phrases = telling_phrases(passage)
-        heard = len(phrases & self._phrases) / (len(phrases) or 1)
+        heard = len(passage.phrases & self._phrases) / (len(passage.phrases) or 1)
         return candidate.score - crowding - 3.0 * alike - 4.0 * heard
 
     def _likeness_to_taken(self, passage: Passage) -> float:
@@ -161,7 +157,7 @@ class _Selection:
     def _take(self, passage: Passage) -> None:
         self._taken.append(passage)
         self._sources.add(self._source(passage.event))
-        self._phrases |= telling_phrases(passage)
+        self._phrases |= passage.phrases
         self._voices.update(self._voices_of(passage.event))
 
     def _source(self, event: Event) -> int:
@@ -169,9 +165,11 @@ class _Selection:
         return self._loop_start.get(event.seq, event.seq)
 
     def _voices_of(self, event: Event) -> list[tuple[str, ...]]:
-        player = self._run.player_of(event)
-        return [
-            ("agent", str(event.actor)),
-            ("lab", str(player and player.lab)),
-            ("form", event.kind, str(event.data.get("form"))),
-        ]
+        if event.seq not in self._voices_by_seq:
+            player = self._run.player_of(event)
+            self._voices_by_seq[event.seq] = [
+                ("agent", str(event.actor)),
+                ("lab", str(player and player.lab)),
+                ("form", event.kind, str(event.data.get("form"))),
+            ]
+        return self._voices_by_seq[event.seq]

@@ -1,6 +1,8 @@
 """Why a quote was picked. Each reason is a fact of the run that a reader can check."""
 
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from terra_site.analysis.language.terms import (
     english_rank,
@@ -11,8 +13,8 @@ from terra_site.analysis.language.terms import (
 )
 from terra_site.analysis.language.text import line_words
 from terra_site.analysis.language.verbatim import quoted
-from terra_site.analysis.quotes.passages import Passage
-from terra_site.analysis.quotes.phrases import PhraseUse, telling_phrases
+from terra_site.analysis.quotes.passages import Passage, Phrase, phrases_of
+from terra_site.analysis.quotes.scoring import bonuses
 from terra_site.analysis.run import Run
 from terra_site.english import listed
 
@@ -26,19 +28,41 @@ UNUSUAL_SHARE = 0.1
 EVERYDAY_RANK = 1200
 
 
-def reason_for(run: Run, passage: Passage, standing: Iterable[str], use: PhraseUse) -> str:
-    reasons = [*standing, _taken_up(passage, use), _unusual_words(run, passage)]
-    reason = "; ".join([reason for reason in reasons if reason][:MOST_REASONS]) or PLAIN_REASON
-    return reason[0].upper() + reason[1:]
+def reasons_for(run: Run, passages: Sequence[Passage]) -> Iterator[str]:
+    """Asked of all the quotes at once, since it takes a reading of the whole run."""
+    phrases = (phrase for passage in passages for phrase in passage.phrases)
+    use = _PhraseUse(run, (each for each in phrases if term_of(each[0]) and term_of(each[-1])))
+    for passage in passages:
+        reasons = [*bonuses(run, passage), _taken_up(passage, use), _unusual_words(run, passage)]
+        reason = "; ".join(list(filter(None, reasons))[:MOST_REASONS]) or PLAIN_REASON
+        yield reason[0].upper() + reason[1:]
 
 
-def _taken_up(passage: Passage, use: PhraseUse) -> str:
+class _PhraseUse:
+    """How the whole run uses some phrases. An agent's word-for-word repeats count once."""
+
+    def __init__(self, run: Run, phrases: Iterable[Phrase]) -> None:
+        self.first_seq: dict[Phrase, int] = {}
+        self.by_all: Counter[Phrase] = Counter()
+        self.users: Counter[Phrase] = Counter()
+        self.by_agent: dict[str | None, Counter[Phrase]] = defaultdict(Counter)
+        wanted, spoken = set(phrases), line_words(run)
+        counted = set()
+        for event in run.own_words:
+            found = wanted.intersection(phrases_of(spoken[event.seq]))
+            if found and (event.actor, event.text) not in counted:
+                counted.add((event.actor, event.text))
+                self.by_agent[event.actor].update(found)
+                for phrase in found:
+                    self.first_seq.setdefault(phrase, event.seq)
+        for uses in self.by_agent.values():
+            self.by_all.update(uses)
+            self.users.update(uses.keys())
+
+
+def _taken_up(passage: Passage, use: _PhraseUse) -> str:
     event = passage.event
-    coined = sorted(
-        phrase
-        for phrase in telling_phrases(passage)
-        if use.first_seq.get(phrase) == event.seq and term_of(phrase[0]) and term_of(phrase[-1])
-    )
+    coined = sorted(each for each in passage.phrases if use.first_seq.get(each) == event.seq)
     if not coined:
         return ""
     phrase = max(coined, key=use.by_all.__getitem__)
@@ -52,22 +76,28 @@ def _taken_up(passage: Passage, use: PhraseUse) -> str:
 
 def _unusual_words(run: Run, passage: Passage) -> str:
     subjects = passage.terms - small_talk(run)
-    spoken = line_words(run)
-    uses = {
-        word: sum(word in spoken[seq] for seq in mentions(run).get(term, ()))
-        for word in passage.words
+    unusual = [
+        word
+        for word in dict.fromkeys(passage.words)
         if (term := term_of(word)) in subjects
         and word.isalpha()
         and len(word) > 1
         and english_rank(term) > EVERYDAY_RANK
         and lines_with(run, term) <= max(1, UNUSUAL_SHARE * len(run.own_words))
-    }
-    if len(run.own_words) == 1 or not uses:
+    ]
+    if len(run.own_words) == 1 or not unusual:
         return ""
-    if only := [word for word in uses if uses[word] <= 1]:
+    if only := [word for word in unusual if _lines_holding(run, word, most=2) <= 1]:
         return f"no other line of the run has {listed(_named(passage, only), 'or')}"
+    uses = {word: _lines_holding(run, word) for word in unusual}
     word = min(uses, key=uses.__getitem__)
     return f"{_named(passage, [word])[0]} is in only {uses[word]:,} of {len(run.own_words):,} lines"
+
+
+def _lines_holding(run: Run, word: str, most: int | None = None) -> int:
+    spoken = line_words(run)
+    found = (seq for seq in mentions(run).get(term_of(word), ()) if word in spoken[seq])
+    return len(list(islice(found, most)))
 
 
 def _named(passage: Passage, words: list[str]) -> list[str]:
