@@ -26,6 +26,10 @@ class Paused(TerraError):
     exit_code = 3
 
 
+class DiskFull(TerraError):
+    """A file could not be replaced for lack of room, and is as it was."""
+
+
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 MOST_LISTED = 30
 

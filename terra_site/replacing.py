@@ -17,7 +17,7 @@ from pathlib import Path
 
 import filelock
 
-from terra_site.errors import TerraError
+from terra_site.errors import NO_ROOM, DiskFull, TerraError
 
 _DRAFT, _OLD, _LOCK = ".terra-draft", ".terra-old", ".terra-lock"
 
@@ -43,7 +43,8 @@ def replacing(target: Path) -> Iterator[Path]:
         if named and not any(map(is_draft, named)):
             raise
         reason = error.strerror or error
-        raise TerraError(f"{target} could not be written, and is as it was. {reason}.") from None
+        fault = DiskFull if error.errno in NO_ROOM else TerraError
+        raise fault(f"{target} could not be written, and is as it was. {reason}.") from None
 
 
 def finish_interrupted(folder: Path) -> None:

@@ -1,7 +1,7 @@
 """What lies beside a run: labels, judges' tapes and interviews, in `RUN.annotations/`.
 
 Each records the identity of its run as `of_run`, and counts for no other. Those of the first
-releases record at most a fingerprint of the run's steps, times and kinds, which a stranger can
+releases record at most a fingerprint of the run's steps, times and kinds, which another run can
 share. So a new run never inherits a folder that is not surely its own.
 
 Nothing here is deleted. What is another run's moves to `RUN.earlier-N.annotations/`.
@@ -29,7 +29,7 @@ from terra_site.replacing import finish_interrupted
 _SET_ASIDE = "What lay beside an earlier run called %s is kept in %s, and does not count."
 
 
-class _Tie(msgspec.Struct):
+class _Reference(msgspec.Struct):
     """The fields by which a manifest or a file of labels names its run."""
 
     of_run: Identity | None = None
@@ -40,11 +40,11 @@ class _Tie(msgspec.Struct):
 
 def beside(bundle: Bundle, events: Sequence[Event] | None = None) -> list[Path]:
     """The files and folders beside the run, less those that were made for another with its id."""
-    return _own(_ties(annotations_folder(bundle.path)), bundle, events)
+    return _belonging(_references(annotations_folder(bundle.path)), bundle, events)
 
 
-def interviews_of(bundle: Bundle, events: Sequence[Event] | None = None) -> list[Path]:
-    return [path for path in _bundles(beside(bundle, events)) if is_interview(path)]
+def interviews_of(bundle: Bundle) -> list[Path]:
+    return [path for path in _bundles(beside(bundle)) if is_interview(path)]
 
 
 def judges_tapes(bundle: Bundle, events: Sequence[Event] | None = None) -> list[Path]:
@@ -57,15 +57,15 @@ def tied_to(copy: Bundle, of_run: Identity | None) -> Identity | None:
 
 
 def make_room(bundle: Bundle, events: Sequence[Event] | None = None) -> None:
-    """Before writing beside a run: what is another's must be neither overwritten nor added to."""
+    """Set aside what belongs to another run, so that it is neither overwritten nor added to."""
     require_in_place(bundle)
     folder = annotations_folder(bundle.path)
     finish_interrupted(folder)
-    ties = _ties(folder)
-    if strangers := ties.keys() - _own(ties, bundle, events):
+    refs = _references(folder)
+    if others := refs.keys() - _belonging(refs, bundle, events):
         aside = place_aside(bundle.path)
         aside.mkdir()
-        for path in strangers:
+        for path in others:
             path.rename(aside / path.name)
         getLogger(__name__).warning(_SET_ASIDE, bundle.id, aside)
     folder.mkdir(exist_ok=True)
@@ -91,55 +91,56 @@ def renumbering_path(run: Path) -> Path:
 
 
 def set_aside_orphans(path: Path, arriving: Bundle) -> None:
-    """Before a run takes this path, at which a removed run may have left its annotations."""
+    """Set aside the annotations that a removed run left at the path which `arriving` will take."""
     folder = annotations_folder(path)
-    if ties := _ties(folder):
-        tied = {name: tie for name, tie in ties.items() if tie.of_run and tie.of_run.lines}
-        if not tied or len(_own(tied, arriving)) < len(tied):
+    if refs := _references(folder):
+        identified = {name: ref for name, ref in refs.items() if ref.of_run and ref.of_run.lines}
+        if not identified or len(_belonging(identified, arriving)) < len(identified):
             getLogger(__name__).warning(_SET_ASIDE, path.name, folder.rename(place_aside(path)))
 
 
 def place_aside(run: Path) -> Path:
-    """Named like any folder of annotations, so that nothing takes it for a run or a log."""
+    """A free path, named like a folder of annotations so that nothing takes it for a run."""
     places = (run.with_name(f"{run.name}.earlier-{n}{ANNOTATIONS_SUFFIX}") for n in count(1))
     return next(place for place in places if not place.exists())
 
 
-def _own(
-    ties: dict[Path, _Tie], bundle: Bundle, events: Sequence[Event] | None = None
+def _belonging(
+    refs: dict[Path, _Reference], bundle: Bundle, events: Sequence[Event] | None = None
 ) -> list[Path]:
-    lengths = {tie.of_run.lines for tie in ties.values() if tie.of_run}
+    lengths = {ref.of_run.lines for ref in refs.values() if ref.of_run}
     own = {identity.lines: identity for identity in beginnings(bundle, lengths, events)}
     fingerprints = {
         lines: _fingerprint(event for event in events or bundle.events() if event.seq < lines)
-        for lines in {tie.events for tie in ties.values() if tie.fingerprint and not tie.of_run}
+        for lines in {ref.events for ref in refs.values() if ref.fingerprint and not ref.of_run}
     }
     began = None if bundle.manifest.source else bundle.manifest.created
 
-    def is_own(tie: _Tie) -> bool:
-        if tie.of_run:
-            return tie.of_run.lines in own and tie.of_run.agrees_with(own[tie.of_run.lines])
-        if tie.fingerprint:
-            return tie.fingerprint == fingerprints[tie.events]
-        return not (tie.created and began and tie.created < began)
+    def is_own(ref: _Reference) -> bool:
+        if ref.of_run:
+            return ref.of_run.lines in own and ref.of_run.agrees_with(own[ref.of_run.lines])
+        if ref.fingerprint:
+            return ref.fingerprint == fingerprints[ref.events]
+        return not (ref.created and began and ref.created < began)
 
-    return [path for path, tie in ties.items() if is_own(tie)]
+    return [path for path, ref in refs.items() if is_own(ref)]
 
 
 def _bundles(paths: Iterable[Path]) -> list[Path]:
     return [path for path in paths if (path / layout.MANIFEST).is_file()]
 
 
-def _ties(folder: Path) -> dict[Path, _Tie]:
-    return {path: _tie_of(path) for path in sorted(folder.glob("[!.]*"))}
+def _references(folder: Path) -> dict[Path, _Reference]:
+    return {path: _reference_in(path) for path in sorted(folder.glob("[!.]*"))}
 
 
-def _tie_of(path: Path) -> _Tie:
+def _reference_in(path: Path) -> _Reference:
     """A damaged file names no run, and is left for its reader to report."""
     source = path / layout.MANIFEST if path.is_dir() else path
     with suppress(OSError, ValueError, msgspec.DecodeError, RecursionError), source.open("rb") as f:
-        return msgspec.json.decode(f.readline() if path.suffix == ".jsonl" else f.read(), type=_Tie)
-    return _Tie()
+        head = f.readline() if path.suffix == ".jsonl" else f.read()
+        return msgspec.json.decode(head, type=_Reference)
+    return _Reference()
 
 
 def _fingerprint(events: Iterable[Event]) -> str:

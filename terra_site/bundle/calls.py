@@ -1,5 +1,11 @@
-"""A call: one request to a model and its reply."""
+"""A call: one request to a model and its reply.
 
+Prompts repeat themselves, so each distinct paragraph is stored once, as a part named by its hash.
+"""
+
+import base64
+import hashlib
+from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from typing import Any, NamedTuple, TypedDict
 
@@ -112,3 +118,29 @@ class Attempt(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     seconds: float
     cost: float = 0.0
     """The most that the provider may have charged for it."""
+
+
+PARAGRAPH_BREAK = "\n\n"
+
+
+class Part(msgspec.Struct, frozen=True):
+    """One line of `parts.jsonl`."""
+
+    part: str
+    text: str
+
+
+def part_of(text: str) -> Part:
+    digest = hashlib.sha256(text.encode()).digest()
+    return Part(base64.urlsafe_b64encode(digest[:9]).decode(), text)
+
+
+def split_into_parts(content: str) -> list[Part]:
+    return [part_of(paragraph) for paragraph in content.split(PARAGRAPH_BREAK)]
+
+
+def join_parts(stored: Iterable[StoredMessage], parts: Mapping[str, str]) -> list[Message]:
+    return [
+        Message(role=message.role, content=PARAGRAPH_BREAK.join(parts[p] for p in message.parts))
+        for message in stored
+    ]

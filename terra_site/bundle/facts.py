@@ -31,7 +31,7 @@ class Facts(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class InterviewFacts(Facts, frozen=True, kw_only=True, omit_defaults=True):
-    """Those of an interview. A question and its answer, or missed turn, share a `call`."""
+    """An interview's facts. A question and its answer, or missed turn, share a `call`."""
 
     at_step: int = 0
     """The agents remembered all that came before this step."""

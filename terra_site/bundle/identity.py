@@ -28,7 +28,7 @@ Line = tuple[str | None, str]
 def identity_of(
     bundle: Bundle, lines: int | None = None, events: Iterable[Event] | None = None
 ) -> Identity:
-    """Of its first `lines`, or of all. Give its `events` if they have been read already."""
+    """The identity of a run's first `lines`, or of all. Give `events` if they are read already."""
     digest, count = hashlib.sha256(), 0
     for event in islice(bundle.events() if events is None else events, lines):
         digest.update(msgspec.json.encode(line_of(event)))
@@ -72,7 +72,7 @@ def hashed_models(cast: Iterable[Agent]) -> dict[str, str]:
 
 
 class KnownRuns:
-    """Runs, to be found by their identities. Only those that open as the one sought are read."""
+    """Finds runs by identity. It reads only those whose first line is the one sought."""
 
     def __init__(self, bundles: Iterable[Bundle]) -> None:
         self._unread: dict[Line | None, list[Bundle]] = defaultdict(list)
@@ -84,7 +84,7 @@ class KnownRuns:
                     self._unread[opening].append(bundle)
 
     def at_start_of(self, bundle: Bundle) -> list[tuple[Identity, Bundle]]:
-        """Those of which `bundle` is a copy, or a copy that has grown. The longest come first."""
+        """The runs of which `bundle` is a copy, or a copy that has grown, longest first."""
         opening = _opening(bundle)
         for known in self._unread.pop(opening, ()):
             with suppress(TerraError):

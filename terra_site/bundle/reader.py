@@ -8,13 +8,12 @@ from typing import Any
 import msgspec
 
 from terra_site.bundle import layout
-from terra_site.bundle.calls import Attempt, Call, Message
+from terra_site.bundle.calls import Attempt, Call, Message, Part, join_parts
 from terra_site.bundle.checksums import has_converted_line_ends
 from terra_site.bundle.events import Event
 from terra_site.bundle.journal import DamagedBundle, read_journal
 from terra_site.bundle.manifest import Manifest
 from terra_site.bundle.names import is_slug
-from terra_site.bundle.parts import Part, join_parts
 from terra_site.bundle.upgrade import upgrade_manifest
 
 

@@ -51,15 +51,8 @@ def studies_among(bundles: Iterable[Bundle]) -> dict[str, StudyRuns]:
     }
 
 
-def runs_of_study(study: str, runs: Path) -> list[Bundle]:
-    studies = _studies(runs)
-    if study not in studies:
-        raise BadInput(f"No study '{study}' in {runs}. {suggest(study, studies)}")
-    return studies[study]
-
-
 def run_or_study(name: str, runs: Path) -> tuple[str, list[Bundle]]:
-    """Its id, and its bundles. A run comes before a study of the same id."""
+    """The id and the bundles of a run or a study. A run comes before a study of the same id."""
     try:
         bundle = open_run(name, runs)
     except BadInput:
@@ -77,7 +70,11 @@ def _studies(runs: Path) -> dict[str, list[Bundle]]:
 def chosen_runs(runs: Path, names: Sequence[str] = (), study: str | None = None) -> list[Bundle]:
     """The named runs and those of the study, each once. With neither, every run."""
     bundles = [open_run(name, runs) for name in names]
-    bundles += runs_of_study(study, runs) if study else []
+    if study:
+        studies = _studies(runs)
+        if study not in studies:
+            raise BadInput(f"No study '{study}' in {runs}. {suggest(study, studies)}")
+        bundles += studies[study]
     bundles = bundles or list(map(Bundle, bundle_paths(runs)))
     if not bundles:
         raise BadInput(f"There are no runs in {runs}.")
@@ -114,12 +111,12 @@ def is_interview(path: Path) -> bool:
 
 
 def interview_paths(bundle_path: Path) -> list[Path]:
-    """All that lie there. `beside.interviews_of` leaves out those of another run."""
+    """Every interview beside the bundle. `beside.interviews_of` leaves out another run's."""
     return list(filter(is_interview, bundle_paths(annotations_folder(bundle_path))))
 
 
 def new_interview_path(bundle_path: Path) -> Path:
-    """With a random end, so that two archives' interviews of one run never have the same name."""
+    """The name ends at random, so that two archives' interviews of one run never share one."""
     number = len(interview_paths(bundle_path)) + 1
     return annotations_folder(bundle_path) / f"interview-{number:04}-{secrets.token_hex(3)}"
 

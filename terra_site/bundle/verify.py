@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from terra_site.bundle import layout
+from terra_site.bundle.calls import part_of
 from terra_site.bundle.checksums import (
     content_files,
     file_checksum,
@@ -14,7 +15,6 @@ from terra_site.bundle.checksums import (
 from terra_site.bundle.journal import DamagedBundle
 from terra_site.bundle.manifest import Manifest, Status
 from terra_site.bundle.names import check_linkable
-from terra_site.bundle.parts import part_of
 from terra_site.bundle.reader import Bundle
 from terra_site.bundle.store import is_annotations_folder, open_run
 from terra_site.errors import TerraError

@@ -11,13 +11,20 @@ import msgspec
 
 from terra_site.bundle import layout
 from terra_site.bundle.beside import set_aside_orphans
-from terra_site.bundle.calls import Attempt, Call, Message, StoredMessage
+from terra_site.bundle.calls import (
+    Attempt,
+    Call,
+    Message,
+    Part,
+    StoredMessage,
+    part_of,
+    split_into_parts,
+)
 from terra_site.bundle.checksums import LinesHash, content_files, file_checksum, sealed
 from terra_site.bundle.events import Event
 from terra_site.bundle.journal import Journal
 from terra_site.bundle.manifest import Manifest, Status
 from terra_site.bundle.names import checked_id
-from terra_site.bundle.parts import Part, part_of, split_into_parts
 from terra_site.bundle.reader import Bundle
 from terra_site.bundle.store import check_no_lookalike
 from terra_site.bundle.verify import require_writable
@@ -34,15 +41,15 @@ def new_bundle(
 ) -> Iterator["BundleWriter"]:
     """A writer for a bundle that appears at `path` when the block ends, whole or not at all."""
     checked_id(path.name)
-    _check_free(path)
+    check_free(path)
     check_no_lookalike(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as folder:
-        _check_free(path)
+        check_free(path)
         with begin_bundle(folder, manifest, config, inputs) as writer:
             yield writer
             writer.update_manifest()
-        _check_free(path)
+        check_free(path)
         set_aside_orphans(path, Bundle(folder))
 
 
@@ -65,7 +72,7 @@ def begin_bundle(
     return BundleWriter(folder)
 
 
-def _check_free(path: Path) -> None:
+def check_free(path: Path) -> None:
     if path.exists():
         raise BadInput(f"{path} already exists, and is never overwritten. Choose another --id.")
 

@@ -1,6 +1,5 @@
 """Import files and folders into the archive. Each run arrives whole or not at all, and once."""
 
-import errno
 import hashlib
 import tempfile
 from collections import Counter
@@ -21,23 +20,27 @@ from terra_site.bundle.names import checked_id
 from terra_site.bundle.pack import pack, unpack_all
 from terra_site.bundle.store import DEFAULT_RUNS, free_id
 from terra_site.bundle.writer import BundleWriter, begin_bundle
-from terra_site.errors import BadInput, TerraError
+from terra_site.errors import NO_ROOM, BadInput, TerraError
 from terra_site.importers.account import account_of, preview_of
-from terra_site.importers.carrying import Change, carry_over, take_facts
 from terra_site.importers.cast import Cast
-from terra_site.importers.describing import About, describe_one
+from terra_site.importers.describing import About, Change, carry_over, describe_one, take_facts
 from terra_site.importers.following import Replacer
-from terra_site.importers.growth import Earlier, EarlierRuns
 from terra_site.importers.importer import ForeignRun, Importer, PassedOver
 from terra_site.importers.own_labs import OwnLabs
-from terra_site.importers.placing import Placer, bring_along, workshop_in
+from terra_site.importers.placing import (
+    Earlier,
+    EarlierRuns,
+    Placer,
+    move_annotations,
+    staging_folder,
+)
 from terra_site.importers.progress import ImportProgress, counting_into
 from terra_site.importers.survey import Survey, all_importers
 from terra_site.registry import current_registry, using_project
 from terra_site.version import __version__
 
 MOST_TOLD = 20
-"""Of the messages of one sort, such as "Imported". The report holds them all."""
+"""The most messages of one sort, such as "Imported", to print. The report holds them all."""
 
 _NAMES_LISTED = 5
 _SOURCE_FIELDS = ("credit", "licence", "url", "understood")
@@ -80,8 +83,8 @@ def import_paths(
     that another version of Terra imported is read again too.
     """
     id, players = None if id is None else checked_id(id), Cast(Path(cast)) if cast else None
-    with workshop_in(Path(runs)) as workshop:
-        intake = _Intake(Path(runs), workshop, id, players, about or About(), replace, tell)
+    with staging_folder(Path(runs)) as staging:
+        intake = _Intake(Path(runs), staging, id, players, about or About(), replace, tell)
         survey = Survey(format, intake.skip, Path(map) if map else None)
         report = intake.take(survey, [Path(path) for path in paths], ImportProgress(progress))
     if not (report.imported or report.already_there or report.outgrown):
@@ -106,14 +109,14 @@ class _Intake:
     def __init__(
         self,
         runs: Path,
-        workshop: Path,
+        staging: Path,
         id: str | None,
         cast: Cast | None,
         about: About,
         replace: bool | Callable[[str], bool],
         tell: Callable[[str], None],
     ) -> None:
-        self._runs, self._workshop, self._id = runs, workshop, id
+        self._runs, self._staging, self._id = runs, staging, id
         self._cast, self._about, self._is_one_of_several = cast, about, False
         self._replaces, self._tell = replace, tell
         self._replacer = Replacer(runs, tell)
@@ -144,7 +147,7 @@ class _Intake:
             with self._skipping_faults():
                 self._take_bundle(path)
         progress.files_done = progress.files
-        self._account_for_the_rest()
+        self._summarise()
         return self._report
 
     def skip(self, cause: str) -> None:
@@ -155,7 +158,8 @@ class _Intake:
             self._tell_a_few("Skipped", f" {cause}")
 
     def _found(self) -> Iterable[tuple[Importer, ForeignRun]]:
-        """One at a time, since a run holds its log open. An id or a title needs to know of more."""
+        """The runs one at a time, since each holds its log open. An id or a title must know
+        whether there are several, so those look ahead."""
         found = self._foreign_runs()
         first = list(islice(found, None if self._id else 2 if self._about.title else 0))
         count = len(first) + len(self._survey.bundles)
@@ -183,11 +187,11 @@ class _Intake:
             url=importer.url,
         )
         there = self._copy_in_archive(source)
-        if there and not self._reads_anew(run, there):
+        if there and not self._why_reread(run, there):
             self._note_already_there(there.path, source.file)
             return
         id = there.id if there else self._id or self._placer.free_id(run.name)
-        with self._bench(source.file) as folder:
+        with self._scratch_folder(source.file) as folder:
             made = folder / id
             kinds = self._write(run, source, made)
             same = Earlier(there, True) if there else self._earlier.of(Bundle(made), run, self._id)
@@ -195,7 +199,7 @@ class _Intake:
                 kept: Path | None = self._place(made, id, source.file)
             elif not same.is_whole:
                 kept = self._replace(same.bundle, made, source.file, Change.GROWN)
-            elif change := self._reads_anew(run, same.bundle):
+            elif change := self._why_reread(run, same.bundle):
                 kept = self._replace(same.bundle, made, source.file, change)
             else:
                 kept = None
@@ -206,7 +210,7 @@ class _Intake:
             self._placer.by_digest.setdefault(source.digest, []).append(kept)
             self._report.kinds[kept] = kinds
 
-    def _reads_anew(self, run: ForeignRun, there: Bundle) -> Change | None:
+    def _why_reread(self, run: ForeignRun, there: Bundle) -> Change | None:
         """Why a log that is in the archive would now be read otherwise, if it would."""
         if run.map not in (None, there.inputs().get(layout.IMPORT_MAP)):
             return Change.NEW_MAP
@@ -219,7 +223,7 @@ class _Intake:
 
     def _take_bundle(self, path: Path) -> None:
         """A folder is packed first, so that it passes the same checks as a pack."""
-        with self._bench(str(path)) as folder:
+        with self._scratch_folder(str(path)) as folder:
             packed = pack(Bundle(path), folder / "_pack") if path.is_dir() else path
             bundles = unpack_all(packed, folder)
             if len(bundles) > 1:
@@ -228,7 +232,7 @@ class _Intake:
             for bundle in bundles:
                 brought = beside(bundle)
                 if kept := self._take_unpacked(bundle, str(path)):
-                    bring_along(brought, kept)
+                    move_annotations(brought, kept)
 
     def _take_unpacked(self, bundle: Bundle, origin: str) -> Path | None:
         if copy := self._earlier.copy_of(bundle, self._id):
@@ -253,17 +257,17 @@ class _Intake:
                 )
 
     @contextmanager
-    def _bench(self, origin: str) -> Iterator[Path]:
-        """An empty folder in the workshop, for one log or pack."""
+    def _scratch_folder(self, origin: str) -> Iterator[Path]:
+        """An empty folder in the staging folder, for one log or pack."""
         try:
-            with tempfile.TemporaryDirectory(dir=self._workshop) as folder:
+            with tempfile.TemporaryDirectory(dir=self._staging) as folder:
                 yield Path(folder)
         except TerraError as error:
             raise type(error)(
                 str(error).replace(str(Path(folder).resolve()), str(self._runs))
             ) from None
         except OSError as error:
-            if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            if error.errno not in NO_ROOM:
                 raise
             raise OSError(error.errno, error.strerror, f"{self._runs}, for {origin}") from None
 
@@ -275,7 +279,7 @@ class _Intake:
         return hashlib.sha256(ascii(parts).encode()).hexdigest()
 
     def _copy_in_archive(self, source: Source) -> Bundle | None:
-        """Only another `--id` makes a second copy."""
+        """The run that was made from these very files, unless `--id` asks for a second copy."""
         copies = self._placer.by_digest.get(source.digest, [])
         there = next((path for path in copies if self._id in (None, path.name)), None)
         if copies and not there:
@@ -283,7 +287,7 @@ class _Intake:
         return Bundle(there) if there else None
 
     def _write(self, run: ForeignRun, source: Source, path: Path) -> Counter[str]:
-        """Returns how many lines of each kind it has."""
+        """Write the run's bundle, and count its lines by kind."""
         draft = Manifest(terra_version=__version__, title=path.name, scenario=source.format)
         with begin_bundle(path, draft) as writer:
             fields = run.write(writer)
@@ -338,7 +342,7 @@ class _Intake:
                 describe_one(writer, self._about, self._cast, self._is_one_of_several)
         return Bundle(made)
 
-    def _account_for_the_rest(self) -> None:
+    def _summarise(self) -> None:
         for sort, count in self._told.items():
             if count > MOST_TOLD:
                 self._tell(f"{sort}: {count - MOST_TOLD:,} more.")

@@ -18,7 +18,7 @@ from terra_site.bundle.verify import require_writable
 from terra_site.bundle.writer import BundleWriter
 from terra_site.engine.casting import cast_member
 from terra_site.engine.loop import Loop, Step
-from terra_site.errors import NO_ROOM, Paused, TerraError, explained
+from terra_site.errors import NO_ROOM, DiskFull, Paused, TerraError, explained
 from terra_site.gateway.access import open_gateway
 from terra_site.gateway.groups import Group
 from terra_site.gateway.pacing.budget import Budget, BudgetSpent
@@ -149,7 +149,7 @@ class _Execution:
 def _as_reported(error: BaseException, bundle: Bundle) -> BaseException:
     if isinstance(error, Diverged):
         return rules_changed(bundle, str(error))
-    if isinstance(error, OSError) and error.errno in NO_ROOM:
+    if isinstance(error, DiskFull) or (isinstance(error, OSError) and error.errno in NO_ROOM):
         return Paused(f"The disk is full. {explained(error)} Make room first.")
     return error
 
@@ -200,7 +200,7 @@ class _Recorder:
         else:
             status, reason = Status.FAILED, f"Terra crashed with {type(error).__name__}."
         # On a full disk the manifest stays `running`, which can be resumed just the same.
-        with suppress(OSError):
+        with suppress(OSError, DiskFull):
             if self.writing:
                 self._update(status, reason)
 

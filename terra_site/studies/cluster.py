@@ -154,8 +154,7 @@ class Dispatcher:
                 try:
                     done = distributed.wait(list(self._running), return_when="FIRST_COMPLETED").done
                 except KeyboardInterrupt:
-                    self._cancel_waiting(Paused("Interrupted."))
-                    self._doublings.clear()
+                    # Wait for the shifts that are running, and start no more.
                     jobs, done = 0, ()
                 for future in done:
                     self._collect(future)

@@ -2,8 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from terra_site.bundle import Manifest, Message, Status
-from terra_site.bundle.calls import StoredMessage
-from terra_site.bundle.parts import join_parts, split_into_parts
+from terra_site.bundle.calls import StoredMessage, join_parts, split_into_parts
 from terra_site.bundle.writer import new_bundle
 
 

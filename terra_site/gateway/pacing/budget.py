@@ -23,14 +23,14 @@ class Budget:
 
     @asynccontextmanager
     async def holding(
-        self, most: float | Callable[[], float], model: str, margin: float = 0.0
+        self, most: Callable[[], float], model: str, margin: float = 0.0
     ) -> AsyncIterator[None]:
         """Set `most` aside for a call in flight. Add its real cost to `spent` within the block.
 
         A call that may run past `most` keeps others out of a further `margin`, so that only the
         last call to be let in can pass the cap.
         """
-        while not self._fits(cost := most() if callable(most) else most):
+        while not self._fits(cost := most()):
             if not self._held:
                 raise BudgetSpent(
                     f"The budget of {dollars(self.cap or 0)} is spent: {dollars(self.spent)} is "
@@ -50,7 +50,7 @@ class Budget:
 
 
 def usual_cap(groups: Iterable[Group]) -> float | None:
-    """For work beside a run. None if the owner's own server, which has no price, takes part."""
+    """The default cap on interviews and judging. None if a server without a price takes part."""
     return None if any(group.api_base for group in groups) else USUAL_BUDGET
 
 
