@@ -25,6 +25,11 @@ from terra_site.studies.design import StudySettings
 
 FOLDER = Path(__file__).parents[1] / "docs/reference"
 NOTICE = "<!-- Written by `make reference`. Edit the code, not this page. -->"
+# Only `bundle/upgrade.py` has cause to set these, so that old runs replay.
+FOR_OLD_RUNS = {
+    *("edition", "unwrap_replies", "text_as_typed", "aside"),
+    *("one_schema", "part_payments", "routines_walk_last"),
+}
 
 
 def pages() -> dict[Path, str]:
@@ -88,7 +93,8 @@ def _section(
     level: str = "##",
 ) -> Iterator[str]:
     known = inherited.__pydantic_fields__ if inherited is not BaseModel else {}
-    fields = {k: v for k, v in model.model_fields.items() if k not in known and k != "kind"}
+    hidden = {"kind", *known, *FOR_OLD_RUNS}
+    fields = {key: field for key, field in model.model_fields.items() if key not in hidden}
     yield f"{level} {title}"
     rows = ([f"`{key}`", _default(field), field.description or ""] for key, field in fields.items())
     yield _table(["Key", "Default", "Meaning"], rows)

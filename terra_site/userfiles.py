@@ -21,7 +21,7 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
-from terra_site.decoding import encoding_of
+from terra_site.decoding import encoding_of, not_text
 from terra_site.errors import BadInput, listing, nearest, suggest
 from terra_site.yaml_values import AsTypedLoader, Yaml11Loader, line_cut_at_hash
 
@@ -96,7 +96,9 @@ def _decoded(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise BadInput(f"{path}: larger than the limit of {MAX_BYTES // 1_000_000} MB.")
-        return path.read_text(encoding_of(path.read_bytes(), path))
+        return path.read_text(encoding_of(path.read_bytes()))
+    except UnicodeError:
+        raise not_text(path) from None
     except OSError as error:
         raise BadInput(f"{path}: {error.strerror}.") from None
 

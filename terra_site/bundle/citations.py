@@ -13,7 +13,6 @@ import yaml
 
 from terra_site.bundle.addresses import transcript_page
 from terra_site.decoding import encoding_of
-from terra_site.errors import BadInput
 from terra_site.replacing import replacing
 
 LOST = "lost_"
@@ -48,9 +47,7 @@ class CitedNumber(NamedTuple):
 class CitingFile:
     def __init__(self, path: Path) -> None:
         self.path, content = path, path.read_bytes()
-        self._encoding = encoding_of(content, path)
-        if self._encoding == "utf_8_sig" and not content.startswith(b"\xef\xbb\xbf"):
-            self._encoding = "utf_8"
+        self._encoding = encoding_of(content)
         self._text = content.decode(self._encoding)
         find = _in_choices if path.suffix.lower() in (".yml", ".yaml") else _in_essay
         # An alias in YAML gives the same number twice.
@@ -83,7 +80,7 @@ def citing_files(project: Path) -> list[CitingFile]:
     paths += (p for p in project.glob("*") if p.name.lower() in ("publish.yml", "publish.yaml"))
     files = []
     for path in sorted({path.resolve(): path for path in paths}.values()):
-        with suppress(OSError, ValueError, BadInput, yaml.YAMLError, RecursionError):
+        with suppress(OSError, ValueError, yaml.YAMLError, RecursionError):
             files.append(CitingFile(path))
     return [file for file in files if file.numbers]
 

@@ -5,7 +5,7 @@ import io
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TextIO
 
@@ -50,7 +50,7 @@ def open_binary(path: Path) -> Iterator[IO[bytes]]:
 @contextmanager
 def open_text(path: Path) -> Iterator[TextIO]:
     with open_binary(path) as file:
-        encoding = encoding_of(_whole_characters(file, _ENCODING_SAMPLE), path)
+        encoding = encoding_of(_whole_characters(file, _ENCODING_SAMPLE))
         file.seek(0)
         try:
             yield io.TextIOWrapper(file, encoding, newline="")
@@ -62,9 +62,7 @@ def head_text(path: Path) -> str:
     """How a file starts, whether or not it is text."""
     with open_binary(path) as file:
         sample = _whole_characters(file, HEAD)
-    with suppress(BadInput):
-        return sample.decode(encoding_of(sample, path), "replace")
-    return sample.decode("utf-8", "replace")
+    return sample.decode(encoding_of(sample), "replace")
 
 
 def text_lines(path: Path) -> Iterator[str]:

@@ -19,7 +19,6 @@ from terra_site.bundle import Call, Event, Kind, Message
 from terra_site.bundle.events import day_of
 from terra_site.engine.actions import Form
 from terra_site.engine.protocols import Ask, Decision, Draft, Seat, Turn
-from terra_site.gateway.groups import Settings
 from terra_site.gateway.requests import Request
 from terra_site.minds.asking import ask_for_action, ask_for_form
 from terra_site.minds.memory import (
@@ -31,6 +30,7 @@ from terra_site.minds.memory import (
 )
 from terra_site.minds.prompts import Prompts
 from terra_site.minds.quoting import quoted
+from terra_site.userfiles import Settings
 
 MAX_PLAN_CHARACTERS = 400
 MAX_BELIEF_CHARACTERS = 200

@@ -15,8 +15,7 @@ from terra_site.analysis.reasoning import reasoning_by_line
 from terra_site.analysis.run import Run, once_per_run
 from terra_site.bundle import Event
 from terra_site.derived.store import table
-from terra_site.numbered import Numbers as Numbers
-from terra_site.numbered import numbered
+from terra_site.numbered import Numbers, numbered
 from terra_site.search.facets import INTERVIEW, REASONING, Column, columns_of, label_column
 from terra_site.search.scenes import Scenes
 from terra_site.search.words import emoji_in, words_in
