@@ -50,6 +50,28 @@ class NumberedLines:
         tokens = self.tokens[np.repeat(is_wanted, self.lengths)]
         return NumberedLines(self.words, tokens, self.lengths[is_wanted])
 
+    def cut(self, into_words: Callable[[str], Sequence[str]]) -> "NumberedLines":
+        """With each chunk cut into words. A chunk is cut once, and only if some line holds it."""
+        used = self._in_order_of_first_use()
+        cuts = [into_words(self.words[chunk]) for chunk in used.tolist()]
+        words: dict[str, int] = defaultdict(count().__next__)
+        of_chunks = np.fromiter(map(words.__getitem__, chain.from_iterable(cuts)), np.uint32)
+        sizes, stops = np.zeros((2, len(self.words)), np.int64)
+        sizes[used] = list(map(len, cuts))
+        stops[used] = np.cumsum(sizes[used])
+        batches = []
+        for batch in self.batches():
+            own = sizes[batch.tokens]
+            ends = np.cumsum(np.append(0, own))
+            places = np.arange(ends[-1]) + np.repeat(stops[batch.tokens] - ends[1:], own)
+            batches.append((of_chunks[places], np.diff(ends[np.cumsum(batch.lengths)], prepend=0)))
+        return NumberedLines.joined(list(words), batches)
+
+    def _in_order_of_first_use(self) -> NDArray[np.intp]:
+        firsts = np.full(len(self.words), len(self.tokens), np.uint32)
+        np.minimum.at(firsts, self.tokens, np.arange(len(self.tokens), dtype=np.uint32))
+        return np.argsort(firsts)[: np.count_nonzero(firsts < len(self.tokens))]
+
     def spelt(self) -> list[tuple[str, ...]]:
         words, lines = np.array(self.words, object), list[tuple[str, ...]]()
         for batch in self.batches():
@@ -75,20 +97,11 @@ class SpeltOnDemand(Sequence[tuple[str, ...]]):
         return tuple(map(self._words.__getitem__, own))
 
 
-def numbered(lines: Iterable[list[str]], cut: Callable[[str], Iterable[str]]) -> NumberedLines:
-    """`lines` are split at their spaces. Each distinct chunk is `cut` into words only once."""
+def chunked(texts: Iterable[str]) -> NumberedLines:
+    """Each text split at its spaces. `NumberedLines.cut` makes words of the chunks."""
     chunks: dict[str, int] = defaultdict(count().__next__)
-    batches, rest = [], iter(lines)
+    batches, rest = [], map(str.split, texts)
     while batch := list(islice(rest, LINES_AT_ONCE)):
         said = np.fromiter(map(chunks.__getitem__, chain.from_iterable(batch)), np.uint32)
         batches.append((said, np.fromiter(map(len, batch), np.uint32)))
-    words: dict[str, int] = defaultdict(count().__next__)
-    cuts = [tuple(cut(chunk)) for chunk in chunks]
-    of_chunks = np.fromiter(map(words.__getitem__, chain.from_iterable(cuts)), np.uint32)
-    sizes = np.fromiter(map(len, cuts), np.int64)
-    stops = np.cumsum(sizes)
-    for number, (said, lengths) in enumerate(batches):
-        ends = np.cumsum(np.append(0, sizes[said]))
-        places = np.arange(ends[-1]) + np.repeat(stops[said] - ends[1:], sizes[said])
-        batches[number] = of_chunks[places], np.diff(ends[np.cumsum(lengths)], prepend=0)
-    return NumberedLines.joined(list(words), batches)
+    return NumberedLines.joined(list(chunks), batches)

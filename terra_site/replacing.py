@@ -11,6 +11,7 @@ import ctypes
 import os
 import shutil
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -45,6 +46,17 @@ def replacing(target: Path) -> Iterator[Path]:
         reason = error.strerror or error
         fault = DiskFull if error.errno in NO_ROOM else TerraError
         raise fault(f"{target} could not be written, and is as it was. {reason}.") from None
+
+
+@contextmanager
+def replacing_cached(target: Path) -> Iterator[Path]:
+    """Like `replacing`, but with no lock, for a cache's file that any writer would make alike."""
+    draft = _beside(target, f".{os.getpid()}-{threading.get_ident()}{_DRAFT}")
+    try:
+        yield draft
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def finish_interrupted(folder: Path) -> None:

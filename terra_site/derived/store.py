@@ -21,9 +21,8 @@ from terra_site.analysis.rubrics.labelling import label_files
 from terra_site.analysis.run import Run, once_per_run
 from terra_site.bundle import layout
 from terra_site.bundle.store import interview_paths
-from terra_site.errors import TerraError
 from terra_site.registry import Registry, once_per_registry
-from terra_site.replacing import replacing
+from terra_site.replacing import replacing_cached
 
 T = TypeVar("T")
 Table = Callable[[Run], T]
@@ -107,12 +106,12 @@ def _kept(run: Run, name: str, key: str, derive: Callable[[], T]) -> T:
             value: T = pickle.load(file)
             return value
     value = derive()
-    with suppress(OSError, TerraError, pickle.PicklingError, AttributeError, TypeError):
+    with suppress(OSError, pickle.PicklingError, AttributeError, TypeError):
         if not (folder / _SOURCE).exists():
             _root().mkdir(parents=True, exist_ok=True, mode=0o700)
             folder.mkdir(exist_ok=True)
             (folder / _SOURCE).write_bytes(bytes(run.bundle.path.resolve()))
-        with replacing(folder / name) as draft, draft.open("wb") as written:
+        with replacing_cached(folder / name) as draft, draft.open("wb") as written:
             written.write(heading)
             pickle.dump(value, written, pickle.HIGHEST_PROTOCOL)
     return value

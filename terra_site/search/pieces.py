@@ -11,14 +11,15 @@ import msgspec
 import numpy as np
 
 from terra_site.analysis.interviews import interviews
+from terra_site.analysis.language.text import numbered_chunks
 from terra_site.analysis.reasoning import reasoning_by_line
 from terra_site.analysis.run import Run, once_per_run
 from terra_site.bundle import Event
 from terra_site.derived.store import table
-from terra_site.numbered import Numbers, numbered
+from terra_site.numbered import NumberedLines, Numbers, chunked
 from terra_site.search.facets import INTERVIEW, REASONING, Column, columns_of, label_column
 from terra_site.search.scenes import Scenes
-from terra_site.search.words import emoji_in, words_in
+from terra_site.search.words import emoji_in, tokens_in
 
 INTERVIEWER = "Interviewer"
 MOST_LINES = 50_000
@@ -65,8 +66,8 @@ def search_pieces(run: Run) -> list[Piece]:
 
 def _pieces(run: Run) -> Iterator[Piece]:
     scenes = Scenes()
-    for stretch in stretches(run.bundle.events(), MOST_LINES, MOST_CHARACTERS):
-        yield _piece(run, stretch, scenes)
+    for stretch in stretches(run.events, MOST_LINES, MOST_CHARACTERS):
+        yield _piece(run, stretch, scenes, numbered_chunks(run).only([e.seq for e in stretch]))
     for stretch in stretches(reasoning_as_events(run), MOST_LINES, MOST_CHARACTERS):
         yield replace(_piece(run, stretch, scenes), reasoning_seqs=[e.seq for e in stretch])
     first = 0
@@ -120,19 +121,24 @@ def stretches(events: Iterable[Event], lines: int, characters: int) -> Iterator[
         yield stretch
 
 
-def _chunks(event: Event) -> list[str]:
-    """Emoji come last, as `tokens_in` has them. A space before one tells it from the text's own."""
-    return event.text.split() + [f" {emoji}" for emoji in emoji_in(event.text)]
-
-
 # The next run has mostly the same chunks.
-@lru_cache(maxsize=1 << 16)
-def _cut(chunk: str) -> list[str]:
-    return [chunk[1:]] if chunk[0] == " " else words_in(chunk)
+_tokens_of_chunk = lru_cache(maxsize=1 << 16)(tokens_in)
 
 
-def _piece(run: Run, events: Sequence[Event], scenes: Scenes) -> Piece:
-    lines = numbered(map(_chunks, events), _cut)
+def _tokens(chunks: NumberedLines) -> NumberedLines:
+    """What `tokens_in` gives for each line, in which emoji come last."""
+    lines = chunks.cut(_tokens_of_chunk)
+    is_emoji = np.fromiter(map(bool, map(emoji_in, lines.words)), bool)
+    if not is_emoji.any():
+        return lines
+    order = np.argsort(2 * lines.token_lines() + is_emoji[lines.tokens], kind="stable")
+    return replace(lines, tokens=lines.tokens[order])
+
+
+def _piece(
+    run: Run, events: Sequence[Event], scenes: Scenes, chunks: NumberedLines | None = None
+) -> Piece:
+    lines = _tokens(chunks or chunked(event.text for event in events))
     dated = run.manifest.clock == "days"
     return Piece(
         run=run.id,

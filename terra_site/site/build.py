@@ -70,10 +70,9 @@ def build(
             owner_pages=owner.pages,
             standings=published.standings,
         )
-        index_files = derive_runs(site, owner.renderer, workers)
+        derive_runs(site, workers)
         derive_collections(site)
         site, files = render_runs(site, owner.citations, owner.renderer, workers)
-        files |= index_files
         for section in sections_of_site(site):
             files |= section_files(section.name, "site_pages", site, owner.renderer)
         files, warnings = owner.complete(files, site)

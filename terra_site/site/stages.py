@@ -15,6 +15,7 @@ from terra_site.bundle.store import studies_among
 from terra_site.derived.collections import study_claims, voices
 from terra_site.derived.store import is_stored
 from terra_site.derived.tables import RUN_TABLES
+from terra_site.search.pieces import search_pieces
 from terra_site.site.building.output import files_under
 from terra_site.site.building.workers import Job, Workers
 from terra_site.site.collections import collections_of
@@ -25,20 +26,15 @@ from terra_site.site.views import CitedLine, RunView, SiteView
 
 FILES = "files"
 DIGESTS = "digests.json"
+_TABLES = [*RUN_TABLES, search_pieces]
 
 
-def derive_runs(site: SiteView, renderer: Renderer, workers: Workers) -> dict[str, Path]:
-    """Fill the store for each run. The search index is made meanwhile, and its files are given."""
-    stale = [run.bundle for run in site.runs() if not is_stored(run, RUN_TABLES)]
+def derive_runs(site: SiteView, workers: Workers) -> None:
+    """Fill the store for each run."""
+    stale = [run.bundle for run in site.runs() if not is_stored(run, _TABLES)]
     stale.sort(key=_size, reverse=True)
-    derive: list[Job] = [partial(_derive, bundle, site.rubrics) for bundle in stale]
-    index: list[Job] = [
-        partial(section_files, section.name, "archive_files", site, renderer)
-        for section in sections_of_site(site)
-        if section.archive_files
-    ]
-    made = workers.run([*derive[:1], *index, *derive[1:]], sum(map(_size, stale)))
-    return {address: path for files in made if files for address, path in files.items()}
+    derive = [partial(_derive, bundle, site.rubrics) for bundle in stale]
+    workers.run(derive, sum(map(_size, stale[1:])))
 
 
 def derive_collections(site: SiteView) -> None:
@@ -51,13 +47,21 @@ def derive_collections(site: SiteView) -> None:
 def render_runs(
     site: SiteView, citations: Sequence[CitedLine], renderer: Renderer, workers: Workers
 ) -> tuple[SiteView, dict[str, Path]]:
-    """The site with its runs' digests, and by address the runs' files."""
+    """The site with its runs' digests, and by address the runs' files and the search index's."""
     jobs = _run_jobs(site, citations, renderer)
     stale = [job for job in jobs if not site.cache.find(job.key)]
     stale.sort(key=lambda job: -_size(job.bundle))
-    render = [partial(site.cache.entry, job.key, job.write) for job in stale]
-    workers.run(render, sum(_size(job.bundle) for job in stale))
+    render: list[Job] = [partial(site.cache.entry, job.key, job.write) for job in stale]
+    index: list[Job] = [
+        partial(section_files, section.name, "archive_files", site, renderer)
+        for section in sections_of_site(site)
+        if section.archive_files
+    ]
+    size = sum(_size(job.bundle) for job in stale[1:])
+    made = workers.run([*render[:1], *index, *render[1:]], size)
     files, digests = dict[str, Path](), {}
+    for index_files in made[len(render[:1]) :][: len(index)]:
+        files |= index_files
     for job in jobs:
         entry = site.cache.entry(job.key, job.write)
         files |= files_under(entry / FILES)
@@ -81,7 +85,7 @@ def section_files(name: str, hook: str, site: SiteView, renderer: Renderer) -> d
 def _derive(bundle: Bundle, rubrics: Sequence[RubricInForce]) -> None:
     # A copy, so that what it reads is let go when this job ends.
     run = Run(copy(bundle), rubrics)
-    for table in RUN_TABLES:
+    for table in _TABLES:
         table(run)
 
 

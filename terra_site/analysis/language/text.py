@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator, Set
 from itertools import chain
 
+import numpy as np
 import regex
 
 from terra_site.analysis.run import Run, once_per_run
-from terra_site.numbered import NumberedLines, numbered
+from terra_site.numbered import NumberedLines, chunked
 from terra_site.tokens import Words, word_list, words_between_spaces
 
 NEARLY_SAME = 0.75
@@ -25,10 +26,19 @@ _OTHER_QUESTION_MARK = re.compile("[？؟⁇⁈⁉‽]")
 
 
 @once_per_run
+def numbered_chunks(run: Run) -> NumberedLines:
+    """By seq, what stands between the spaces of each event. Search reads these too."""
+    return chunked(event.text for event in run.events)
+
+
+@once_per_run
 def numbered_words(run: Run) -> NumberedLines:
     """By seq, the words of each of `run.own_words`. Any other event has none."""
-    lines = (e.text.lower().split() if run.is_own_words(e) else [] for e in run.events)
-    return numbered(lines, words_between_spaces)
+    seqs = [event.seq for event in run.own_words]
+    own = numbered_chunks(run).only(seqs).cut(lambda chunk: words_between_spaces(chunk.lower()))
+    lengths = np.zeros(len(run.events), np.uint32)
+    lengths[seqs] = own.lengths
+    return NumberedLines(own.words, own.tokens, lengths)
 
 
 @once_per_run

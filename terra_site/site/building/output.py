@@ -22,9 +22,12 @@ Files = Mapping[str, Path]
 def files_under(folder: Path, address: str = "") -> dict[str, Path]:
     if folder.is_file():
         return {address: folder}
-    paths = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
-    prefix = f"{address.rstrip('/')}/" if address else ""
-    return {prefix + path.relative_to(folder).as_posix(): path for path in paths}
+    prefix, files = f"{address.rstrip('/')}/" if address else "", dict[str, Path]()
+    for parent, _, names in os.walk(folder):
+        path = Path(parent)
+        within = prefix + "".join(f"{part}/" for part in path.relative_to(folder).parts)
+        files.update((within + name, path / name) for name in names)
+    return files
 
 
 def check_is_ours(out: Path) -> None:
@@ -46,8 +49,10 @@ def publish(files: Files, out: Path) -> None:
         return
     with (_replacing_mounted if out.is_mount() else replacing)(out) as draft:
         _carry_over(out, draft, left_out=(before | files.keys() | {LISTING}) - same)
-        for address in files.keys() - same:
-            (draft / address).parent.mkdir(parents=True, exist_ok=True)
+        changed = files.keys() - same
+        for folder in {address.rpartition("/")[0] for address in changed}:
+            (draft / folder).mkdir(parents=True, exist_ok=True)
+        for address in changed:
             shutil.copy2(files[address], draft / address)
         (draft / LISTING).write_bytes("".join(f"{a}\n" for a in sorted(files)).encode())
 

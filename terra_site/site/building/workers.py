@@ -32,7 +32,10 @@ class Workers:
             self._pool.shutdown(kill_workers=True)
 
     def run(self, jobs: Sequence[Job], size: int) -> list[Any]:
-        """The jobs' results. They start in order, the first in this process. `size` is in bytes."""
+        """The jobs' results. They start in order, the first in this process.
+
+        `size` is the bytes of input of the jobs that a worker could take.
+        """
         if size < WORTH_WORKERS or len(jobs) < 2:
             return list(map(_result_of, jobs))
         from loky import ProcessPoolExecutor, cpu_count
