@@ -1,5 +1,5 @@
 """Which run is a fork's parent. Ids change on import and recur among archives, so a name is only
-a hint: the parent is the run with the identity that the fork recorded, and the same past."""
+a hint: the parent is the run with the uid that the fork recorded, and the same past."""
 
 import copy
 from collections import defaultdict
@@ -8,13 +8,8 @@ from itertools import takewhile, zip_longest
 
 import msgspec
 
-from terra_site.bundle.manifest import Lineage, Manifest
+from terra_site.bundle.manifest import Lineage
 from terra_site.bundle.reader import Bundle
-
-
-def identity_of(manifest: Manifest) -> str:
-    """A run that recorded no identity is known by when and how it began."""
-    return manifest.identity or f"{manifest.scenario} {manifest.seed} {manifest.created}"
 
 
 def with_local_parents(bundles: Sequence[Bundle]) -> list[Bundle]:
@@ -28,7 +23,7 @@ def with_local_parents(bundles: Sequence[Bundle]) -> list[Bundle]:
             candidates = by_origin[bundle.manifest.scenario, bundle.manifest.seed]
             absent = f"another archive's {lineage.parent}" if lineage.parent in ids else None
             parent = _parent_among(candidates, bundle, lineage) or absent or lineage.parent
-            bundle = _naming(parent, bundle, lineage)
+            bundle = _with_parent(parent, bundle, lineage)
         resolved.append(bundle)
     return resolved
 
@@ -36,7 +31,7 @@ def with_local_parents(bundles: Sequence[Bundle]) -> list[Bundle]:
 def _parent_among(candidates: Sequence[Bundle], fork: Bundle, lineage: Lineage) -> str | None:
     others = [bundle for bundle in candidates if bundle is not fork]
     if lineage.parent_identity:
-        likely = [b for b in others if identity_of(b.manifest) == lineage.parent_identity]
+        likely = [b for b in others if b.manifest.uid == lineage.parent_identity]
     else:
         # Importing adds a number to an id that is taken.
         named = [b for b in others if lineage.parent in (b.id, b.id.rpartition("-")[0])]
@@ -58,7 +53,7 @@ def _same_past(parent: Bundle, fork: Bundle, lineage: Lineage) -> bool:
     return all(one == other for one, other in zip_longest(*pasts))
 
 
-def _naming(parent: str, fork: Bundle, lineage: Lineage) -> Bundle:
+def _with_parent(parent: str, fork: Bundle, lineage: Lineage) -> Bundle:
     renamed = copy.copy(fork)
     local = msgspec.structs.replace(lineage, parent=parent)
     renamed.manifest = msgspec.structs.replace(fork.manifest, lineage=local)

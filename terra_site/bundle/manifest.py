@@ -109,6 +109,7 @@ class Lineage(msgspec.Struct, frozen=True, kw_only=True):
     parent: str
     """Its id when the fork was made. `lineage.with_local_parents` finds the id that it has here."""
     parent_identity: str | None = None
+    """The parent's `Manifest.uid`."""
     at_step: int
     changes: tuple[str, ...] = ()
     """What differs from the parent, in words."""
@@ -177,7 +178,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     format: int = FORMAT_VERSION
     terra_version: str
     identity: str | None = None
-    """Drawn at random when a run begins. Unlike its id, it is the same in every archive."""
+    """A random token, drawn when a run begins. Read it as `uid`. It is not an `Identity`."""
     title: str
     description: str | None = None
     collection: str | None = None
@@ -216,6 +217,11 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     """While the run is being written: what each journal held when this manifest was made."""
     seal: str = ""
     """SHA-256 of this file, taken with zeros in this field."""
+
+    @property
+    def uid(self) -> str:
+        """Names the run in every archive, unlike its id. An older run is known by how it began."""
+        return self.identity or f"{self.scenario} {self.seed} {self.created}"
 
     def counted_runs(self, count: int) -> str:
         """That many runs like this one, such as `2 games`."""

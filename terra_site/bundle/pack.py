@@ -16,7 +16,6 @@ import msgspec
 from terra_site.bundle import layout
 from terra_site.bundle.beside import beside
 from terra_site.bundle.checksums import content_files, has_converted_line_ends
-from terra_site.bundle.lineage import identity_of
 from terra_site.bundle.manifest import Manifest, Status
 from terra_site.bundle.names import ANNOTATIONS_SUFFIX, is_slug, slug
 from terra_site.bundle.reader import Bundle
@@ -103,7 +102,7 @@ def holds_run(path: Path, bundle: Bundle) -> bool:
     """Whether the file is a pack of this run, at any stage of it."""
     with suppress(OSError, KeyError, msgspec.DecodeError, *_UNREADABLE), zipfile.ZipFile(path) as z:
         packed = msgspec.json.decode(z.read(f"{bundle.id}/{layout.MANIFEST}"), type=Manifest)
-        return identity_of(packed) == identity_of(bundle.manifest)
+        return packed.uid == bundle.manifest.uid
     return False
 
 

@@ -17,7 +17,7 @@ from terra_site.errors import TerraError
 )
 def prompts(scenario: str, folder: Path) -> None:
     """Write a scenario's prompt templates out, to edit. By default into ./prompts."""
-    from terra_site.runner.own_prompts import write_templates
+    from terra_site.runner.plan import write_templates
 
     for path, is_new in write_templates(scenario, folder):
         show(str(path)) if is_new else tell(f"{path} exists, and is left as it is.")

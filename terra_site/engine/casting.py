@@ -38,7 +38,7 @@ def rotation_period(config: RunConfig) -> int:
 
 
 def cast_member(config: RunConfig, seat: Seat) -> Agent:
-    swaps = sorted((s for s in config.swaps if s.agent == seat.id), key=lambda swap: swap.step)
+    swaps = config.swaps_of(seat.id)
     *earlier, latest = [config.seat_groups[seat.group].player, *(swap.to.player for swap in swaps)]
     return Agent(
         **msgspec.structs.asdict(latest),

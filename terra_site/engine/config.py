@@ -99,6 +99,10 @@ class RunConfig(Settings):
         planned = enumerate(given if isinstance(given, list) else ())
         return {n: self._group_of(each) for n, each in planned if isinstance(each, Arrival)}
 
+    def swaps_of(self, agent: str) -> list[Swap]:
+        """The agent's changes of model, earliest first."""
+        return sorted((s for s in self.swaps if s.agent == agent), key=lambda swap: swap.step)
+
     def group_index(self, arrival: Arrival) -> int:
         return self.seat_groups.index(self._group_of(arrival))
 

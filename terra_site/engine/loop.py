@@ -52,7 +52,7 @@ class Loop:
                 self._explain_end(step)
                 return
             opening = self._commit(step, self._begin(step))
-            decisions = await self._decide_all(step)
+            decisions = await all_landed(self._decide(step, t) for t in self._world.turns(step))
             # Neither the order of replies nor of the roster may decide who gets the last loaf.
             seeded(self._config.seed, "order", step).shuffle(decisions)
             yield Step(
@@ -79,9 +79,6 @@ class Loop:
                 yield Draft(kind=Kind.INTERVENED, text=text, to=(swap.agent,), data=data)
         yield from self._world.begin(step)
 
-    async def _decide_all(self, step: int) -> list[Decision]:
-        return await all_landed(self._decide(step, turn) for turn in self._world.turns(step))
-
     def _decide(self, step: int, turn: Turn) -> Awaitable[Decision]:
         group = self.group_at(step, self._seats[turn.agent])
         turn = replace(turn, by_person=True) if group.human else turn
@@ -101,8 +98,7 @@ class Loop:
         return lambda request: ask(replace(request, doubts=None))
 
     def group_at(self, step: int, seat: Seat) -> Group:
-        swaps = [s for s in self._config.swaps if s.agent == seat.id and s.step <= step]
-        swaps.sort(key=lambda swap: swap.step)
+        swaps = [swap for swap in self._config.swaps_of(seat.id) if swap.step <= step]
         return swaps[-1].to if swaps else self._groups[seat.group]
 
     def _resolve(self, step: int, decisions: Sequence[Decision]) -> Iterator[Draft]:

@@ -17,7 +17,7 @@ import msgspec
 from msgspec.structs import replace
 
 from terra_site.analysis.rubrics.labelling import SUFFIX, add_labels, read_labelling
-from terra_site.bundle import Bundle, Manifest, lineage
+from terra_site.bundle import Bundle, Manifest
 from terra_site.bundle.beside import make_room, set_aside_orphans
 from terra_site.bundle.identity import KnownRuns, line_of
 from terra_site.bundle.names import portable_slug
@@ -146,7 +146,7 @@ class EarlierRuns:
 
 
 def _files_of(manifest: Manifest) -> object:
-    origin = manifest.source.digest if manifest.source else lineage.identity_of(manifest)
+    origin = manifest.source.digest if manifest.source else manifest.uid
     return origin, manifest.status, *manifest.checksums.items()
 
 
@@ -162,7 +162,7 @@ def _details(bundle: Bundle) -> tuple[int, bytes]:
 def _may_be_same_run(earlier: Bundle, new: Bundle, lines: int, run: ForeignRun | None) -> bool:
     old, manifest = earlier.manifest, new.manifest
     if not (old.source and manifest.source):
-        return lineage.identity_of(old) == lineage.identity_of(manifest)
+        return old.uid == manifest.uid
     if (old.condition, old.seed) != (manifest.condition, manifest.seed) or _contradicts(old, new):
         return False
     name = portable_slug(run.name) if run else new.id

@@ -45,8 +45,7 @@ from terra_site.gateway.tape import Tape
 from terra_site.interviews.questions import Questions
 from terra_site.minds.reflective import ReflectiveMind
 from terra_site.runner.choices import seat_named
-from terra_site.runner.own_prompts import templates_of
-from terra_site.runner.plan import plan_of
+from terra_site.runner.plan import plan_of, templates_of
 from terra_site.runner.replay import replay
 from terra_site.runner.trust import check_trusted
 from terra_site.version import __version__

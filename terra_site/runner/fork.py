@@ -8,7 +8,6 @@ from typing import Any
 
 from terra_site.bundle import Bundle, Lineage, Status
 from terra_site.bundle.journal import DamagedBundle
-from terra_site.bundle.lineage import identity_of
 from terra_site.bundle.verify import damage_to
 from terra_site.bundle.writer import BundleWriter
 from terra_site.engine.config import RunConfig, Swap
@@ -72,8 +71,8 @@ def create_fork(
     plan.check_models()
     in_words = [*_swaps_in_words(seats, swapped), *map(_intervention_in_words, added)]
     in_words += [f"It runs for {counted(days, 'day')} in all"] if days else []
-    identity = identity_of(parent.manifest)
-    lineage = Lineage(parent=parent.id, parent_identity=identity, at_step=at, changes=(*in_words,))
+    uid = parent.manifest.uid
+    lineage = Lineage(parent=parent.id, parent_identity=uid, at_step=at, changes=(*in_words,))
     with bundle_for(plan, path, lineage=lineage) as writer:
         _copy_past(parent, writer, at)
 

@@ -1,5 +1,10 @@
-"""A plan: a checked config with its frozen inputs. It is all that a run needs."""
+"""A plan: a checked config with its frozen inputs. It is all that a run needs.
 
+The owner's prompt templates, if a config names any, take the place of the scenario's among them.
+"""
+
+import asyncio
+import inspect
 import logging
 import os
 from collections.abc import Callable, Iterator, Mapping
@@ -13,18 +18,19 @@ from terra_site.bundle import Bundle, layout
 from terra_site.bundle.facts import Facts, stored_facts
 from terra_site.bundle.names import slug
 from terra_site.bundle.upgrade import upgrade_config, upgrade_inputs
-from terra_site.engine.catalogue import load_scenario, presets, scenario_names
+from terra_site.bundle.writer import BundleWriter
+from terra_site.engine.catalogue import load_scenario, presets, scenario_folder, scenario_names
 from terra_site.engine.config import RunConfig
 from terra_site.engine.scenario import Inputs, Scenario, Stage
 from terra_site.errors import BadInput, TerraError, suggest
 from terra_site.gateway.groups import SCRIPTED_PREFIX, Group, Unusable
+from terra_site.gateway.pacing.pool import outside_any_loop
 from terra_site.gateway.providers.routes import Route
-from terra_site.gateway.scripted import ScriptedModels, with_phrases
+from terra_site.gateway.scripted import Script, ScriptedModels, with_phrases
 from terra_site.gateway.tape import Diverged
-from terra_site.minds.prompts import PromptFault
-from terra_site.runner.own_prompts import prompts_folder, replacements
-from terra_site.runner.preflight.rehearsal import try_out
-from terra_site.userfiles import KeyPath, YamlFile
+from terra_site.minds.prompts import FOLDER, PromptFault, Prompts, packaged_prompts
+from terra_site.runner.preflight.rehearsal import Rehearsal
+from terra_site.userfiles import KeyPath, Mistakes, YamlFile, read_text
 from terra_site.version import __version__
 
 ConfigSource = str | Path | Mapping[str, Any]
@@ -33,6 +39,8 @@ ConfigSource = str | Path | Mapping[str, Any]
 UNSET = object()
 """As a change to a setting, it clears it. None leaves it as it is."""
 
+# In calls or steps: enough for agents to meet, talk, plan and reflect.
+LENGTH_OF_A_TRY_OUT = 400
 _STUDY_KEYS = ("rotate", "conditions", "primary_measures")
 
 
@@ -61,6 +69,11 @@ class RunPlan:
         own = {name: with_phrases(script, self.inputs) for name, script in scripts}
         return ScriptedModels(own, self.config.seed)
 
+    def rehearsal(
+        self, talker: Script | None = None, writer: BundleWriter | None = None
+    ) -> Rehearsal:
+        return Rehearsal(self.config, self.stage(), self.scripted_models, talker, writer)
+
     def check_models(self, budgeted: bool = False) -> None:
         """Refuse a model that lacks a key, or under a budget a price. No model is called."""
         budgeted = budgeted or self.config.budget_usd is not None
@@ -70,7 +83,7 @@ class RunPlan:
     def model_faults(self, check: Callable[[Group], object]) -> list[str]:
         """Each different way in which `check` finds a real model unusable, by file and line."""
         faults: dict[str, str] = {}
-        for keys, group in _placed_groups(self.config):
+        for keys, group in _groups_with_keys(self.config):
             try:
                 if group.served:
                     check(group)
@@ -132,21 +145,37 @@ def make_plan(file: YamlFile, settings: Mapping[str, Any], folder: Path) -> RunP
     config = _checked_config(file, settings)
     with file.placing():
         plan = RunPlan(config, load_scenario(config.scenario).freeze(config, folder), file)
-        if own := prompts_folder(config, folder):
+        if own := _prompts_folder(config, folder):
             plan = _with_prompts(plan, own)
         elif plan.scenario.is_tried_out:
-            try_out(plan)
+            _try_out(plan)
     _check_pins(plan)
     _check_swaps(plan)
     _explain_steps(plan)
     return plan
 
 
+def _try_out(plan: RunPlan) -> None:
+    """Play the start of a run, so that any fault in its prompts or its rules is raised."""
+
+    async def play() -> None:
+        rehearsal = plan.rehearsal(plan.scenario.talker)
+        async for step in rehearsal.steps():
+            calls = sum(use["calls"] for use in rehearsal.use.values())
+            if max(calls, step.number) >= LENGTH_OF_A_TRY_OUT:
+                break
+        if rehearsal.stage.faults:
+            raise Mistakes(*rehearsal.stage.faults)
+
+    if plan.scenario.scripts:
+        outside_any_loop(lambda: asyncio.run(play()))
+
+
 def _with_prompts(plan: RunPlan, folder: Path) -> RunPlan:
     """Scripted models play for a while, so that a fault in a template costs no call."""
     try:
-        plan = replace(plan, inputs={**plan.inputs, **replacements(folder, plan.inputs)})
-        try_out(plan)
+        plan = replace(plan, inputs={**plan.inputs, **_own_templates(folder, plan.inputs)})
+        _try_out(plan)
     except PromptFault as fault:
         path = folder / Path(fault.template).name
         raise BadInput(f"{path}:{fault.line}: {fault.problem}") from None
@@ -210,7 +239,7 @@ def _check_executable(bundle: Bundle) -> None:
         )
 
 
-def _files_with(key: str) -> list[str]:
+def _configs_with_key(key: str) -> list[str]:
     """The sorts of config that have this key."""
     names = (s for s in scenario_names() if key in load_scenario(s).config_type.model_fields)
     studies = ["a file for `terra study`"] if key in _STUDY_KEYS else []
@@ -224,9 +253,9 @@ def _checked_config(file: YamlFile, settings: Mapping[str, Any]) -> RunConfig:
         raise BadInput(file.fault(["scenario"], f"{problem} {suggest(name, scenario_names())}"))
     scenario = load_scenario(name)
     given = {**settings, "scenario": name}
-    config: RunConfig = file.validate(scenario.config_type, given, other_files=_files_with)
+    config: RunConfig = file.validate(scenario.config_type, given, other_files=_configs_with_key)
     scripted = [SCRIPTED_PREFIX + script for script in scenario.scripts]
-    for keys, group in _placed_groups(config):
+    for keys, group in _groups_with_keys(config):
         if group.scripted and group.model not in scripted:
             problem = f"{name} has no '{group.model}'. {suggest(group.model, scripted)}"
             raise BadInput(file.fault([*keys, "model"], problem))
@@ -259,7 +288,7 @@ def _explain_steps(plan: RunPlan) -> None:
             )
 
 
-def _placed_groups(config: RunConfig) -> Iterator[tuple[KeyPath, Group]]:
+def _groups_with_keys(config: RunConfig) -> Iterator[tuple[KeyPath, Group]]:
     for index, group in enumerate(config.models):
         yield ["models", index], group
     for index, swap in enumerate(config.swaps):
@@ -267,3 +296,45 @@ def _placed_groups(config: RunConfig) -> Iterator[tuple[KeyPath, Group]]:
     for index, group in config.arriving_groups.items():
         if group not in config.models:
             yield ["interventions", index], group
+
+
+def templates_of(scenario: str) -> Inputs:
+    if scenario not in scenario_names():
+        raise BadInput(f"There is no scenario '{scenario}'. {suggest(scenario, scenario_names())}")
+    own = load_scenario(scenario).templates
+    return own() if own else packaged_prompts(scenario_folder(scenario))
+
+
+def write_templates(scenario: str, folder: Path) -> Iterator[tuple[Path, bool]]:
+    """Each template's path, and whether it is new. A file that is there already stays."""
+    templates = templates_of(scenario.strip().lower())
+    if not templates:
+        raise BadInput(f"The scenario {scenario} has no prompt templates.")
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in sorted(templates.items()):
+        path = folder / Path(name).name
+        if is_new := not path.exists():
+            path.write_text(text, encoding="utf-8")
+        yield path, is_new
+
+
+def _prompts_folder(config: RunConfig, beside: Path) -> Path | None:
+    """None too if an extension's config gives the key `prompts` a meaning of its own."""
+    owners = (cls for cls in type(config).__mro__ if "prompts" in inspect.get_annotations(cls))
+    return beside / config.prompts if next(owners) is RunConfig and config.prompts else None
+
+
+def _own_templates(folder: Path, inputs: Inputs) -> dict[str, str]:
+    """The folder's templates, by the names of those among `inputs` that they replace."""
+    known = {Path(name).name.lower(): name for name in inputs if name.startswith(f"{FOLDER}/")}
+    paths = sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() in (".md", ".txt"))
+    if not paths:
+        problem = f"{folder} is no folder of templates. `terra prompts SCENARIO DIR` writes one."
+        raise Mistakes((["prompts"], problem))
+    found = {}
+    for path in (path for path in paths if path.stem.lower() != "readme"):
+        if path.name.lower() not in known:
+            raise BadInput(f"{path}: no template has this name. {suggest(path.name, known)}")
+        found[known[path.name.lower()]] = read_text(path)
+    Prompts(found).check_syntax()
+    return found

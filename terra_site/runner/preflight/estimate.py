@@ -19,7 +19,6 @@ from terra_site.gateway.providers.keys import key_for
 from terra_site.gateway.providers.routes import price_of
 from terra_site.gateway.requests import BYTES_PER_TOKEN, FEWEST_BYTES_PER_TOKEN
 from terra_site.runner.plan import RunPlan
-from terra_site.runner.preflight.rehearsal import Rehearsal
 
 # For replies that are asked again, and for talk that falls otherwise than in the rehearsal.
 MARGIN = 1.25
@@ -76,7 +75,7 @@ def estimate(plan: RunPlan, writer: BundleWriter | None = None) -> Estimate:
 
 
 async def _estimate(plan: RunPlan, writer: BundleWriter | None) -> Estimate:
-    sparing = Rehearsal(plan, writer=writer)
+    sparing = plan.rehearsal(writer=writer)
     steps = len([None async for _ in sparing.steps()])
     busy = [await _talkative_use(variant) for variant in _talkative_plans(plan)]
     return Estimate(
@@ -104,7 +103,7 @@ def _talkative_plans(plan: RunPlan) -> Iterator[RunPlan]:
 
 async def _talkative_use(plan: RunPlan) -> dict[Group, Counter[str]]:
     """Where the run's length is known, a short rehearsal's rate is carried on to the end."""
-    rehearsal = Rehearsal(plan, plan.scenario.talker)
+    rehearsal = plan.rehearsal(plan.scenario.talker)
     length, warm_up, by_clock = _span(plan, rehearsal.stage)
     marks: list[tuple[float, dict[Group, Counter[str]]]] = []
     async for step in rehearsal.steps():

@@ -1,61 +1,46 @@
 """A rehearsal: a run played in memory, with a script in the seat of every real model."""
 
-import asyncio
 from collections import Counter, defaultdict
 from collections.abc import AsyncIterator
 from dataclasses import replace
-from typing import Any, Protocol
+from typing import Any
 
 from terra_site.bundle import Call, CallKey, Message, Outcome
 from terra_site.bundle.writer import BundleWriter
 from terra_site.engine.config import RunConfig
 from terra_site.engine.loop import Loop, Step
-from terra_site.engine.scenario import Scenario, Stage
+from terra_site.engine.scenario import Stage
 from terra_site.gateway.groups import SCRIPTED_PREFIX, Group
-from terra_site.gateway.pacing.pool import outside_any_loop
 from terra_site.gateway.requests import Request
 from terra_site.gateway.scripted import Script, ScriptedModels
-from terra_site.userfiles import Mistakes
 
-# In calls or steps: enough for agents to meet, talk, plan and reflect.
-LENGTH_OF_A_TRY_OUT = 400
 _TALKER = "talker"
 
 
-class Playable(Protocol):
-    """What a rehearsal needs of a `RunPlan`."""
-
-    @property
-    def config(self) -> RunConfig: ...
-
-    @property
-    def scenario(self) -> Scenario[Any]: ...
-
-    @property
-    def scripted_models(self) -> ScriptedModels: ...
-
-    def stage(self) -> Stage: ...
-
-
 class Rehearsal:
-    """The loop's gateway. Without `talker`, the scenario's first script stands in.
+    """Acts as the loop's gateway. Without `talker`, the scenario's first script stands in.
 
     With `writer`, its events and calls are kept, so that they can be measured.
     """
 
     def __init__(
-        self, plan: Playable, talker: Script | None = None, writer: BundleWriter | None = None
+        self,
+        config: RunConfig,
+        stage: Stage,
+        scripted: ScriptedModels,
+        talker: Script | None,
+        writer: BundleWriter | None,
     ) -> None:
         self._writer = writer
         # Only the rehearsal of the run as planned explains an early end.
-        self.stage = replace(plan.stage(), ending="") if talker else plan.stage()
+        self.stage = replace(stage, ending="") if talker else stage
         self.first_prompt: list[Message] = []
         self.use: defaultdict[Group, Counter[str]] = defaultdict(Counter)
         """Counts of `calls`, `bytes_in`, `bytes_out` and `capped_tokens`."""
         self.settings: defaultdict[Group, list[dict[str, Any]]] = defaultdict(list)
         """Each different set that a group was asked with."""
-        scripts = {**plan.scripted_models.scripts, **({_TALKER: talker} if talker else {})}
-        self._config, self._scripted = plan.config, ScriptedModels(scripts, plan.config.seed)
+        scripts = {**scripted.scripts, **({_TALKER: talker} if talker else {})}
+        self._config, self._scripted = config, ScriptedModels(scripts, config.seed)
         self._stand_in = Group(model=SCRIPTED_PREFIX + (_TALKER if talker else next(iter(scripts))))
 
     async def steps(self) -> AsyncIterator[Step]:
@@ -86,19 +71,3 @@ class Rehearsal:
             bytes_out=len(reply.encode()),
             capped_tokens=settings["max_tokens"],
         )
-
-
-def try_out(plan: Playable) -> None:
-    """Play the start of a run, so that any fault in its prompts or its rules is raised."""
-
-    async def play() -> None:
-        rehearsal = Rehearsal(plan, plan.scenario.talker)
-        async for step in rehearsal.steps():
-            calls = sum(use["calls"] for use in rehearsal.use.values())
-            if max(calls, step.number) >= LENGTH_OF_A_TRY_OUT:
-                break
-        if rehearsal.stage.faults:
-            raise Mistakes(*rehearsal.stage.faults)
-
-    if plan.scenario.scripts:
-        outside_any_loop(lambda: asyncio.run(play()))
