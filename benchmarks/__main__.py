@@ -1,14 +1,15 @@
 """Run the benchmarks and print their figures as Markdown. Exits 1 if a target is missed."""
 
+import pkgutil
 import sys
 import tempfile
+from importlib import import_module
 from pathlib import Path
-
-from terra_site.discovery import modules_of
 
 
 def main(chosen: list[str]) -> int:
-    modules = {module.__name__.rpartition(".")[2]: module for module in modules_of("benchmarks")}
+    found = pkgutil.iter_modules([str(Path(__file__).parent)])
+    modules = {each.name: import_module(f"benchmarks.{each.name}") for each in found}
     benchmarks = {name: module for name, module in modules.items() if hasattr(module, "measure")}
     if unknown := set(chosen) - set(benchmarks):
         sys.exit(f"No benchmark {', '.join(unknown)}. Known: {', '.join(benchmarks)}.")

@@ -8,5 +8,5 @@ def counted(count: int, singular: str, plural: str | None = None) -> str:
 
 
 def listed(names: Sequence[str], joined_by: str = "and") -> str:
-    """`Ada`, `Ada and Bram`, `Ada, Bram and Cole`."""
+    """Join names as in `Ada`, `Ada and Bram` or `Ada, Bram and Cole`."""
     return f" {joined_by} ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))

@@ -50,7 +50,7 @@ class Settings(BaseModel):
 
 
 def one_or_more(entry: Any) -> BeforeValidator:
-    """For a list, so that one entry may be given without the brackets."""
+    """A validator for a list, which lets one entry be given without the brackets."""
     return BeforeValidator(
         lambda given: given if isinstance(given, list | tuple) else [given],
         json_schema_input_type=list[entry] | entry,
@@ -72,7 +72,7 @@ class Mistakes(BadInput):
 
 
 def yaml_text(settings: object) -> str:
-    """For a user to read and edit: keys in their order, and no line folded."""
+    """YAML for a user to read and edit, with keys in their order and no line folded."""
     return yaml.safe_dump(settings, sort_keys=False, allow_unicode=True, width=10**6)
 
 
@@ -113,7 +113,7 @@ class YamlFile:
 
     @classmethod
     def read(cls, path: Path, *, is_foreign: bool = False) -> "YamlFile":
-        """`is_foreign` for another program's file, which means just what YAML says."""
+        """Read a file. With `is_foreign`, it is another program's, and a `#` is not questioned."""
         text = _decoded(path) if is_foreign else read_text(path)
         # JSON is YAML, but for tabs. Within its strings a tab is always escaped.
         is_json = path.suffix.lower() == ".json"
@@ -121,7 +121,7 @@ class YamlFile:
 
     @classmethod
     def parse(cls, text: str, name: str, *, as_typed: bool = True) -> "YamlFile":
-        """Not `as_typed` for a file frozen in a run that read `010` as 8, and must again."""
+        """Parse a text. `as_typed` is off for the frozen files of runs that read `010` as 8."""
         try:
             data, root = _parsed(text, name, as_typed)
             return cls(name, deepcopy(data), root)
@@ -155,7 +155,7 @@ class YamlFile:
             raise BadInput("\n".join(dict.fromkeys(faults))) from None
 
     def check_is_whole(self, key: str) -> None:
-        """For a key whose values are any text at all, so that `42 #b` may be one."""
+        """Refuse a `#` that may cut a value under `key`, where even `42 #b` may be text."""
         node, path = self._find([key])[0], Path(self.name)
         if node and node is not self.root:
             span = range(node.start_mark.index, node.end_mark.index + 1)

@@ -72,7 +72,7 @@ def make_room(bundle: Bundle, events: Sequence[Event] | None = None) -> None:
 
 
 def require_in_place(bundle: Bundle, identity: Identity | None = None) -> None:
-    """Raises if the run that was opened, and had this identity, has given way to another."""
+    """Raise if another run has replaced the one that was opened, which had this identity."""
     if renumbering_path(bundle.path).exists():
         raise TerraError(
             f"An import that replaces {bundle.id} has not finished. Give that command again."

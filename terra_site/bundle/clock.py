@@ -27,7 +27,7 @@ def moment(time: float | None, clock: Clock) -> str:
 
 
 def typed_time(event: Event) -> str:
-    """Its time as the log spelt it, if that could not be put on the run's clock."""
+    """The event's time as the log spelt it, if that could not be put on the run's clock."""
     return str(event.data.get(TIME_AS_TYPED, ""))
 
 

@@ -13,7 +13,7 @@ _ADDRESS = re.compile(r"://\S+")
 
 
 def without_credentials(text: str) -> str:
-    """Each address in the text loses its user, its password, and any key in its query."""
+    """Remove the user, the password and any key in the query from each address in the text."""
 
     def plain(address: re.Match[str]) -> str:
         bare, removed = _PARAMETER.subn("", _USER.sub("", address[0], 1))

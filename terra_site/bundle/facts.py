@@ -47,7 +47,7 @@ def stored_facts(facts: Facts | Mapping[str, Any]) -> dict[str, Any]:
 
 
 def why_not_compared(manifest: Manifest) -> str:
-    """Empty for a run that may be compared with others."""
+    """The reason why a run is left out of comparisons, or an empty text if it is not."""
     return facts_of(manifest, Facts).not_compared
 
 

@@ -39,7 +39,7 @@ def identity_of(
 def beginnings(
     bundle: Bundle, lengths: Collection[int], events: Iterable[Event] | None = None
 ) -> Iterator[Identity]:
-    """Its identity after each of these numbers of lines that it reaches, in one reading."""
+    """The run's identity after each of these numbers of lines, from one pass over it."""
     digest, models = hashlib.sha256(), recorded_models(bundle.manifest)
     if 0 in lengths:
         yield Identity(0, digest.hexdigest()[:32], models)
@@ -63,7 +63,7 @@ def recorded_models(manifest: Manifest) -> dict[str, str]:
 
 
 def hashed_models(cast: Iterable[Agent]) -> dict[str, str]:
-    """By agent, its first model. As a hash, since the owner's cast may be there to hide a name."""
+    """A hash of each agent's first model. The owner's cast may be there to hide the name."""
     return {
         agent.id: hashlib.sha256(model.casefold().encode()).hexdigest()[:8]
         for agent in cast

@@ -107,7 +107,7 @@ def holds_run(path: Path, bundle: Bundle) -> bool:
 
 
 def is_pack(path: Path) -> bool:
-    """True of a damaged pack too, if it is named like one, so that unpacking says what is wrong."""
+    """Whether the file is a pack, or is named like one, so that unpacking reports damage."""
     with suppress(OSError, *_UNREADABLE), zipfile.ZipFile(path) as archive:
         if any(name.partition("/")[2] == layout.MANIFEST for name in archive.namelist()):
             return True

@@ -41,7 +41,7 @@ class Bundle:
 
     @cached_property
     def parts(self) -> dict[str, str]:
-        """Of a run in progress, read the calls first: their parts are then sure to be here."""
+        """The prompts' paragraphs by hash. If the run is in progress, read its calls first."""
         return {part.part: part.text for part in read_journal(self.path / layout.PARTS, Part)}
 
     def messages(self, call: Call) -> list[Message]:

@@ -106,7 +106,7 @@ def annotations_folder(bundle_path: Path) -> Path:
 
 
 def is_interview(path: Path) -> bool:
-    """Each interview is a small bundle beside the run, whose name says how many came before."""
+    """Whether the path is an interview: a small, numbered bundle beside a run."""
     return _INTERVIEW.fullmatch(path.name) is not None
 
 

@@ -57,7 +57,7 @@ def damage_to(folder: Path, forgive_torn_lines: bool = False) -> list[str]:
 
 
 def require_undamaged(folder: Path) -> None:
-    """Raises unless the run can be published."""
+    """Raise unless the run can be published."""
     check_linkable(folder)
     if damage := damage_to(folder):
         advice = "Restore it from a copy, or list it under 'exclude' in publish.yml."

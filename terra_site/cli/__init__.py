@@ -1,4 +1,4 @@
-"""The `terra` command. Each module declares `COMMANDS`, which parse, call one function and print.
+"""The `terra` command. Every command of this package parses, calls one function and prints.
 
 Commands import their work inside the function, so that `terra --help` stays quick.
 """
@@ -6,13 +6,14 @@ Commands import their work inside the function, so that `terra --help` stays qui
 import atexit
 import gc
 import os
+import pkgutil
 import sys
+from importlib import import_module
 from typing import Any
 
 import click
 
 from terra_site.cli.output import tell
-from terra_site.discovery import declared_in
 from terra_site.errors import TerraError, explained
 from terra_site.version import __version__
 
@@ -45,10 +46,15 @@ class _Terra(click.Group):
             ctx.exit(TerraError.exit_code)
 
 
+def _commands() -> list[click.Command]:
+    modules = (import_module(f"{__name__}.{each.name}") for each in pkgutil.iter_modules(__path__))
+    return [each for m in modules for each in vars(m).values() if isinstance(each, click.Command)]
+
+
 @click.group(
     "terra",
     cls=_Terra,
-    commands=[command for group in declared_in(__name__, "COMMANDS") for command in group],
+    commands=_commands(),
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(__version__, prog_name="terra")

@@ -183,6 +183,3 @@ def export(
     chosen = [*names, *(bundle.id for bundle in (chosen_runs(runs) if every_run else ()))]
     for path in export_runs(chosen, format, out, runs=runs, overwrite=force, tell=tell, **sharing):
         show(str(path))
-
-
-COMMANDS = [import_, describe, verify, pack, export]

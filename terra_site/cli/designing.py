@@ -61,6 +61,3 @@ def doctor(config: str, trust: bool) -> None:
     show("\n\n".join(map(report, checkups)))
     if failed := sum(bool(checkup.problems) for checkup in checkups):
         raise TerraError(f"Not ready to run: {failed} of {len(checkups)} checks failed.")
-
-
-COMMANDS = [prompts, preset, schema, doctor]

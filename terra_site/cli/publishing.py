@@ -107,6 +107,3 @@ def _build(runs: Path, out: Path, zipped: bool = False) -> Path:
 
 def _warn(warning: str) -> None:
     tell(f"Warning: {warning}")
-
-
-COMMANDS = [build, demo, deploy, init, serve]

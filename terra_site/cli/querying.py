@@ -188,6 +188,3 @@ def _summary(results: "Results") -> str:
     shown = f"; {len(results.hits):,} shown" if len(results.hits) < results.total else ""
     advice = f" Did you mean: {results.suggestion}" if results.suggestion else ""
     return f"{count}{shown}.{advice}"
-
-
-COMMANDS = [list_, show_, sql, search]

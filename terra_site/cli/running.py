@@ -233,6 +233,3 @@ def _show_scores(interview: "Interview") -> None:
             (agent.name, agent.model_label, "void" if total is None else f"{total:g}", valid)
         )
     show_table(("Agent", "Model", "Total", "Valid items"), rows)
-
-
-COMMANDS = [run, resume, replay, fork, study, ask]

@@ -19,7 +19,7 @@ def load_scenario(name: str) -> Scenario[Any]:
 
 
 def scenario_folder(name: str) -> Path:
-    """Where the module that declares it lies."""
+    """The folder of the module that declares the scenario."""
     return Path(_declaration(name).module.__file__ or "").parent
 
 

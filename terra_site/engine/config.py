@@ -74,7 +74,7 @@ class RunConfig(Settings):
 
     @property
     def group_of_each_agent(self) -> list[int]:
-        """In the config's order, for worlds that have no personas to deal."""
+        """Each agent's group, in the config's order, for worlds that have no personas to deal."""
         return [index for index, group in enumerate(self.models) for _ in range(group.agents)]
 
     @property
@@ -94,7 +94,7 @@ class RunConfig(Settings):
 
     @property
     def arriving_groups(self) -> dict[int, Group]:
-        """By the index of each intervention that is an arrival."""
+        """The group of each arrival, by the arrival's index among the interventions."""
         given = getattr(self, "interventions", None)
         planned = enumerate(given if isinstance(given, list) else ())
         return {n: self._group_of(each) for n, each in planned if isinstance(each, Arrival)}

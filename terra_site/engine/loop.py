@@ -60,7 +60,7 @@ class Loop:
             )
 
     def _explain_end(self, steps: int) -> None:
-        """Where the length is known beforehand, it was explained when the run was planned."""
+        """Warn if the run ended early. If its length was known, planning has warned already."""
         asked, stage = self._config.steps or 0, self._stage
         if steps < asked and stage.ending and stage.most_steps is None:
             logging.getLogger(__name__).warning(

@@ -24,7 +24,7 @@ def open_gateway(
     scripted: ScriptedModels,
     skip_outages: bool = False,
 ) -> Iterator[Tape]:
-    """Raises `Unusable`, before any call, if one of the groups lacks a key or a price."""
+    """Open a tape that records. Raises `Unusable` if a group lacks a key or a price."""
     halt = pool.halt.branch()
     with closing(Ledger(writer)) as ledger:
         real = [group for group in groups if group.served]

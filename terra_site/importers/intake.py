@@ -76,7 +76,7 @@ def import_paths(
     about: About | None = None,
     progress: Callable[[ImportProgress], None] = lambda progress: None,
 ) -> Report:
-    """Raises `BadInput` unless some run was imported or was there already.
+    """Import logs and packs. Raises `BadInput` unless some run was imported or was there already.
 
     `replace` says whether a log that has grown, or is read by another `map`, takes the place of
     its earlier run. It may be a function that is given the question to ask. If it is True, a log

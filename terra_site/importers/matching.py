@@ -21,7 +21,7 @@ class _Line(NamedTuple):
 
 
 def matching_lines(earlier: Bundle, later: Bundle) -> dict[int, int]:
-    """For each seq of the earlier reading whose line the later surely has, its seq there."""
+    """Map each seq of the earlier reading to the seq of the same line in the later, if certain."""
     old, new = _lines(earlier), _lines(later)
     if len(old) <= len(new) and all(a[:3] == b[:3] for a, b in zip(old, new, strict=False)):
         return {line.seq: line.seq for line in old}

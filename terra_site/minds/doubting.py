@@ -109,7 +109,7 @@ def _differs(piece: str, answer: Fields, fields: Mapping[str, Any]) -> bool:
 
 
 def _states_one_of(rivals: str, prose: str) -> bool:
-    """As "Yes, because" and "The answer is yes" do, and "There is no refusal" does not."""
+    """Whether prose states a rival answer. "Yes, because" does; "There is no refusal" does not."""
     stated = rf"(?im){_STATES}(?:{rivals})[*_\"'”]*(?:[.,:;!]|\s*$|\s+[-–—(]|\s+because)"
     return bool(rivals and re.search(stated, _NUMBERS_A_LIST.sub("", prose)))
 

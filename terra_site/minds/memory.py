@@ -195,5 +195,5 @@ class HeardConversation:
             self._left_out += 1
 
     def lines_of(self, scene: str | None) -> tuple[list[Memory], int]:
-        """Its last lines, oldest first, and how many came before them."""
+        """The scene's last lines, oldest first, and how many came before them."""
         return (list(self._lines), self._left_out) if scene and scene == self._scene else ([], 0)

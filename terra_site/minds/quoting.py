@@ -10,7 +10,7 @@ def clipped(text: str, limit: int) -> str:
 
 
 def quoted(text: str, limit: int) -> str:
-    """Clipped, in quotation marks that the words cannot close.
+    """Clip a text, and put it in quotation marks that its words cannot close.
 
     So they can pose neither as another speaker nor as a part of the prompt.
     """

@@ -87,7 +87,7 @@ def fill(form: type[F], fields: dict[str, Any]) -> F:
 def choose(
     actions: Sequence[type[Action]], fields: dict[str, Any], others: Sequence[type[Action]] = ()
 ) -> Action:
-    """`others` are understood, though they are not on offer."""
+    """The action that a reply names. `others` are understood, though they are not on offer."""
     # Providers may change the letter case of an enum.
     verb = re.sub(r"[\s-]+", "_", str(fields.get("action", "")).strip().lower())
     for action in (*actions, *others):
@@ -117,7 +117,7 @@ def find_answer(reply: str, names: Set[str]) -> tuple[Fields, bool]:
 
 
 def _in_text(text: str, names: Set[str], depth: int) -> Fields | None:
-    """Failing an answer, the last object with other fields, so that the missing can be named."""
+    """The last answer in a text, or else its last object, so that missing fields can be named."""
     other = None
     for piece in reversed([text[start:end] for start, end in value_spans(text)]):
         value = _decoded(_STRING_OR_LAST_COMMA.sub(r"\1", piece))
@@ -144,7 +144,7 @@ def _in_value(value: Any, names: Set[str], depth: int) -> Fields | None:
 
 
 def _in_object(fields: Fields, names: Set[str], depth: int) -> Fields | None:
-    """It is the answer if it has a field of its own, and a wrapper if it holds just one answer."""
+    """The object itself if it has a wanted field, or else the only answer that it wraps."""
     inner = {key: _in_value(value, names, depth) for key, value in fields.items()}
     if any(inner[key] is None and fields[key] is not None for key in fields.keys() & names):
         arguments = next(filter(None, map(inner.get, _ARGUMENTS)), {})
@@ -170,7 +170,7 @@ def _outermost_values(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _end_of_value(text: str, start: int) -> int:
-    """One that is never closed takes all the rest."""
+    """Where the JSON value at `start` ends. One that is never closed takes all the rest."""
     depth = 0
     for token in _STRING_OR_BRACKET.finditer(text, start):
         depth += (token[0] in "{[") - (token[0] in "}]")

@@ -153,7 +153,7 @@ class Sandbox(SandboxedEnvironment):
             raise SecurityError(_TOO_MUCH)
 
     def _holds_an_address(self, text: str) -> bool:
-        """One of this process's own, which would differ in a replay."""
+        """Whether the text shows an address in this process, which would differ in a replay."""
         return any(int(digits, 16) in self._addresses for digits in _ADDRESS.findall(text))
 
 

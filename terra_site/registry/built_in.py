@@ -43,7 +43,7 @@ def scenario(name: str) -> Declaration:
 
 
 def declarations(name: str) -> Iterator[Declaration]:
-    """In the order of their modules' names, where a scenario's modules go by its name."""
+    """The built-in parts of one sort, ordered by module. A scenario's modules go by its name."""
     general, folder = _PLACES[name]
     modules: list[tuple[str, str | None]] = [(module, None) for module in _modules_in(general)]
     for own, package in _folders().items():

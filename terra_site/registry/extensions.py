@@ -34,7 +34,7 @@ class Extension:
 
     @property
     def name(self) -> str:
-        """For readers: its place in the project, or else the module that is installed."""
+        """The name that readers see: its place in the project, or the installed module's name."""
         is_installed = not self.module.startswith(f"{FOLDER}.")
         return self.module if is_installed else f"{FOLDER}/{self.path.name}"
 
@@ -48,7 +48,7 @@ class Extension:
 
     @property
     def modules(self) -> list[str]:
-        """Itself and, of a package, every module within it but tests and private ones."""
+        """The extension's module and all within it, except tests and private ones."""
         names = [self.module]
         for path in self.files if self.path.is_dir() else ():
             parts = path.relative_to(self.path).parts
@@ -59,7 +59,7 @@ class Extension:
 
 
 def find_extensions(project: Path) -> list[Extension]:
-    """Nothing of the project's is imported yet."""
+    """List the installed extensions and the project's own, without importing the project's."""
     return [*_installed(tuple(sys.path)), *_in_project(project)]
 
 
@@ -139,7 +139,7 @@ def _without_bytecode() -> Iterator[None]:
 
 
 def blamed_on(extensions: Sequence[Extension], fault: Exception) -> Exception:
-    """`fault` itself, if it has a message for users or no extension had a part in it."""
+    """Turn a crash in an extension into bad input. Any other fault is returned as it is."""
     if isinstance(fault, TerraError | BrokenPipeError):
         return fault
     places = [(frame.filename, frame.lineno) for frame in extract_tb(fault.__traceback__)]

@@ -10,7 +10,7 @@ from terra_site.userfiles import YamlFile
 
 
 def seat_named(given: str, seats: Sequence[Seat], option: str) -> Seat:
-    """By its id, its name, or one word of its name."""
+    """Find an agent by its id, its name, or one word of its name."""
     folded = given.strip().casefold()
     matches = [seat for seat in seats if folded in (seat.id, seat.name.casefold())] or [
         seat for seat in seats if folded in seat.name.casefold().split()

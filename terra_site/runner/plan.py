@@ -306,7 +306,7 @@ def templates_of(scenario: str) -> Inputs:
 
 
 def write_templates(scenario: str, folder: Path) -> Iterator[tuple[Path, bool]]:
-    """Each template's path, and whether it is new. A file that is there already stays."""
+    """Write a scenario's templates, and yield each path and whether it is new. None is replaced."""
     templates = templates_of(scenario.strip().lower())
     if not templates:
         raise BadInput(f"The scenario {scenario} has no prompt templates.")
@@ -319,7 +319,7 @@ def write_templates(scenario: str, folder: Path) -> Iterator[tuple[Path, bool]]:
 
 
 def _prompts_folder(config: RunConfig, beside: Path) -> Path | None:
-    """None too if an extension's config gives the key `prompts` a meaning of its own."""
+    """The folder of the owner's templates, unless an extension's config redefines `prompts`."""
     owners = (cls for cls in type(config).__mro__ if "prompts" in inspect.get_annotations(cls))
     return beside / config.prompts if next(owners) is RunConfig and config.prompts else None
 

@@ -22,7 +22,7 @@ class RecordedEvents:
         self.upcoming = next(self._events, None)
 
     def beyond(self, step: Step) -> Sequence[Event]:
-        """Those of the step's events that are not recorded yet. The others must be as recorded."""
+        """Check the step's events against the record, and return those that it lacks so far."""
         for index, event in enumerate(step.events):
             if self.upcoming is None:
                 return step.events[index:]
@@ -52,7 +52,7 @@ class Replayed:
 
 
 def replay(bundle: Bundle, steps: int | None = None, plan: RunPlan | None = None) -> Replayed:
-    """Raises `Diverged` unless every event, or all in the first `steps`, comes out as recorded."""
+    """Replay a run, or its first `steps`. Raises `Diverged` if an event is not as recorded."""
     plan = plan or plan_of(bundle)
     try:
         return outside_any_loop(lambda: asyncio.run(_replay(bundle, plan, steps)))

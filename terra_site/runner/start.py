@@ -138,7 +138,7 @@ def plan_from(
 
 @contextmanager
 def _earlier_run(source: ConfigSource, runs: Path) -> Iterator[Bundle | None]:
-    """None for a config or a preset, which come before a run of the same name."""
+    """The run or pack that `source` names, if any. A config or preset of that name comes first."""
     if not isinstance(source, str | Path):
         yield None
     elif (source := Path(source)).is_file() and is_pack(source):

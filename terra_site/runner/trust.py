@@ -71,7 +71,7 @@ def _mark(destination: KeyDestination) -> bytes:
 
 @cache
 def _secret_in(folder: Path) -> bytes:
-    """Where it cannot be kept, it lasts as long as the process."""
+    """The user's signing secret. If it cannot be stored, it lasts as long as the process."""
     path, fresh = folder / "secret", secrets.token_bytes(32)
     draft = folder / f"secret-{secrets.token_hex(4)}"
     with suppress(OSError):

@@ -22,7 +22,10 @@ _THINKING_BLOCKS = ("thinking", "reasoning", "redacted_thinking", "reasoning_con
 
 
 def answer_in(body: dict[str, Any], received: dict[str, Any]) -> Reply | None:
-    """None if it holds an error, or no choice. `received` is the provider's own form of `body`."""
+    """The reply in a response, or None if it holds an error or no choice.
+
+    `received` is the provider's own form of `body`.
+    """
     choice = _first_choice(body)
     if not isinstance(message := choice.get("message"), dict) or _failed(body) or _failed(received):
         return None
@@ -113,7 +116,7 @@ class Bill(NamedTuple):
 
 
 def bill_for(counts: Any, price: Price | None, quoted: float | None, wrote: bool) -> Bill:
-    """`quoted` is LiteLLM's figure, which knows of cache discounts but trusts any count."""
+    """Price a reply. `quoted` is LiteLLM's figure, which knows discounts but trusts any count."""
     usage = _usage(counts, wrote)
     if price is None:
         return Bill(usage, None)

@@ -33,7 +33,7 @@ _GEMINI_DELAY = re.compile(r"retryDelay\W+(\d+(?:\.\d+)?)s")
 
 
 def parse_body(text: str | None) -> dict[str, Any]:
-    """Empty unless the text is a JSON object, or a list that starts with one, as Gemini's may."""
+    """The JSON object in a body, or the first of a list, as Gemini may send. Empty if none."""
     try:
         body = json.loads(text or "")
     except (ValueError, RecursionError):
@@ -78,7 +78,7 @@ class Failure(Exception):
         cost: float | None = None,
         cause: Cause | None = None,
     ) -> None:
-        """`received` is the body of a response whose status was 200; `cost`, what it owns to."""
+        """`received` is the body of a response with status 200, and `cost` is what it reports."""
         status, text = _response_to(error, received)
         if body := parse_body(text):
             words = f"HTTP {status}: {providers_words(body)}"

@@ -132,7 +132,7 @@ async def send(
     seconds: float,
     form: RequestFormat = USUAL_FORM,
 ) -> Reply:
-    """Raises `Failure`. Without `key`, LiteLLM reads the provider's usual variable."""
+    """Send one request, or raise `Failure`. Without `key`, LiteLLM reads the usual variable."""
     listing, raw = listing_of(group.model), _RawResponse()
     try:
         # LiteLLM's own timeout is per read, so a server that trickles would never meet it.
@@ -228,7 +228,7 @@ def _passed_on(listing: Listing, settings: Mapping[str, Any]) -> dict[str, Any]:
 
 @cache
 def _effort(listing: Listing, asked: str) -> str | None:
-    """None for an effort that LiteLLM would raise an error over, or turn into another thing."""
+    """The reasoning effort to pass on. None if LiteLLM would reject it or change its meaning."""
     try:
         sent = _translated(listing, {"reasoning_effort": asked})
         if listing.provider == "anthropic":

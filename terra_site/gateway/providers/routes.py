@@ -53,7 +53,7 @@ class Route:
 
     @classmethod
     def to(cls, group: Group, budgeted: bool) -> "Route":
-        """Raises `Unusable` if the group lacks a key, or a price. No model is called."""
+        """Check a group without calling it. Raises `Unusable` if it lacks a key or a price."""
         return cls(group, listing_of(group.model), price_of(group, budgeted), key_for(group))
 
     def __str__(self) -> str:

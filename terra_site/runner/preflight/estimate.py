@@ -102,7 +102,7 @@ def _talkative_plans(plan: RunPlan) -> Iterator[RunPlan]:
 
 
 async def _talkative_use(plan: RunPlan) -> dict[Group, Counter[str]]:
-    """Where the run's length is known, a short rehearsal's rate is carried on to the end."""
+    """Count a talkative rehearsal's use. If the run's length is known, extrapolate to it."""
     rehearsal = plan.rehearsal(plan.scenario.talker)
     length, warm_up, by_clock = _span(plan, rehearsal.stage)
     marks: list[tuple[float, dict[Group, Counter[str]]]] = []
