@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from terra_site.bundle import Bundle
-from terra_site.bundle.lineage import with_local_parents
+from terra_site.bundle.identity import with_local_parents
 from terra_site.bundle.store import DEFAULT_RUNS, bundle_paths, open_run
 from terra_site.registry import using_project
 

@@ -107,7 +107,7 @@ class Place(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 class Lineage(msgspec.Struct, frozen=True, kw_only=True):
     parent: str
-    """Its id when the fork was made. `lineage.with_local_parents` finds the id that it has here."""
+    """Its id when the fork was made. `identity.with_local_parents` finds its id here."""
     parent_identity: str | None = None
     """The parent's `Manifest.uid`."""
     at_step: int

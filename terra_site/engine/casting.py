@@ -1,4 +1,4 @@
-"""Which model plays which agent."""
+"""Which model plays which agent, and how a command names either."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
@@ -11,6 +11,9 @@ from terra_site.bundle import Agent
 from terra_site.engine.config import RunConfig
 from terra_site.engine.protocols import Seat
 from terra_site.engine.randomness import seeded
+from terra_site.errors import BadInput, suggest
+from terra_site.gateway.groups import Group
+from terra_site.userfiles import YamlFile
 
 
 def deal(
@@ -103,3 +106,27 @@ def _balance(
                 improved = True
             else:
                 swap(first, second)
+
+
+def seat_named(given: str, seats: Sequence[Seat], option: str) -> Seat:
+    """Find an agent by its id, its name, or one word of its name."""
+    folded = given.strip().casefold()
+    matches = [seat for seat in seats if folded in (seat.id, seat.name.casefold())] or [
+        seat for seat in seats if folded in seat.name.casefold().split()
+    ]
+    if len(matches) != 1:
+        ids = [seat.id for seat in matches or seats]
+        raise BadInput(f"{option}: '{given}' names no single agent. {suggest(given, ids)}")
+    return matches[0]
+
+
+def group_named(model: str, config: RunConfig, option: str) -> Group:
+    """A model of the config keeps its settings. Another's can be given as `{model: ..., ...}`."""
+    known = next((group for group in config.groups if group.model == model), None)
+    return known or new_group(model, option)
+
+
+def new_group(model: str, option: str) -> Group:
+    spelt_out = model.startswith("{")
+    file = YamlFile.parse(model, option) if spelt_out else YamlFile(option, {"model": model}, None)
+    return file.validate(Group)

@@ -30,6 +30,7 @@ from terra_site.bundle.identity import identity_of
 from terra_site.bundle.store import new_interview_path
 from terra_site.bundle.verify import require_undamaged
 from terra_site.bundle.writer import BundleWriter, new_bundle
+from terra_site.engine.casting import seat_named
 from terra_site.engine.loop import MORE_ROOM
 from terra_site.engine.protocols import Draft, Seat
 from terra_site.errors import BadInput, Paused
@@ -44,7 +45,6 @@ from terra_site.gateway.scripted import ScriptedModels
 from terra_site.gateway.tape import Tape
 from terra_site.interviews.questions import Questions
 from terra_site.minds.reflective import ReflectiveMind
-from terra_site.runner.choices import seat_named
 from terra_site.runner.plan import plan_of, templates_of
 from terra_site.runner.replay import replay
 from terra_site.runner.trust import check_trusted

@@ -10,12 +10,12 @@ from terra_site.bundle import Bundle, Lineage, Status
 from terra_site.bundle.journal import DamagedBundle
 from terra_site.bundle.verify import damage_to
 from terra_site.bundle.writer import BundleWriter
+from terra_site.engine.casting import group_named, seat_named
 from terra_site.engine.config import RunConfig, Swap
 from terra_site.engine.protocols import Seat
 from terra_site.english import counted
 from terra_site.errors import BadInput
 from terra_site.gateway.pacing.ledger import step_of
-from terra_site.runner.choices import group_named, seat_named
 from terra_site.runner.plan import UNSET, plan_of
 from terra_site.runner.replay import replay
 from terra_site.runner.start import bundle_for

@@ -12,8 +12,7 @@ from msgspec.structs import replace
 
 from terra_site.bundle import Bundle, Manifest
 from terra_site.bundle.events import OWN_WORDS
-from terra_site.bundle.identity import KnownRuns
-from terra_site.bundle.lineage import with_local_parents
+from terra_site.bundle.identity import KnownRuns, with_local_parents
 from terra_site.derived.store import files_stamp
 from terra_site.errors import BadInput, TerraError
 from terra_site.site.building.cache import Cache
