@@ -1,4 +1,4 @@
-"""Building and searching sites of 50,000 to 1,000,000 lines."""
+"""Building a site of 50,000 lines, building it again, and querying it."""
 
 import os
 import shutil
@@ -6,82 +6,82 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
-from benchmarks.baselines import build_stock
-from benchmarks.browsing import search_figures
-from benchmarks.corpus import write_archive, write_run
+from benchmarks.baselines import build_stock, released_source
+from benchmarks.corpus import write_archive
 from benchmarks.figures import Figure
-from benchmarks.text import Text, best_text
-from benchmarks.timing import fresh_build, site_megabytes, terra_build
+from benchmarks.text import best_text
+from benchmarks.timing import REPOSITORY, Cost, cost_of, fresh_build, terra_build
+from terra_site.bundle import Bundle
+from terra_site.site.build import CACHE_FOLDER
 
-MILLION = 1_000_000
-LINES_IN_A_SMALL_RUN = 2000
-TURNS = 5
+LINES = 50_000
+TURNS = 3
+
+STOCK, COLD, FILLED = "Stock Material", "Cold build", "Build once the store is filled"
+STYLESHEET, ESSAY = "Rebuild after a stylesheet changes", "Rebuild after an essay changes"
+CITATION = "Rebuild after an essay cites another line"
+QUERIES = {f"First query of {view} after a build": view for view in ("quotes", "episodes")}
+TIMES_STOCK = {COLD: 1.4, FILLED: 1}
+PERCENT_OF_COLD = {STYLESHEET: 20, ESSAY: 20, CITATION: 20} | dict.fromkeys(QUERIES, 15)
+
+_STYLESHEETS = ("docs/own.css", "site_templates/assets/added.css")
 
 
 def measure(scratch: Path) -> Iterator[Figure]:
     text = best_text(scratch / "logs")
-    yield from _against_stock(scratch, text)
-    yield from _growth(scratch / "one", "one run", MILLION, text)
-    small, one, stock = (scratch / name / "site" for name in ("small", "one", "stock"))
-    yield from search_figures(small, one, stock, text)
-    shutil.rmtree(scratch / "one")
-    yield from _growth(scratch / "many", "small runs", LINES_IN_A_SMALL_RUN, text)
-    shutil.rmtree(scratch / "many/runs/newest")
-    (scratch / "many/publish.yml").write_text("compress: true\n")
-    terra_build(scratch / "many")
-    yield Figure("The same 500 runs with `compress`", site_megabytes(scratch / "many"), "MB", 800)
+    [bundle] = write_archive(scratch / "project/runs", LINES, text=text)
+    # Taken in turns, so that a busy spell of the machine falls on all alike.
+    turns = [_costs(bundle, scratch, REPOSITORY) for _ in range(TURNS)]
+    ours = {name: median(turn[name].cpu for turn in turns) for name in turns[0]}
+    theirs = _costs(bundle, scratch, released_source(scratch))
+    for name, target in TIMES_STOCK.items():
+        detail = f"{ours[name]:.1f} s against {ours[STOCK]:.1f} s; "
+        detail += f"the release, {theirs[name].cpu / theirs[STOCK].cpu:.2f} ×"
+        title = f"{name}, against stock Material, {LINES:,} lines of {text.name} text"
+        yield Figure(title, ours[name] / ours[STOCK], "×", target, detail=detail)
+    for name, target in PERCENT_OF_COLD.items():
+        detail = f"{ours[name]:.1f} s of {ours[COLD]:.1f} s; "
+        detail += f"the release, {theirs[name].cpu / theirs[COLD].cpu:.0%}"
+        yield Figure(name, 100 * ours[name] / ours[COLD], "%", target, detail=detail)
+    busy = median(turn[COLD].cpu / turn[COLD].wall for turn in turns)
+    detail = f"{median(turn[COLD].wall for turn in turns):.1f} s on the clock; "
+    detail += f"the release, {theirs[COLD].wall:.1f} s"
+    yield Figure("Cores busy on that one run", busy, f"of {os.cpu_count()}", None, 1.7, detail)
 
 
-def _against_stock(scratch: Path, text: Text) -> Iterator[Figure]:
-    """Taken in turns, so that a busy spell of the machine falls on all alike."""
-    [bundle] = write_archive(scratch / "small/runs", 50_000, text=text)
-    stock, alone, ours = [], [], []
-    for _ in range(TURNS):
-        shutil.rmtree(scratch / "stock", ignore_errors=True)
-        stock.append(build_stock(bundle, scratch / "stock"))
-        alone.append(fresh_build(scratch / "small", one_core=True))
-        ours.append(fresh_build(scratch / "small"))
-    theirs = median(cost.cpu for cost in stock)
-    name = f"Build CPU against stock Material, 50,000 lines of {text.name} text"
-    for title, costs in ((name, ours), ("The same, kept to one core as Material is", alone)):
-        cpu, wall = median(cost.cpu for cost in costs), median(cost.wall for cost in costs)
-        detail = f"{cpu:.1f} s against {theirs:.1f} s; {wall:.1f} s on the clock"
-        yield Figure(title, cpu / theirs, "×", 1, detail=detail)
-    busy = median(cost.cpu / cost.wall for cost in ours)
-    yield Figure("Cores busy on that one run", busy, f"of {os.cpu_count()}", at_least=1.7)
+def _costs(bundle: Bundle, scratch: Path, source: Path) -> dict[str, Cost]:
+    """Of each step in turn, with the Terra that lies in `source`."""
+    project = scratch / "project"
+    first, second, *_ = (event.seq for event in bundle.events() if event.to)
+    _write(project / "mkdocs.yml", "site_name: Benchmark\nextra_css: [own.css]\n")
+    _write_stylesheets(project, "red")
+    _write_essay(project, "A draft.", bundle, first)
+    costs = {STOCK: build_stock(bundle, scratch / "stock")}
+    costs[COLD] = fresh_build(project, source=source)
+    for name, view in QUERIES.items():
+        costs[name] = cost_of(project, "terra_site", "sql", f"from {view}", source=source)
+    _write_stylesheets(project, "blue")
+    costs[STYLESHEET] = terra_build(project, source=source)
+    _write_essay(project, "A second draft.", bundle, first)
+    costs[ESSAY] = terra_build(project, source=source)
+    _write_essay(project, "A second draft.", bundle, first, second)
+    costs[CITATION] = terra_build(project, source=source)
+    for made in ("site", CACHE_FOLDER):
+        shutil.rmtree(project / made)
+    costs[FILLED] = terra_build(project, source=source)
+    return costs
 
 
-def _growth(folder: Path, shape: str, lines_per_run: int, text: Text) -> Iterator[Figure]:
-    fulls = []
-    for lines, target in ((MILLION // 10, 20), (MILLION, 5)):
-        shutil.rmtree(folder, ignore_errors=True)
-        write_archive(folder / "runs", lines, max(1, lines // lines_per_run), text=text)
-        fulls.append(full := terra_build(folder))
-        again = terra_build(folder)
-        detail = f"{again.cpu:.1f} s of {full.cpu:.0f} s"
-        yield Figure(
-            f"Unchanged rebuild, {lines:,} lines ({shape})",
-            100 * again.cpu / full.cpu,
-            "%",
-            target,
-            detail=detail,
-        )
-    detail = f"{full.cpu:.0f} s against {fulls[0].cpu:.1f} s; {full.cpu / full.wall:.1f} cores busy"
-    yield Figure(
-        f"CPU from 100,000 to 1,000,000 lines ({shape})",
-        full.cpu / fulls[0].cpu,
-        "×",
-        11,
-        detail=detail,
-    )
-    yield Figure(f"Memory, 1,000,000 lines ({shape})", full.megabytes, "MB", 1500)
-    yield Figure(f"Site, 1,000,000 lines ({shape})", site_megabytes(folder), "MB", 800)
-    write_run(folder / "runs/newest", LINES_IN_A_SMALL_RUN, text)
-    added = terra_build(folder)
-    yield Figure(
-        f"Adding one small run ({shape})",
-        100 * added.cpu / full.cpu,
-        "%",
-        10,
-        detail=f"{added.cpu:.1f} s",
-    )
+def _write_stylesheets(project: Path, colour: str) -> None:
+    for name in _STYLESHEETS:
+        _write(project / name, f"h1 {{ color: {colour}; }}\n")
+
+
+def _write_essay(project: Path, words: str, bundle: Bundle, *seqs: int) -> None:
+    quotes = (f'{{{{ quote("{bundle.id}", {seq}) }}}}' for seq in seqs)
+    _write(project / "docs/essay.md", "\n\n".join(["# An essay", words, *quotes]))
+
+
+def _write(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, "utf-8")

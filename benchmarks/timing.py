@@ -30,9 +30,7 @@ class Cost:
     """The most that all its processes held at once."""
 
 
-def cost_of(
-    folder: Path, *module_and_arguments: str, one_core: bool = False, source: Path = REPOSITORY
-) -> Cost:
+def cost_of(folder: Path, *module_and_arguments: str, source: Path = REPOSITORY) -> Cost:
     """`source` is the folder that holds the Terra to run."""
     _compile(source)
     settings = {"PYTHONPATH": str(source), "XDG_CACHE_HOME": str(folder.resolve() / USER_CACHE)}
@@ -45,8 +43,6 @@ def cost_of(
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )
-    if one_core:
-        process.cpu_affinity(process.cpu_affinity()[:1])
     family = [process]
     for look in count():
         if process.poll() is not None:
@@ -80,15 +76,15 @@ def _compile(source: Path) -> None:
     compileall.compile_dir(source / "terra_site", quiet=1)
 
 
-def terra_build(folder: Path, one_core: bool = False, source: Path = REPOSITORY) -> Cost:
-    return cost_of(folder, "terra_site", "build", one_core=one_core, source=source)
+def terra_build(folder: Path, source: Path = REPOSITORY) -> Cost:
+    return cost_of(folder, "terra_site", "build", source=source)
 
 
-def fresh_build(folder: Path, one_core: bool = False, source: Path = REPOSITORY) -> Cost:
+def fresh_build(folder: Path, source: Path = REPOSITORY) -> Cost:
     """A build with no earlier site, an empty cache and an empty store."""
     for made in ("site", CACHE_FOLDER, USER_CACHE):
         shutil.rmtree(folder / made, ignore_errors=True)
-    return terra_build(folder, one_core, source)
+    return terra_build(folder, source)
 
 
 def site_megabytes(folder: Path) -> float:

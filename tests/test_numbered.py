@@ -11,7 +11,7 @@ from terra_site.analysis.language.terms import line_terms, mentions, terms
 from terra_site.analysis.language.text import line_words, nearly_same
 from terra_site.analysis.run import Run
 from terra_site.derived.tables import measure_values
-from terra_site.search.pieces import pieces_of
+from terra_site.search.pieces import search_pieces
 from terra_site.search.words import tokens_in
 from terra_site.tokens import words
 from tests.support.bundles import agent, said, write_bundle
@@ -61,7 +61,7 @@ def test_words_terms_and_tokens_are_those_of_each_line_alone(tmp_path_factory, m
         for line in expected
         for term in line
     }
-    [piece] = pieces_of(run, run.events)
+    [piece] = search_pieces(run)
     assert piece.lengths.tolist() == [len(tokens_in(text)) for text in texts]
     assert [piece.words[n] for n in piece.tokens] == [t for text in texts for t in tokens_in(text)]
 
