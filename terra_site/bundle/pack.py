@@ -33,6 +33,7 @@ MAX_MANIFEST_BYTES = 50_000_000
 # Journals shrink about tenfold. A pack that would grow far more is refused, unless it is small.
 MAX_GROWTH = 200
 ALWAYS_ALLOWED_BYTES = 100_000_000
+LARGE_FILE_BYTES = 5_000_000
 
 Members = dict[str, zipfile.ZipInfo]
 """The files of one folder of a pack, by their names within it."""
@@ -91,6 +92,9 @@ def _add_file(archive: zipfile.ZipFile, path: Path, name: str, restore_line_ends
     member.create_system = 3
     member.external_attr = (stat.S_IFREG | 0o644) << 16
     member.file_size = path.stat().st_size
+    if member.file_size > LARGE_FILE_BYTES:
+        # Twice as quick as the default. Python 3.13 calls this `compress_level`.
+        member._compresslevel = 4  # type: ignore[attr-defined]
     with path.open("rb") as source, archive.open(member, "w") as packed:
         if restore_line_ends:
             packed.writelines(line.replace(b"\r\n", b"\n") for line in source)

@@ -1,5 +1,6 @@
 """The heavy stages of a build, spread over the cores: derive the tables, then render the runs."""
 
+import gc
 from collections import defaultdict
 from collections.abc import Sequence
 from copy import copy
@@ -16,9 +17,11 @@ from terra_site.derived.collections import study_claims, voices
 from terra_site.derived.store import is_stored
 from terra_site.derived.tables import RUN_TABLES
 from terra_site.search.pieces import search_pieces
+from terra_site.site.building.cache import Cache
 from terra_site.site.building.output import files_under
 from terra_site.site.building.workers import Job, Workers
 from terra_site.site.collections import collections_of
+from terra_site.site.pages.transcript import cited_pages
 from terra_site.site.publishing import Publishing
 from terra_site.site.rendering.render import Renderer
 from terra_site.site.section import Copy, all_sections, sections_of_run, sections_of_site, tabs_of
@@ -49,9 +52,9 @@ def render_runs(
 ) -> tuple[SiteView, dict[str, Path]]:
     """The site with its runs' digests, and by address the runs' files and the search index's."""
     jobs = _run_jobs(site, citations, renderer)
-    stale = [job for job in jobs if not site.cache.find(job.key)]
+    stale = [job for job in jobs if not all(map(site.cache.find, job.keys))]
     stale.sort(key=lambda job: -_size(job.bundle))
-    render: list[Job] = [partial(site.cache.entry, job.key, job.write) for job in stale]
+    render: list[Job] = [partial(job.entries, site.cache) for job in stale]
     index: list[Job] = [
         partial(section_files, section.name, "archive_files", site, renderer)
         for section in sections_of_site(site)
@@ -63,9 +66,10 @@ def render_runs(
     for index_files in made[len(render[:1]) :][: len(index)]:
         files |= index_files
     for job in jobs:
-        entry = site.cache.entry(job.key, job.write)
-        files |= files_under(entry / FILES)
-        stored = (entry / DIGESTS).read_bytes()
+        entries = job.entries(site.cache)
+        for entry in entries:
+            files |= files_under(entry / FILES)
+        stored = (entries[0] / DIGESTS).read_bytes()
         digests[job.bundle.id] = msgspec.json.decode(stored, type=dict[str, msgspec.Raw])
     return replace(site, stored_digests=digests), files
 
@@ -83,10 +87,18 @@ def section_files(name: str, hook: str, site: SiteView, renderer: Renderer) -> d
 
 
 def _derive(bundle: Bundle, rubrics: Sequence[RubricInForce]) -> None:
-    # A copy, so that what it reads is let go when this job ends.
-    run = Run(copy(bundle), rubrics)
-    for table in _TABLES:
-        table(run)
+    """Analysis keeps nearly all that it makes until it is done, so no garbage is looked for."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        # A copy, so that what it reads is let go when this job ends.
+        run = Run(copy(bundle), rubrics)
+        for table in _TABLES:
+            table(run)
+        run.results.clear()
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _size(bundle: Bundle) -> int:
@@ -107,20 +119,31 @@ class _RunJob:
     renderer: Renderer
 
     @cached_property
-    def key(self) -> object:
-        choices = self.publishing.model_dump()
-        return ["run", self.stamps, self.citations, choices, self.renderer.stamp]
+    def keys(self) -> list[object]:
+        """Of the run's pages and, if an essay cites it, of those that link back to the essay."""
+        run = ["run", self.stamps, self.publishing.model_dump(), self.renderer.stamp]
+        return [run, [run, self.citations]] if self.citations else [run]
 
-    def write(self, folder: Path) -> None:
+    def entries(self, cache: Cache) -> list[Path]:
+        """The folder for each key. So a new citation costs one page, and not the whole run."""
         view = RunView(
             Run(copy(self.bundle), self.rubrics),
             self.publishing,
             {run: copy(bundle) for run, bundle in self.relatives.items()},
-            self.citations,
+            (),
             self.renderer.site_name,
             self.renderer.site_url,
             tabs_of,
         )
+        writers = (self._write_all, self._write_cited)
+        pairs = zip(self.keys, writers, strict=False)
+        return [cache.entry(key, partial(write, view)) for key, write in pairs]
+
+    def _write_cited(self, view: RunView, folder: Path) -> None:
+        view = replace(view, citations=self.citations)
+        self.renderer.write(cited_pages(view), view, folder / FILES)
+
+    def _write_all(self, view: RunView, folder: Path) -> None:
         digests = {}
         for section in sections_of_run(view.run):
             self.renderer.write(section.run_pages(view), view, folder / FILES)

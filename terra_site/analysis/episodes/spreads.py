@@ -15,6 +15,7 @@ from terra_site.analysis.language.phrasing import excerpt, plain_sentences, when
 from terra_site.analysis.language.terms import (
     UNLISTED_RANK,
     english_rank,
+    line_terms,
     mentions,
     name_terms,
     term_of,
@@ -163,8 +164,9 @@ def _sooner_uses(run: Run, phrase: Words, origin: Event) -> Iterator[Event]:
         return earlier
     as_one_word = mentions(run).get(term_of("-".join(phrase)), ())
     hyphenated = (run.events[seq] for seq in as_one_word if seq < origin.seq)
-    spoken = line_words(run)
-    apart = (e for e in earlier if wanted in pairwise(map(term_of, spoken[e.seq])))
+    spoken, terms, both = line_words(run), line_terms(run), set(wanted)
+    holding = (line for line in earlier if both.issubset(terms[line.seq]))
+    apart = (line for line in holding if wanted in pairwise(map(term_of, spoken[line.seq])))
     return chain(hyphenated, apart)
 
 

@@ -87,14 +87,18 @@ def _unusual_words(run: Run, passage: Passage) -> str:
     ]
     if len(run.own_words) == 1 or not unusual:
         return ""
-    if only := [word for word in unusual if _lines_holding(run, word, most=2) <= 1]:
+    # Only the rarest are named, so counting stops once a word is commoner than another.
+    uses, fewest = {}, len(run.own_words)
+    for word in sorted(unusual, key=lambda word: lines_with(run, term_of(word))):
+        uses[word] = _lines_holding(run, word, most=max(fewest, 1) + 1)
+        fewest = min(fewest, uses[word])
+    if only := [word for word in unusual if uses[word] <= 1]:
         return f"no other line of the run has {listed(_named(passage, only), 'or')}"
-    uses = {word: _lines_holding(run, word) for word in unusual}
-    word = min(uses, key=uses.__getitem__)
+    word = min(unusual, key=uses.__getitem__)
     return f"{_named(passage, [word])[0]} is in only {uses[word]:,} of {len(run.own_words):,} lines"
 
 
-def _lines_holding(run: Run, word: str, most: int | None = None) -> int:
+def _lines_holding(run: Run, word: str, most: int) -> int:
     spoken = line_words(run)
     found = (seq for seq in mentions(run).get(term_of(word), ()) if word in spoken[seq])
     return len(list(islice(found, most)))

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -92,13 +92,25 @@ def _flags(view: RunView) -> dict[int, list[Link]]:
 
 
 def _pages(view: RunView) -> Iterator[Output]:
-    events, flags, aids = view.run.events, _flags(view), ReadingAids(view)
-    yield aids.contents()
-    count = transcript_page(max(len(events) - 1, 0))
+    yield ReadingAids(view).contents()
+    yield from _numbered_pages(view, range(1, _page_count(view) + 1))
+
+
+def cited_pages(view: RunView) -> Iterator[Page]:
+    """The only pages of a run that depend on what the owner's essays cite."""
+    return _numbered_pages(view, {transcript_page(citation.seq) for citation in view.citations})
+
+
+def _page_count(view: RunView) -> int:
+    return transcript_page(max(len(view.run.events) - 1, 0))
+
+
+def _numbered_pages(view: RunView, numbers: Iterable[int]) -> Iterator[Page]:
+    events, flags, aids, count = view.run.events, _flags(view), ReadingAids(view), _page_count(view)
     # A map takes a scene's name from the log. Elsewhere it is an id that means nothing to a reader.
     source = view.run.manifest.source
     understood = source.understood if source else None
-    for number in range(1, count + 1):
+    for number in numbers:
         own = events[(number - 1) * LINES_PER_PAGE : number * LINES_PER_PAGE]
         span = " to ".join(dict.fromkeys(filter(None, map(view.moment, own[:1] + own[-1:]))))
         yield Page(
