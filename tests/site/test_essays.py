@@ -6,6 +6,7 @@ import pytest
 
 import terra_site
 from terra_site.analysis.language.verbatim import verbatim_span
+from terra_site.bundle.addresses import LINES_PER_PAGE
 from tests.site.projects import build, write
 from tests.support.bundles import said, write_bundle
 
@@ -113,3 +114,18 @@ def test_a_call_in_a_pages_description_stops_the_build(project):
     write(project, {"docs/essay.md": "---\ndescription: Of {{ sql('a') }} runs\n---\n# A"})
     with pytest.raises(terra_site.BadInput, match=r"essay\.md:2: .*front matter"):
         build(project)
+
+
+def test_a_changed_citation_renders_only_the_pages_that_link_back(project, monkeypatch):
+    lines = [said("ada", f"Line {number}.") for number in range(LINES_PER_PAGE + 1)]
+    write_bundle(project / "runs/long", lines)
+
+    def linking_back(seq):
+        write(project, {"docs/essay.md": f'# Essay\n\n{{{{ quote("long", {seq}) }}}}'})
+        build(project)
+        pages = (project / "site/runs/long/transcript").glob("*.html")
+        return [page.name for page in pages if "Cited in" in page.read_text("utf-8")]
+
+    assert linking_back(0) == ["1.html"]
+    monkeypatch.setattr("terra_site.site.stages._RunJob._write_all", lambda *_: pytest.fail("all"))
+    assert linking_back(LINES_PER_PAGE) == ["2.html"]
