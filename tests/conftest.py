@@ -76,8 +76,9 @@ def project(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def command(project):
+def command(project, monkeypatch):
     """The command in this process, which has LiteLLM loaded. It must exit with `code`."""
+    monkeypatch.chdir(project)
 
     def run(*arguments, code=0, keys=None):
         result = CliRunner().invoke(main, list(map(str, arguments)), keys, catch_exceptions=False)

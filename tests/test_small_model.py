@@ -24,8 +24,6 @@ def api_base(tmp_path):
         yield address
 
 
-# A group starts before single tests, so that neither of the two longest is left to the end.
-@pytest.mark.xdist_group("long")
 @pytest.mark.slow
 def test_smollm2_plays_a_village_that_replays_and_builds(api_base, tmp_path):
     group = {

@@ -5,6 +5,7 @@ import pytest
 from scripts.walkthroughs import PAGES, Command, Picture, follow
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_each_command_prints_what_is_shown_and_each_picture_is_of_a_page(page, tmp_path):
     steps = list(follow(page, tmp_path))

@@ -8,7 +8,6 @@ from terra_site.errors import BadInput
 from tests.support.bundles import said, write_bundle
 from tests.support.runs import files_of, write_config
 
-pytestmark = pytest.mark.xdist_group("archive")
 AWKWARD = "'); drop table events; -- \"\\\n雪"
 
 

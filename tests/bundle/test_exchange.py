@@ -77,11 +77,12 @@ def test_an_older_run_named_like_a_folder_of_labels_builds(first, tmp_path):
     assert terra_site.build(first.parent, tmp_path / "site", project=tmp_path).runs == 2
 
 
-def test_packing_replaces_only_an_earlier_pack_of_the_same_run(first, tmp_path, terra):
+def test_packing_replaces_only_an_earlier_pack_of_the_same_run(first, tmp_path, command):
     notes = Path(tmp_path, "notes.txt")
     notes.write_text("Mine")
-    assert terra("pack", "first", "--out", notes).returncode == 2
+    command("pack", "first", "--out", notes, code=2)
     assert notes.read_text() == "Mine"
-    assert [terra("pack", "first").returncode for _ in range(2)] == [0, 0]
+    command("pack", "first")
+    command("pack", "first")
     notes.replace(tmp_path / "first.terra.zip")
-    assert terra("pack", "first").returncode == 2
+    command("pack", "first", code=2)

@@ -13,6 +13,7 @@ from tests.support.bundles import said, write_bundle
 from tests.support.runs import files_of, write_config
 
 
+@pytest.mark.slow
 def test_the_demo_builds_a_labelled_site_and_is_made_once(terra, tmp_path):
     assert [terra("demo").returncode for _ in range(2)] == [0, 0]
     assert [path.name for path in (tmp_path / "runs").iterdir()] == ["demo"]
@@ -35,18 +36,17 @@ def test_the_demo_builds_a_labelled_site_and_is_made_once(terra, tmp_path):
         ("scenario: village\nreplicates: 3", ["terra study"]),
     ],
 )
-def test_a_bad_config_is_refused_with_its_place_and_a_fix(terra, tmp_path, config, told):
+def test_a_bad_config_is_refused_with_its_place_and_a_fix(command, tmp_path, config, told):
     (tmp_path / "bad.yml").write_text(config)
-    result = terra("run", "bad.yml")
-    assert result.returncode == 2
+    result = command("run", "bad.yml", code=2)
     assert [words for words in told if words not in result.stderr] == []
     assert not (tmp_path / "runs").exists()
 
 
-def test_a_run_is_never_overwritten(terra, tmp_path):
+def test_a_run_is_never_overwritten(command, tmp_path):
     bundle = terra_site.run(write_config(tmp_path, steps=2), runs=tmp_path / "runs", id="one")
     before = files_of(bundle.path)
-    assert terra("run", "village", "--id", "one").returncode == 2
+    command("run", "village", "--id", "one", code=2)
     assert files_of(bundle.path) == before
 
 
@@ -61,24 +61,23 @@ def test_every_preset_is_valid_and_any_that_costs_money_has_a_budget(name):
         assert free or 0 < plan.config.budget_usd <= 50
 
 
-def test_a_dry_run_prices_each_model_and_writes_nothing(terra, tmp_path):
-    result = terra("run", "village-three-labs", "--dry-run", "--steps", "3")
-    assert result.returncode == 0
+def test_a_dry_run_prices_each_model_and_writes_nothing(command, tmp_path):
+    result = command("run", "village-three-labs", "--dry-run", "--steps", "3")
     assert result.stdout.count("$") > 18
     assert "# First prompt" in result.stdout
     assert "Each range starts" in result.stdout
     assert list(tmp_path.iterdir()) == []
 
 
-def test_show_prints_the_line_with_its_input_and_reply(terra, tmp_path):
+def test_show_prints_the_line_with_its_input_and_reply(command, tmp_path):
     bundle = terra_site.run(write_config(tmp_path, steps=2), runs=tmp_path / "runs")
     event = next(event for event in bundle.events() if event.call)
     call = next(call for call in bundle.calls() if call.call == event.call)
-    shown = terra("show", "mine", event.seq).stdout
+    shown = command("show", "mine", event.seq).stdout
     assert all(
         text in shown for text in (event.text, call.reply, bundle.messages(call)[-1]["content"])
     )
-    assert terra("show", "mine", 99999).returncode == 2
+    command("show", "mine", 99999, code=2)
 
 
 def test_sql_gives_each_calls_messages_exactly(tmp_path):

@@ -80,6 +80,7 @@ class _Hub(BaseHTTPRequestHandler):
 @pytest.mark.parametrize(
     ("sends", "words"), [(0, "could not be downloaded"), (1000, "Delete .*models--Xenova")]
 )
+@pytest.mark.slow
 def test_a_download_that_is_dropped_or_damaged_is_explained(terra, tmp_path, sends, words):
     pytest.importorskip("onnxruntime")
     with ThreadingHTTPServer(("127.0.0.1", 0), _Hub) as hub:

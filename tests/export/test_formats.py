@@ -25,6 +25,7 @@ def talk(tmp_path):
     return write_bundle(tmp_path / "runs" / "talk", lines, [agent("ada"), mock, host])
 
 
+@pytest.mark.slow
 def test_inspects_own_readers_find_every_line_and_input(own_runs, tmp_path):
     paths, logs = [run.path for run in own_runs], [tmp_path / "all.eval", tmp_path / "all.json"]
     for log in logs:
@@ -49,8 +50,8 @@ def test_an_inspect_log_imports_back_with_its_speakers(talk, tmp_path, name):
     assert models_of(copy) == {"Ada": "scripted/alpha", "Bo": "mockllm/gpt-4o"}
 
 
-def test_only_an_agents_speech_is_an_assistants_content(talk, terra, tmp_path):
-    assert terra("export", "talk", "--format", "messages").stdout == "talk.jsonl\n"
+def test_only_an_agents_speech_is_an_assistants_content(talk, command, tmp_path):
+    assert command("export", "talk", "--format", "messages").stdout == "talk.jsonl\n"
     messages = json.loads((tmp_path / "talk.jsonl").read_text())["messages"]
     assert [(each["role"], each["name"], each["content"]) for each in messages] == [
         ("user", "Host", "Begin."),
@@ -72,12 +73,12 @@ def test_messages_import_back_as_the_same_speech_and_stand_ins(talk, tmp_path, n
     assert [player.stand_in for player in copy.manifest.players] == ["scripted", "mock"]
 
 
-def test_nothing_is_overwritten_unless_forced(talk, terra, tmp_path):
+def test_nothing_is_overwritten_unless_forced(talk, command, tmp_path):
     (tmp_path / "talk.csv").write_text("mine")
-    refused = terra("export", "talk", "--format", "table")
-    assert (refused.returncode, (tmp_path / "talk.csv").read_text()) == (2, "mine")
+    refused = command("export", "talk", "--format", "table", code=2)
+    assert (tmp_path / "talk.csv").read_text() == "mine"
     assert "--force" in refused.stderr
-    assert terra("export", "talk", "--format", "table", "--force").returncode == 0
+    command("export", "talk", "--format", "table", "--force")
     assert "What saw?" in (tmp_path / "talk.csv").read_text()
 
 

@@ -44,7 +44,7 @@ def events_less_calls(run):
     return [msgspec.structs.replace(event, call=None) for event in run.events()]
 
 
-def test_runs_of_every_scenario_come_back_from_one_table_and_build(own_runs, tmp_path, terra):
+def test_runs_of_every_scenario_come_back_from_one_table_and_build(own_runs, tmp_path, command):
     own_runs = [run for run in own_runs if any(run.events())]
     (table,) = terra_site.export_runs(
         [run.path for run in own_runs], "table", tmp_path / "all.csv", as_recorded=True
@@ -54,8 +54,7 @@ def test_runs_of_every_scenario_come_back_from_one_table_and_build(own_runs, tmp
         assert events_less_calls(copy) == events_less_calls(run)
         for field in ("title", "scenario", "cast", "places", "clock", "facts", "created"):
             assert getattr(copy.manifest, field) == getattr(run.manifest, field)
-    built = terra("build")
-    assert built.returncode == 0, built.stderr
+    command("build")
 
 
 AWKWARD = st.text(st.sampled_from("'\"=+-@,;|\t\r\n 1aé😀`[]\u2028\ufeff"), max_size=8)

@@ -10,6 +10,7 @@ from terra_site.bundle import Bundle, Usage
 from terra_site.bundle.facts import why_not_compared
 from tests.support.harnesses import run_in_harness
 from tests.support.logs import import_log, lines_of, models_of, speech_of
+from tests.support.needs import slow
 
 
 @pytest.fixture(scope="module")
@@ -101,7 +102,7 @@ def test_an_invalid_sample_is_marked_and_is_in_no_comparison(logs, project, comm
     assert reason in command("sql", "select not_compared from runs").output
 
 
-@pytest.mark.parametrize("name", ["out.json", "out.eval", "out.csv"])
+@pytest.mark.parametrize("name", [slow("out.json"), slow("out.eval"), "out.csv"])
 def test_the_mark_and_the_tokens_survive_an_export(runs, tmp_path, command, name):
     run, format = runs["agree-2"], "table" if name == "out.csv" else "inspect"
     command("export", run.id, "--runs", run.path.parent, "--format", format, "--out", name)

@@ -18,14 +18,14 @@ ODD = [
 ]
 
 
-def test_a_preview_writes_nothing_and_is_itself_a_map(terra, tmp_path):
+def test_a_preview_writes_nothing_and_is_itself_a_map(command, tmp_path):
     (tmp_path / "talk.csv").write_text(TALK)
-    preview = terra("import", "talk.csv", "--preview").stdout
+    preview = command("import", "talk.csv", "--preview").stdout
     assert [path.name for path in tmp_path.iterdir()] == ["talk.csv"]
     for told in ("2 said", "Cast: Ada, Bo", "mood (2)", "[said] Ada: Is the mill open?"):
         assert told in preview
     (tmp_path / "map.yml").write_text(preview + "thought: mood\n")
-    assert "2 thought" in terra("import", "talk.csv", "--map", "map.yml").stderr
+    assert "2 thought" in command("import", "talk.csv", "--map", "map.yml").stderr
 
 
 def test_the_manuals_example(tmp_path):
@@ -98,12 +98,10 @@ def test_a_map_gives_types_their_meaning_and_counts_those_that_it_skips(tmp_path
         ("", "needs 'text'"),
     ],
 )
-def test_a_mistake_in_a_map_is_named(terra, tmp_path, log_map, told):
+def test_a_mistake_in_a_map_is_named(command, tmp_path, log_map, told):
     (tmp_path / "talk.csv").write_text(TALK)
     (tmp_path / "map.yml").write_text(log_map)
-    refused = terra("import", "talk.csv", "--map", "map.yml")
-    assert (refused.returncode, "Traceback" in refused.stderr) == (2, False)
-    assert told in refused.stderr
+    assert told in command("import", "talk.csv", "--map", "map.yml", code=2).stderr
 
 
 def test_a_new_map_replaces_the_run_only_when_asked(tmp_path):
@@ -114,15 +112,15 @@ def test_a_new_map_replaces_the_run_only_when_asked(tmp_path):
     assert (run.id, len(lines_of(run))) == ("talk", 4)
 
 
-def test_the_owner_describes_runs_at_import_and_later(terra, tmp_path, page):
+def test_the_owner_describes_runs_at_import_and_later(command, tmp_path, page):
     (tmp_path / "werewolf").mkdir()
     for number in (1, 2):
         (tmp_path / "werewolf" / f"game-{number}.csv").write_text(TALK + f"Ada,Game {number}.,\n")
-    terra("import", "werewolf", "--licence", "MIT", "--source", "https://example.org/wolves")
-    terra("describe", "game-2", "--title", "The <b>mill</b>", "--description", "Nobody is eaten.")
+    command("import", "werewolf", "--licence", "MIT", "--source", "https://example.org/wolves")
+    command("describe", "game-2", "--title", "The <b>mill</b>", "--description", "Nobody is eaten.")
     run = Bundle(tmp_path / "runs" / "game-2")
     assert (run.manifest.source.licence, faults_of(run.path)) == ("MIT", [])
-    assert terra("build").returncode == 0
+    command("build")
     page.goto((tmp_path / "site" / "index.html").as_uri())
     assert page.locator(".shelf h3").inner_text() == "Werewolf, 2 games"
     page.get_by_role("link", name="The <b>mill</b>").last.click()
@@ -130,11 +128,11 @@ def test_the_owner_describes_runs_at_import_and_later(terra, tmp_path, page):
     assert "1 field of the log left unused" in page.inner_text("body")
 
 
-def test_many_files_give_a_short_summary(terra, tmp_path):
+def test_many_files_give_a_short_summary(command, tmp_path):
     (tmp_path / "chats").mkdir()
     for number in range(60):
         rows = [{"role": "assistant", "content": f"This is chat {number}."}]
         (tmp_path / "chats" / f"{number}.json").write_text(json.dumps(rows))
-    told = terra("import", "chats").stderr.splitlines()
+    told = command("import", "chats").stderr.splitlines()
     assert told[-1] == "60 imported, 0 already there, 0 skipped."
     assert len(told) < 30

@@ -48,6 +48,7 @@ def test_mafia(expected, imported, has_known_maps):
         ]
 
 
+@pytest.mark.slow
 def test_agora(expected, imported, has_known_maps):
     for name, counts in expected("agora").items():
         runs = imported(name)
@@ -82,6 +83,7 @@ def test_govsim(expected, imported, has_known_maps):
         assert all(player.lab for player in run.manifest.players) == has_known_maps
 
 
+@pytest.mark.slow
 def test_step(expected, imported, has_known_maps):
     counts, runs = expected("step")["step/logs"], imported("step/logs")
     events = [event for run in runs for event in run.events()]

@@ -19,6 +19,7 @@ from tests.support.bundles import said, write_bundle
 from tests.support.judges import annotating, by_keyword, rows, write_rubric, write_table
 from tests.support.kills import kills
 from tests.support.logs import json_lines
+from tests.support.needs import slow
 from tests.support.providers import Answer, MockProviders
 from tests.support.runs import files_of
 
@@ -168,6 +169,7 @@ def hidden(project):
     return [path for path in project.rglob(".*") if path.name != ".lock"]
 
 
+@pytest.mark.slow
 def test_the_same_command_finishes_a_replacement_that_was_killed(command, project, game):
     for _ in killed(project, *REPLACE):
         assert len(list(Bundle(Path("runs/game")).events())) in (5, 6)
@@ -176,7 +178,7 @@ def test_the_same_command_finishes_a_replacement_that_was_killed(command, projec
         assert hidden(project) == []
 
 
-@pytest.mark.parametrize("source", ["game.jsonl", "game.terra.zip"])
+@pytest.mark.parametrize("source", ["game.jsonl", slow("game.terra.zip")])
 def test_the_same_command_finishes_an_import_that_was_killed(command, project, game, source):
     pack(Bundle(Path("runs/game")), project / "game.terra.zip")
     shutil.rmtree("runs")

@@ -61,6 +61,7 @@ def test_its_runs_read_and_build_without_it(auction, tmp_path, command):
     assert "Add the extension" in command("replay", "bids-01").stderr
 
 
+@pytest.mark.slow
 def test_it_works_as_an_installed_package(example, tmp_path, terra):
     options = ["--no-deps", "--no-build-isolation", "--no-index", "--target", tmp_path / "packages"]
     source = shutil.copytree(example, tmp_path / "source")
@@ -77,6 +78,7 @@ def test_it_works_as_an_installed_package(example, tmp_path, terra):
     assert "Jars bought too dear" in (tmp_path / "site/runs/auction/charts.html").read_text()
 
 
+@pytest.mark.slow
 def test_it_is_sent_to_workers_that_lack_it(example, tmp_path, monkeypatch):
     distributed = pytest.importorskip("distributed")
     options = {"n_workers": 1, "threads_per_worker": 2, "dashboard_address": None}

@@ -197,6 +197,7 @@ def test_a_provider_out_of_quota_pauses_and_loses_nothing(command, server):
     assert (measured()[None][1], rows("from label_failures")) == (4, [])
 
 
+@pytest.mark.slow
 def test_after_a_kill_no_answered_call_is_made_again(command, server, project):
     write_talk(events=many(60))
     write_rubric()

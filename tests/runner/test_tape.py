@@ -65,11 +65,11 @@ def test_changed_rules_are_named_and_the_bundle_is_left_whole(whole, tmp_path, m
     assert files_of(path) == before
 
 
-def test_replay_fails_on_an_altered_event(whole, tmp_path, terra):
-    assert terra("replay", whole.path).returncode == 0
+def test_replay_fails_on_an_altered_event(whole, tmp_path, command):
+    command("replay", whole.path)
     path = shutil.copytree(whole.path, tmp_path / "run")
     (path / layout.EVENTS).write_bytes(events_bytes(path).replace(b"walks", b"skips", 1))
-    assert terra("replay", path).returncode == 1
+    command("replay", path, code=1)
 
 
 @given(st.data())

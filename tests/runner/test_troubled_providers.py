@@ -12,12 +12,13 @@ from terra_site.gateway.pacing import patience
 from terra_site.runner.execute import execute
 from terra_site.runner.replay import replay
 from tests.support.faults import BLOCKS, SPEND_CAP, Troublemaker
+from tests.support.needs import slow
 from tests.support.providers import MODELS, Answer, Fault, MockProviders
 from tests.support.runs import events_bytes, write_config
 
 SCENARIOS = {"village": {"steps": 36}, "town": {"steps": 24}, "rooms": {"steps": 8}}
 STAY = '{"plan": "Rest.", "action": "stay"}'
-each_scenario = pytest.mark.parametrize("scenario", SCENARIOS)
+each_scenario = pytest.mark.parametrize("scenario", [slow("village"), slow("town"), "rooms"])
 
 
 @pytest.fixture

@@ -21,6 +21,7 @@ from terra_site.runner.start import create_bundle
 from terra_site.scenarios.rooms.world.steps import Wait
 from terra_site.studies.design import read_study
 from terra_site.userfiles import YamlFile
+from tests.support.needs import slow
 from tests.support.providers import Answer, MockProviders
 from tests.support.runs import write_config
 
@@ -58,7 +59,7 @@ def talkative(received):
     return Answer(reply, input_tokens=size, output_tokens=1000 + len(reply) // 4)
 
 
-@pytest.fixture(scope="module", params=SHORT)
+@pytest.fixture(scope="module", params=[slow(name) if name == "town" else name for name in SHORT])
 def talked(request, tmp_path_factory):
     folder, longer = tmp_path_factory.mktemp("talk"), {"days": 3} if request.param == "town" else {}
     with MockProviders(talkative) as server:

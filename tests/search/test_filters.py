@@ -6,7 +6,6 @@ from playwright.sync_api import expect
 import terra_site
 from tests.support.bundles import agent, said, write_bundle
 
-pytestmark = pytest.mark.xdist_group("filters")
 CAST = [agent("ada"), agent("bo", "Beta"), agent("cy", "Gamma")]
 LONG = " ".join(["unremarkable"] * 40 + ["quince"] + ["unremarkable"] * 40)
 DIARY = {"kind": "thought", "actor": "ada", "data": {"form": "diary"}}

@@ -9,7 +9,7 @@ from tests.site.projects import build, everything_in
 from tests.support.bundles import agent, said, write_bundle
 from tests.support.needs import need
 
-pytestmark = pytest.mark.xdist_group("meaning")
+pytestmark = pytest.mark.slow
 CHORES = [
     f"The {thing} wants {care} before {time}."
     for thing in ("mill wheel", "fence", "barn roof", "plough", "cart", "gate", "ladder")

@@ -9,8 +9,8 @@ import terra_site
 from terra_site.search.forms import forms_of
 from terra_site.search.words import words_in
 from tests.support.bundles import agent, said, write_bundle
+from tests.support.needs import slow
 
-pytestmark = pytest.mark.xdist_group("search")
 WORDS = re.split(
     " ",
     "starve starved starving jar jars cracked the a child asks Zürich don’t bread, fire. Iris's "
@@ -103,10 +103,11 @@ def random_query(chance):
     return " ".join(" OR ".join(typed for typed, _ in clause) for clause in clauses), clauses
 
 
-def test_the_page_and_python_find_what_a_scan_finds(archive, search, page):
+@pytest.mark.parametrize("queries", [25, slow(120)])
+def test_the_page_and_python_find_what_a_scan_finds(archive, search, page, queries):
     chance = random.Random(2)
     lines = [(b.id, e, words_in(e.text)) for b in archive.bundles() for e in b.events()]
-    for _ in range(120):
+    for _ in range(queries):
         query, clauses = random_query(chance)
         scanned = [
             (run, e.seq)
@@ -118,13 +119,14 @@ def test_the_page_and_python_find_what_a_scan_finds(archive, search, page):
         assert search(query) == (len(scanned), [hit.url for hit in results.hits[:20]]), query
 
 
+@pytest.mark.parametrize("queries", [8, slow(40)])
 @pytest.mark.parametrize(
     ("box", "options"), [("#same-scene", {"same_scene": True}), ("#time-order", {"order": "time"})]
 )
-def test_the_page_and_python_agree_in_the_other_modes(archive, search, page, box, options):
+def test_the_page_and_python_agree_in_the_other_modes(archive, search, page, box, options, queries):
     chance = random.Random(3)
     page.check(box)
-    for query in ["🌸", "quince zither", *(random_query(chance)[0] for _ in range(40))]:
+    for query in ["🌸", "quince zither", *(random_query(chance)[0] for _ in range(queries))]:
         results = archive.search(query, **options)
         assert search(query) == (results.total, [hit.url for hit in results.hits]), query
 
@@ -138,20 +140,17 @@ def test_a_phrase_three_times_in_two_runs_is_three_hits_with_facets(search, page
     assert search('"violet umbrella" agent:bo')[0] == 1
 
 
-@pytest.mark.parametrize(
-    ("query", "marked"),
-    [
+def test_accents_apostrophes_scripts_and_forms_are_found_and_marked(search, page):
+    for query, marked in (
         ("Zurich", "Zürich"),
         ("don't", "don’t"),
         ("οδος", "ΟΔΟΣ"),
         ("빵", "빵"),
         ("饥饿", "饥饿"),
         ("starvation", "starv"),
-    ],
-)
-def test_accents_apostrophes_scripts_and_forms_are_found_and_marked(search, page, query, marked):
-    assert search(query)[0] > 0
-    assert page.inner_text("a[data-hit] mark").startswith(marked)
+    ):
+        assert search(query)[0] > 0, query
+        assert page.inner_text("a[data-hit] mark").startswith(marked)
 
 
 def test_a_rare_word_opens_only_the_first_segment_and_those_that_hold_it(search, page, archive):

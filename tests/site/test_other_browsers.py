@@ -19,7 +19,7 @@ from tests.site.projects import build, write
 from tests.support.bundles import agent, said, write_bundle
 from tests.support.needs import need
 
-pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("browsers")]
+pytestmark = pytest.mark.slow
 # Browsers trust loopback addresses as they do https. Each is told that this name is 127.0.0.1.
 UNTRUSTED = "terra.test"
 

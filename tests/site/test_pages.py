@@ -22,10 +22,9 @@ from terra_site.runner.fork import create_fork
 from terra_site.site.building.output import write_zip
 from terra_site.site.project.starter import write_starter
 from tests.support.bundles import write_bundle
-from tests.support.needs import need
+from tests.support.needs import need, slow
 from tests.support.runs import write_config
 
-pytestmark = pytest.mark.xdist_group("pages")
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
 # Checking thousands of elements that are alike takes minutes.
 DROP_REPEATS = """
@@ -49,6 +48,7 @@ PAGES = [
     *("runs/rooms/walk.html", "runs/rooms/letters.html", "runs/questionnaire/answers.html"),
     *("runs/ship/world.html", "runs/ship/agents/renzo.html"),
 ]
+MOST_READ = ("index.html", "runs/mine/transcript/1.html")
 
 
 @pytest.fixture(scope="module")
@@ -91,7 +91,7 @@ def open_at(page, site, address):
         page.wait_for_selector("[data-total]")
 
 
-@pytest.mark.parametrize("address", PAGES)
+@pytest.mark.parametrize("address", [each if each in MOST_READ else slow(each) for each in PAGES])
 def test_a_page_has_no_serious_fault_of_access_and_fits_a_phone(site, page, address):
     axe = need(AXE.exists(), "axe-core: npm install") and AXE.read_text()
     page.emulate_media(color_scheme="dark")

@@ -26,6 +26,7 @@ from terra_site.bundle.verify import faults_of
 from terra_site.bundle.writer import new_bundle
 from tests.site.projects import build, built, everything_in, write
 from tests.support.bundles import agent, said, write_bundle
+from tests.support.needs import slow
 from tests.support.runs import files_of
 
 
@@ -133,7 +134,7 @@ def plant_pages(project, s):
     write(project, files)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, 1, slow(2), slow(3)])
 def test_a_secret_planted_everywhere_is_blanked_everywhere(project, seed):
     secret = Secret(seed)
     plant_run(project / "runs/mine", secret)

@@ -10,7 +10,6 @@ from terra_site.site.project.starter import write_starter
 from tests.site.projects import build, built, write
 from tests.support.bundles import agent, said, write_bundle
 
-pytestmark = pytest.mark.xdist_group("story")
 PHONE = {"width": 360, "height": 700}
 CAST = [
     agent("ada", "Alpha", model="alpha/big", scripted=False),
@@ -93,21 +92,23 @@ def test_each_replicate_is_under_its_own_number(visit, page):
     assert found == [(str(n), f"runs/lake-{n}/index.html") for n in range(1, 15)]
 
 
-@pytest.mark.parametrize(
-    ("typed", "status"),
-    [
-        *((words, "1 run matches.") for words in ("saga", "BETA", "big", "long day", "lake-7")),
-        ("quince", "No run matches."),
-    ],
-)
-def test_runs_are_filtered_by_id_lab_model_and_title_and_back_keeps_it(visit, page, typed, status):
+def test_runs_are_filtered_by_id_lab_model_and_title_and_back_keeps_it(visit, page):
+    def shown():
+        runs = page.locator(".shelf [data-sought-by]:visible").count()
+        return page.input_value("#run-filter"), page.inner_text("#run-filter-status"), runs
+
     visit("index.html")
-    page.fill("#run-filter", typed)
-    visit("compare.html")
-    page.go_back()
-    assert page.input_value("#run-filter") == typed
-    assert page.inner_text("#run-filter-status") == status
-    assert page.locator(".shelf [data-sought-by]:visible").count() == (typed != "quince")
+    for typed in ("saga", "BETA", "big", "long day", "lake-7"):
+        page.fill("#run-filter", "quince")
+        assert shown() == ("quince", "No run matches.", 0)
+        page.fill("#run-filter", typed)
+        assert shown() == (typed, "1 run matches.", 1)
+    for typed in ("lake-7", "quince"):
+        page.fill("#run-filter", typed)
+        before = shown()
+        visit("compare.html")
+        page.go_back()
+        assert shown() == before
 
 
 def test_a_model_has_a_page_whose_search_finds_as_many_lines_as_it_wrote(visit, page):
@@ -151,13 +152,13 @@ def test_a_conversation_that_crosses_a_page_says_so(visit, page):
     page.wait_for_url("**/1.html#e499")
 
 
-@pytest.mark.parametrize(
-    ("seq", "is_quoted"), [(9, True), (10, True), (11, False), (12, False), (13, True)]
-)
-def test_only_an_agents_own_words_are_cited_in_quotation_marks(visit, page, seq, is_quoted):
-    visit(f"runs/saga/transcript/1.html#e{seq}")
-    page.click(".line:target .cite")
-    assert ("“" in page.locator("dialog pre").last.inner_text()) == is_quoted
+def test_only_an_agents_own_words_are_cited_in_quotation_marks(visit, page):
+    visit("runs/saga/transcript/1.html#e9")
+    for seq, is_quoted in ((9, True), (10, True), (11, False), (12, False), (13, True)):
+        page.press(f"#e{seq} .cite", "Enter")
+        assert ("“" in page.locator("dialog pre").last.inner_text()) == is_quoted, seq
+        page.go_back()
+        page.wait_for_selector("dialog", state="detached")
 
 
 def test_a_line_has_its_own_direction(visit, page):

@@ -99,10 +99,10 @@ def test_a_zip_goes_once_it_is_not_the_site(project):
     assert built(project).removed_zip is None
 
 
-def test_an_excluded_runs_id_is_on_no_study_nor_on_its_fork_which_replays(project, terra):
+def test_an_excluded_runs_id_is_on_no_study_nor_on_its_fork_which_replays(project, command):
     parent = terra_site.run(write_config(project, "qzpilot", steps=4), runs=project / "runs")
-    assert terra("fork", parent.id, "--at", 2, "--id", "second").returncode == 0
-    assert terra("fork", "second", "--at", 3, "--id", "third").returncode == 0
+    command("fork", parent.id, "--at", 2, "--id", "second")
+    command("fork", "second", "--at", 3, "--id", "third")
     study = StudyMembership(id="trial", replicate=1, design=StudyDesign(replicates=2))
     for run in ("trial-01", "trial-02"):
         write_bundle(project / "runs" / run, [said("ada", "Hello.")], study=study)

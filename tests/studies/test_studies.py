@@ -68,14 +68,13 @@ def test_a_changed_study_never_mixes_with_its_earlier_runs(tmp_path):
 
 
 @pytest.mark.parametrize(("replicates", "told"), [(2, "Too few runs"), (6, "Enough runs")])
-def test_a_dry_run_says_whether_there_are_enough_runs(terra, tmp_path, replicates, told):
-    result = terra("study", write_config(tmp_path, replicates=replicates, steps=1), "--dry-run")
+def test_a_dry_run_says_whether_there_are_enough_runs(command, tmp_path, replicates, told):
+    result = command("study", write_config(tmp_path, replicates=replicates, steps=1), "--dry-run")
     assert told in result.stdout
     assert "Each range starts" not in result.stdout
     assert not (tmp_path / "runs").exists()
 
 
-@pytest.mark.xdist_group("long")
 @pytest.mark.slow
 def test_a_study_on_a_cluster_outlives_a_killed_worker(tmp_path, monkeypatch):
     distributed = pytest.importorskip("distributed")

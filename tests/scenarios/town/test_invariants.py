@@ -13,6 +13,7 @@ from terra_site.bundle import Call
 from terra_site.engine.loop import Loop
 from terra_site.runner.plan import find_config, read_plan
 from tests.support.awaiting import awaited
+from tests.support.needs import slow
 
 PRIVATE = {"think", "write_diary", "save_memory", "add_core_belief", "add_todo", "add_appointment"}
 PRIVATE |= {"change_personality", "set_relationship"}
@@ -57,7 +58,7 @@ class Chaos:
         )
 
 
-@pytest.fixture(scope="module", params=range(4))
+@pytest.fixture(scope="module", params=[0, *map(slow, (1, 2, 3))])
 def chaos(request):
     plan = read_plan(find_config("town"), {"days": 4, "rules": HARSH, "seed": request.param})
     stage, gateway = plan.stage(), Chaos(request.param)
@@ -125,6 +126,7 @@ def test_prompts_are_bounded_and_schemas_flat(chaos):
         assert {field["type"] for field in schema["properties"].values()} <= {"string", "integer"}
 
 
+@pytest.mark.slow
 def test_the_scripted_town_lives_roams_makes_laws_and_has_crime(tmp_path):
     town = Run(terra_site.run("town", runs=tmp_path))
     assert (town.events[-1].day, len(town.manifest.places)) == (15, 40)

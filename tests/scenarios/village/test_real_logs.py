@@ -1,11 +1,14 @@
 import json
 from collections import Counter
 
+import pytest
+
 import terra_site
 from terra_site.bundle import Bundle
 from tests.support.runs import events_bytes
 
 
+@pytest.mark.slow
 def test_both_saved_forms_give_the_same_eight_conversations(real_data, tmp_path):
     expected = json.loads((real_data / "smallville/expected.json").read_text())
     compressed, stored = terra_site.import_paths([real_data / "smallville"], tmp_path).imported

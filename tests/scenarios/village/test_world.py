@@ -59,6 +59,7 @@ def test_a_reflection_cites_memories_that_it_was_handed(village):
     assert all(set(e.data["cites"]) <= set(village.calls[e.call].memories) for e in citing)
 
 
+@pytest.mark.slow
 def test_prompts_stay_bounded_over_fifteen_days(tmp_path):
     bundle = terra_site.run(write_config(tmp_path, days=15), runs=tmp_path)
 
