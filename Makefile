@@ -9,6 +9,7 @@ demo: .venv/.demo
 
 test: .venv/.test
 	@$(BIN)/python -m scripts.browser
+	@$(BIN)/python -m compileall -q terra_site
 	$(BIN)/pytest -n 2 -m "not slow" $(ARGS)
 
 test-all: .venv/.test

@@ -3,8 +3,9 @@
 import inspect
 import re
 from functools import cache
+from typing import Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, create_model
 
 
 class Form(BaseModel):
@@ -39,3 +40,12 @@ class Action(Form):
     @classmethod
     def summary(cls) -> str:
         return " ".join(inspect.cleandoc(cls.__doc__ or "").split())
+
+
+A = TypeVar("A", bound=Action)
+
+
+def make_action(name: str, base: type[A], summary: str | None, fields: dict[str, Any]) -> type[A]:
+    """An action with no class statement. Pydantic would search every module for its source."""
+    options = {"use_attribute_docstrings": False}
+    return create_model(name, __base__=base, __doc__=summary, __cls_kwargs__=options, **fields)

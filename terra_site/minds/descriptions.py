@@ -3,9 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping
 
-from pydantic import create_model
-
-from terra_site.engine.actions import Action
+from terra_site.engine.actions import Action, make_action
 
 DESCRIPTIONS = "actions.json"
 
@@ -25,4 +23,4 @@ def as_frozen(actions: Iterable[type[Action]], inputs: Mapping[str, str]) -> lis
 def _worded(action: type[Action], summary: str) -> type[Action]:
     if action.summary() == summary:
         return action
-    return create_model(action.__name__, __base__=action, __doc__=summary)
+    return make_action(action.__name__, action, summary, {})

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
-from pydantic import Field, create_model
+from pydantic import Field
 
-from terra_site.engine.actions import Action
+from terra_site.engine.actions import Action, make_action
 from terra_site.english import listed
 from terra_site.scenarios.declared.world.arithmetic import LARGEST, Arithmetic
 from terra_site.scenarios.declared.world.formulas import Formula, Telling
@@ -133,7 +133,7 @@ def form_of(
         f"`{name.lower()}` is {what_it_is(each, arithmetic)}." for name, each in arguments.items()
     )
     summary = " ".join([settings.about.strip(), *kinds, *_terms(settings, places)])
-    form = create_model("Declared", __base__=DeclaredAction, __doc__=summary, **fields)
+    form = make_action("Declared", DeclaredAction, summary, fields)
     form.declared_verb = verb
     return form
 

@@ -5,9 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from pydantic import create_model
-
-from terra_site.engine.actions import Action
+from terra_site.engine.actions import Action, make_action
 from terra_site.registry import Registry, once_per_registry
 from terra_site.registry.declarations import Declaration, taken
 from terra_site.scenarios.common.acting import Refused
@@ -85,7 +83,7 @@ class Family:
             _, *parameters = inspect.signature(effect, eval_str=True).parameters.values()
             fields: dict[str, Any] = {p.name: (p.annotation, p.annotation()) for p in parameters}
             name = effect.__name__.title().replace("_", "")
-            action = create_model(name, __base__=Action, __doc__=effect.__doc__, **fields)
+            action = make_action(name, Action, effect.__doc__, fields)
             self.tools[effect.__name__] = Tool(action, effect, at, when, crime)
             return effect
 
