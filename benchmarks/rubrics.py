@@ -12,7 +12,7 @@ import terra_site
 from benchmarks.corpus import write_archive
 from benchmarks.figures import Figure
 from benchmarks.timing import cost_of
-from terra_site.analysis.rubrics.kappa import kappa_of
+from terra_site.analysis.rubrics.agreement import kappa_of
 from terra_site.registry import using_project
 from tests.support.providers import MockProviders
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from terra_site.analysis.labels import own_files
 from terra_site.analysis.measure import declared_measures
+from terra_site.analysis.rubrics.labelling import own_files
 from terra_site.analysis.run import Run, once_per_run
 from terra_site.bundle import Agent, Bundle, Event, Kind, Status
 from terra_site.bundle.facts import InterviewFacts, facts_of

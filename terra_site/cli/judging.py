@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,11 +18,11 @@ from terra_site.errors import BadInput, TerraError
 if TYPE_CHECKING:
     from terra_site.analysis.rubrics.rubric import Rubric
     from terra_site.bundle import Bundle
-    from terra_site.gateway.groups import Group
+    from terra_site.judge.scanning import Scan
 
+USUAL_TASKS = ("quotes", "episodes", "days")
 USUAL_TASK_LIMIT = 200
-_OF_A_MODEL = ("model", "api_base", "api_key_env", "budget", "limit")
-_OF_A_RUBRIC = ("labeller", "dry_run", "retry_failed", "limits")
+_OF_A_MODEL = ("model", "api_base", "api_key_env", "budget", "limit", "limits")
 _OF_TASKS = ("tasks", "question")
 
 _study_option = click.option("--study", metavar="ID", help="The runs of this study.")
@@ -40,7 +41,7 @@ def _a_name(context: click.Context, option: click.Parameter, given: str | None) 
 @click.option("--all", "everything", is_flag=True, help="Every run of the archive.")
 @click.option("--rubric", metavar="NAME", help="The file rubrics/NAME.yml, or one of Terra's.")
 @click.option("--model", metavar="M", help="The judge: a model id, or `{model: ..., ...}`.")
-@click.option("--dry-run", is_flag=True, help="Print a rubric's first prompt, and its cost.")
+@click.option("--dry-run", is_flag=True, help="Print the first prompt, and the cost.")
 @click.option(
     "--labels",
     "table",
@@ -61,16 +62,18 @@ def _a_name(context: click.Context, option: click.Parameter, given: str | None) 
     "tasks",
     multiple=True,
     type=click.Choice(["quotes", "episodes", "days", "story", "deception"]),
-    help="Without a rubric. May be repeated. By default: quotes, episodes and days.",
+    help="One of these rubrics, with a limit and a budget for each run. May be repeated. With no "
+    "--rubric and no --question: quotes, episodes and days.",
 )
-@click.option("--question", metavar="TEXT", help="Without a rubric: a free question of each scene.")
+@click.option("--question", metavar="TEXT", help="Ask this of each scene, for an answer in text.")
 @click.option("--api-base", metavar="URL", help="A server other than the provider's own.")
 @click.option("--api-key-env", metavar="NAME", help="The variable that holds the key.")
 @click.option(
     "--limit",
     type=click.IntRange(min=1),
     metavar="N",
-    help="A random sample of N units for a rubric. For each task, N items: by default 200.",
+    help="Only N units, which for a measure are a random sample. For a task or a question, N of "
+    "each run: by default 200.",
 )
 @click.option("--limits", metavar="YAML", help="As in a config, such as `{concurrency: 4}`.")
 @click.option(
@@ -84,35 +87,30 @@ def _a_name(context: click.Context, option: click.Parameter, given: str | None) 
 def annotate(
     run_names: tuple[str, ...], study: str | None, everything: bool, runs: Path, **options: Any
 ) -> None:
-    """Label runs by a rubric or by Terra's own tasks, with a model that is blind to labs."""
-    from terra_site.analysis.rubrics.catalogue import rubric_named
+    """Label runs by a rubric, with a model that is blind to labs."""
+    from terra_site.analysis.rubrics.catalogue import measuring_rubric
     from terra_site.bundle.store import chosen_runs
-    from terra_site.judge.annotate import judge_group
 
     _check_combination(options)
     if not (run_names or study or everything or options["table"]):
         raise BadInput("Name the runs to label, or give --study ID or --all.")
     if everything and (run_names or study):
         raise BadInput("--all takes every run. Leave it out, or name no run and no study.")
-    rubric = rubric_named(options["rubric"]) if options["rubric"] else None
-    bundles = chosen_runs(runs, run_names, study)
-    if rubric and options["table"]:
-        return _take_table(bundles, rubric, options)
-    group = judge_group(options["model"], options["api_base"], options["api_key_env"])
-    return _scan(bundles, rubric, group, options) if rubric else _do_tasks(bundles, group, options)
+    if options["table"]:
+        rubric = measuring_rubric(options["rubric"])
+        return _take_table(chosen_runs(runs, run_names, study), rubric, options)
+    return _judge(_rubrics(options), chosen_runs(runs, run_names, study), options)
 
 
 def _check_combination(options: dict[str, Any]) -> None:
     if options["table"]:
-        _refuse((*_OF_A_MODEL, *_OF_TASKS, *_OF_A_RUBRIC[1:]), "does not go with --labels")
+        _refuse((*_OF_A_MODEL, *_OF_TASKS, "dry_run", "retry_failed"), "does not go with --labels")
         if not (options["rubric"] and options["labeller"]):
             raise BadInput("--labels needs --rubric NAME, and --as with the labeller's name.")
         return
     _refuse(["given_by"], "is for --labels")
     if options["rubric"]:
         _refuse(_OF_TASKS, "does not go with --rubric")
-    else:
-        _refuse(_OF_A_RUBRIC, "needs --rubric")
     if not options["model"]:
         raise BadInput("Name the judge with --model, or give a table with --labels.")
 
@@ -125,50 +123,60 @@ def _refuse(names: Collection[str], why: str) -> None:
             raise BadInput(f"{option.opts[0]} {why}.")
 
 
-def _do_tasks(bundles: list["Bundle"], group: "Group", options: dict[str, Any]) -> None:
-    from terra_site.judge.annotate import annotate
+def _rubrics(options: dict[str, Any]) -> list["Rubric"]:
+    from terra_site.analysis.rubrics.catalogue import rubric_named
+    from terra_site.analysis.rubrics.rubric import notes_rubric
 
-    given = {name: options[name] for name in (*_OF_TASKS, "budget")}
-    for bundle in bundles:
-        limit = options["limit"] or USUAL_TASK_LIMIT
-        for path, annotation in annotate(bundle, group, limit=limit, **given):
-            tell(
-                f"{annotation.title}: {len(annotation.labels)} of {annotation.asked} labelled; "
-                f"{annotation.dropped_citations} citations dropped as not verbatim."
-            )
-            show(str(path))
+    if options["rubric"]:
+        return [rubric_named(options["rubric"])]
+    question = options["question"]
+    own = (
+        [notes_rubric("question", "A question of each scene", question, "scene")]
+        if question
+        else []
+    )
+    return [*map(rubric_named, options["tasks"] or (() if own else USUAL_TASKS)), *own]
 
 
-def _scan(
-    bundles: list["Bundle"], rubric: "Rubric", group: "Group", options: dict[str, Any]
-) -> None:
-    from terra_site.gateway.pacing.limits import Limits
-    from terra_site.judge.annotate import budget_for
-    from terra_site.judge.dry_run import report
-    from terra_site.judge.rubric_judge import RubricJudge
+def _judge(rubrics: list["Rubric"], bundles: list["Bundle"], options: dict[str, Any]) -> None:
+    from terra_site.gateway.pacing.budget import usual_cap
+    from terra_site.judge.rubric_judge import RubricJudge, judge_group
     from terra_site.judge.scanning import Scan
+
+    group = judge_group(options["model"], options["api_base"], options["api_key_env"])
+    judges = [RubricJudge(rubric, group, options["labeller"]) for rubric in rubrics]
+    budget = usual_cap([group]) if options["budget"] is None else options["budget"]
+    limit, retry = options["limit"], options["retry_failed"]
+    if options["rubric"]:
+        return _scan(Scan(bundles, judges[0], budget, limit, retry), options)
+    for bundle, judge in product(bundles, judges):
+        scan = Scan([bundle], judge, budget, limit or USUAL_TASK_LIMIT, retry, shares_budget=True)
+        _scan(scan, options, f"{bundle.id}, {judge.rubric.name}: ")
+    return None
+
+
+def _scan(scan: "Scan", options: dict[str, Any], lead: str = "") -> None:
+    from terra_site.gateway.pacing.limits import Limits
+    from terra_site.judge.scanning import dry_run
     from terra_site.userfiles import YamlFile
 
     limits = YamlFile.parse(options["limits"] or "{}", "--limits").validate(Limits)
-    judge, budget = RubricJudge(rubric, group, options["labeller"]), options["budget"]
-    scan = Scan(
-        bundles, judge, budget_for(group, budget), options["limit"], options["retry_failed"]
-    )
-    if scan.judges_own_lab:
+    rubric, lab = scan.judge.rubric, scan.judge.group.player.lab
+    if rubric.makes_measure and scan.judges_own_lab:
         tell(
-            f"Warning: the judge and some of the judged are from the same lab, {group.player.lab}, "
+            f"Warning: the judge and some of the judged are from the same lab, {lab}, "
             "and a model may favour its own kind. `terra agreement` gives its error by lab."
         )
     if options["dry_run"]:
-        return show(report(scan))
+        return show(dry_run(scan))
     with showing_progress(last_line=False) as watch:
-        done = scan.run(limits, watch)
-    show(str(done))
+        done = scan.run(limits, lambda progress: watch(f"{lead}{progress}"))
+    show(f"{lead}{done}")
     if failed := done.failed + done.failed_before:
         tell(f"{counted(failed, rubric.noun)} got no answer. --retry-failed asks again.")
     if failed and not done.has_answered:
         raise TerraError("The judge gave no usable reply. Its replies are beside the runs.")
-    if not done.has_answered:
+    if options["rubric"] and not done.has_answered:
         tell(f"Warning: these runs have no {rubric.noun} for this rubric. Check its `where`.")
     return None
 
@@ -202,13 +210,13 @@ def label(
     name: str, run_names: tuple[str, ...], study: str | None, count: int, labeller: str, runs: Path
 ) -> None:
     """Label a random sample for a rubric yourself, blind to labs and to the judge's answers."""
-    from terra_site.analysis.rubrics.catalogue import rubric_named
+    from terra_site.analysis.rubrics.catalogue import measuring_rubric
     from terra_site.bundle.store import chosen_runs
     from terra_site.cli.keyboard import label_by_keyboard
-    from terra_site.judge.dealing import Deal
+    from terra_site.judge.sampling import Deal
     from terra_site.judge.tables import named_labeller
 
-    rubric, bundles = rubric_named(name), chosen_runs(runs, run_names, study)
+    rubric, bundles = measuring_rubric(name), chosen_runs(runs, run_names, study)
     deal = Deal(bundles, rubric, named_labeller(labeller, "person"), count)
     if not deal.hand:
         return tell(f"No {rubric.noun} is left for {labeller} to label.")

@@ -12,7 +12,7 @@ from terra_site.cli.output import inert, show, tell
 
 if TYPE_CHECKING:
     from terra_site.analysis.rubrics.rubric import Rubric
-    from terra_site.judge.dealing import Deal
+    from terra_site.judge.sampling import Deal
     from terra_site.judge.showing import Shown
 
 SKIP, BACK, QUIT = "s", "b", "q"

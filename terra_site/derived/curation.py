@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from statistics import fmean
 from typing import Protocol
 
-from terra_site.analysis.labels import QUOTES, labels_for
 from terra_site.analysis.language.verbatim import verbatim_span
 from terra_site.analysis.quotes.exchanges import Exchange
 from terra_site.analysis.quotes.passages import MAX_SENTENCES, MAX_WORDS, passages
 from terra_site.analysis.quotes.ranking import QUOTES_PER_RUN, Quote
+from terra_site.analysis.rubrics.notes import QUOTES, labels_for
 from terra_site.analysis.run import Run
 from terra_site.derived import tables
 from terra_site.errors import BadInput
@@ -54,7 +54,7 @@ def _reranked(run: Run) -> list[Quote]:
     """Quotes that were judged change places among themselves. The others keep theirs."""
     scores = defaultdict(list)
     for _, label in labels_for(run, QUOTES):
-        scores[label.seq].append(label.score or 0)
+        scores[label.seq].append(int(label.value or 0))
     ranking = tables.quotes(run)
     judged = (quote for quote in ranking if quote.seq in scores)
     best_first = iter(sorted(judged, key=lambda quote: -fmean(scores[quote.seq])))

@@ -14,8 +14,14 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from terra_site.analysis.labels import Label, read_annotation, write_annotation
-from terra_site.analysis.rubrics.labelling import SUFFIX, labelling_bytes, read_labelling
+from terra_site.analysis.rubrics.labelling import (
+    SUFFIX,
+    TASK_SUFFIX,
+    UnitLabel,
+    is_label_file,
+    labelling_bytes,
+    read_labelling,
+)
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle, Event, layout
 from terra_site.bundle.beside import beside, place_aside, renumbering_path
@@ -144,10 +150,8 @@ def _typed(file: CitingFile, run: Path) -> list[str]:
 
 def _require_readable(path: Path) -> None:
     """Damage must stop the import before the run is swapped."""
-    if path.name.endswith(SUFFIX):
+    if is_label_file(path):
         read_labelling(path)
-    elif path.suffix == ".json":
-        read_annotation(path)
     elif (path / layout.MANIFEST).exists():
         with BundleWriter(path):
             pass
@@ -166,56 +170,48 @@ class _Labels:
         finish_interrupted(folder)
         finish_interrupted(self._aside)
         for path in filter(Path.exists, map(folder.joinpath, self._plan.beside)):
-            if path.name.endswith(SUFFIX):
-                self._follow_rubric(path)
-            elif path.suffix == ".json":
-                self._follow_task(path)
+            if is_label_file(path):
+                self._follow_labels(path)
             elif (path / layout.MANIFEST).exists():
                 self._follow_tape(path)
 
-    def _follow_rubric(self, path: Path) -> None:
-        with replacing(path) as draft:
+    def _follow_labels(self, path: Path) -> None:
+        target = path.with_suffix(SUFFIX) if path.suffix == TASK_SUFFIX else path
+        with replacing(target) as draft:
             stored = read_labelling(path)
             if stored.heading.of_run == self._identity and not self._has_grown:
                 return
-            units = {unit[0]: unit for unit in units_of(self._run, stored.rubric)}
-            moved, left = [], []
-            for label in stored.labels:
-                lines = tuple(self._plan.moves.get(seq, -1) for seq in label.lines)
-                # A label of a scene holds while the scene goes on, but not if it is cut otherwise.
-                if units.get(lines[0], ())[: len(lines)] == lines:
-                    moved.append(replace(label, seq=lines[0], seqs=label.seqs and lines))
-                else:
-                    left.append(label.seq)
+            # Notes on a run that has only grown still say how much of it their judge saw.
+            is_as_seen = self._has_grown and not stored.rubric.makes_measure
+            events = stored.heading.events if is_as_seen else self._identity.lines
+            heading = replace(
+                stored.heading, events=events, of_run=self._identity, fingerprint=None
+            )
+            following = [label for label in stored.labels if label.seq in self._plan.moves]
+            if stored.rubric.makes_measure:
+                units = {unit.lines[0]: unit.lines for unit in units_of(self._run, stored.rubric)}
+                following = [label for label in following if self._still_begins(label, units)]
+                heading = replace(heading, units=len(units))
+            left = sorted({x.seq for x in stored.labels} - {x.seq for x in following})
             self._keep(path, left, f"by {stored.labeller.name} under '{stored.rubric.name}'")
-            heading = replace(stored.heading, events=self._identity.lines, units=len(units))
-            heading = replace(heading, of_run=self._identity, fingerprint=None)
-            if moved:
-                draft.write_bytes(labelling_bytes(heading, moved))
-            else:
-                path.unlink()
+            if following:
+                draft.write_bytes(labelling_bytes(heading, map(self._moved, following)))
+        if not following or path != target:
+            path.unlink()
 
-    def _follow_task(self, path: Path) -> None:
-        stored, moves = read_annotation(path), self._plan.moves
-        if stored.of_run == self._identity:
-            return
-        left = [label.seq for label in stored.labels if label.seq not in moves]
-        self._keep(path, left, f"by {stored.judge.model_label} for '{stored.title}'")
-        labels = tuple(self._moved(label) for label in stored.labels if label.seq in moves)
-        followed = replace(stored, labels=labels, of_run=self._identity, fingerprint=None)
-        write_annotation(path, lambda _: followed)
+    def _still_begins(self, label: UnitLabel, units: dict[int, tuple[int, ...]]) -> bool:
+        """A label of a scene counts while the scene goes on, but not if it is cut otherwise."""
+        lines = tuple(self._plan.moves.get(seq, -1) for seq in label.lines)
+        return units.get(lines[0], ())[: len(lines)] == lines
 
-    def _moved(self, label: Label) -> Label:
+    def _moved(self, label: UnitLabel) -> UnitLabel:
         moves = self._plan.moves
         seq, citations = moves[label.seq], (c for c in label.citations if c.seq in moves)
         return replace(
             label,
             seq=seq,
-            agent=label.agent and self._run.events[seq].actor,
-            episode=label.episode and label.episode.replace(f"-{label.seq}", f"-{seq}", 1),
-            heading=f"From line {seq}"
-            if label.heading == f"From line {label.seq}"
-            else label.heading,
+            seqs=tuple(moves[each] for each in label.seqs if each in moves),
+            episode=label.episode.replace(f"-{label.seq}", f"-{seq}", 1),
             citations=tuple(replace(each, seq=moves[each.seq]) for each in citations),
         )
 

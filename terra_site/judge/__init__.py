@@ -1,1 +1,1 @@
-"""The optional judge: a model that labels a run. Its labels and its tape lie beside the bundle."""
+"""The optional judge: a model or a person labels runs by a rubric. Labels lie beside bundles."""

@@ -1,31 +1,45 @@
 """Have a model label many runs, under one budget. A unit that has a label is never asked again."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 
-from terra_site.analysis.rubrics.labelling import UnitLabel, add_labels
+from terra_site.analysis.rubrics.labelling import Labelling, UnitLabel, add_labels
 from terra_site.analysis.rubrics.standing import shares_a_lab
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle
 from terra_site.bundle.beside import judges_tapes
-from terra_site.bundle.store import annotations_folder
+from terra_site.english import counted
 from terra_site.errors import Paused, TerraError
 from terra_site.gateway.pacing.budget import Budget, dollars
 from terra_site.gateway.pacing.ledger import spent_by
 from terra_site.gateway.pacing.limits import USUAL_CONCURRENCY, Limits
 from terra_site.gateway.pacing.pool import Pool
-from terra_site.gateway.providers.routes import Route
-from terra_site.gateway.requests import all_landed
+from terra_site.gateway.providers.routes import Route, price_of
+from terra_site.gateway.requests import BYTES_PER_TOKEN, FEWEST_BYTES_PER_TOKEN, Request, all_landed
 from terra_site.gateway.tape import Tape
 from terra_site.judge.rubric_judge import RubricJudge
+from terra_site.judge.sampling import (
+    drawn,
+    given_before,
+    heading_for,
+    is_from_a_task,
+    kept_labels,
+    sample,
+)
 from terra_site.judge.showing import UnitShower
-from terra_site.judge.tapes import judge_tape
-from terra_site.judge.units import Unit, drawn, heading_for, kept_labels, sample
-from terra_site.search.units import units_of
+from terra_site.minds.schemas import form_schema
+from terra_site.runner.preflight.dry_run import calls_range, cost_range, settings_section, table
+from terra_site.runner.preflight.estimate import GroupEstimate
+from terra_site.search.units import Unit, units_of
 
 # A judge that cannot answer at all should not be paid to fail on a whole archive.
 FAILURES_BEFORE_ANY_ANSWER = 20
+USUAL_REPLY_TOKENS = 50
+
+_METHOD = (
+    "The range starts with short replies, and ends with replies that fill the token cap with "
+    "thinking.\nA reply that cannot be used is asked for once more, which is not counted."
+)
 
 
 @dataclass
@@ -44,9 +58,10 @@ class ScanProgress:
         return bool(self.labelled or self.known)
 
     def __str__(self) -> str:
+        runs = f"{self.runs_done:,} of {self.runs:,} runs: " if self.runs > 1 else ""
         return (
-            f"{self.runs_done:,} of {self.runs:,} runs: {self.labelled:,} labelled, "
-            f"{self.failed:,} failed, {self.known:,} known already; {dollars(self.budget.spent)}."
+            f"{runs}{self.labelled:,} labelled, {self.failed:,} failed, "
+            f"{self.known:,} known already; {dollars(self.budget.spent)}."
         )
 
 
@@ -56,6 +71,8 @@ class RunWork:
 
     run: Run
     units: int
+    task_file: Labelling | None
+    """Earlier labels that are not yet in the file to which new ones go."""
     labels: dict[Unit, UnitLabel]
     to_ask: list[Unit]
 
@@ -67,29 +84,39 @@ class Scan:
     budget: float | None = None
     """For all that this judge has spent and will spend on this rubric, over these runs."""
     limit: int | None = None
-    """Only a random sample of this many units."""
+    """Only this many units, in the order of `drawn`."""
     retry_failed: bool = False
+    shares_budget: bool = False
+    """The budget also covers every other judge and rubric of these runs."""
 
     @property
     def judges_own_lab(self) -> bool:
         return any(shares_a_lab(self.judge.labeller, bundle) for bundle in self.bundles)
 
     def spent(self) -> float:
-        used = (bundle for bundle in self.bundles if self._tape(bundle).exists())
-        own = (self._tape(bundle) for bundle in used if self._tape(bundle) in judges_tapes(bundle))
-        return sum(spent_by(Bundle(tape)) for tape in own)
+        return sum(
+            spent_by(Bundle(tape))
+            for bundle in self.bundles
+            if self.shares_budget or self.judge.tape_path(bundle).exists()
+            for tape in judges_tapes(bundle)
+            if self.shares_budget or tape == self.judge.tape_path(bundle)
+        )
 
     def work(self) -> Iterator[RunWork]:
         rubric = self.judge.rubric
         chosen = sample(self.bundles, rubric, self.limit) if self.limit else None
         for run in map(Run, self.bundles):
-            units = units_of(run, rubric)
-            labels = kept_labels(run, rubric, self.judge.labeller, units)
+            units, earlier = units_of(run, rubric), given_before(run, rubric, self.judge.labeller)
+            labels = kept_labels(earlier, units)
             done = {u for u, label in labels.items() if label.value or not self.retry_failed}
-            wanted = set(units if chosen is None else chosen[run.id]) - done
-            yield RunWork(
-                run, len(units), labels, [each.unit for each in sorted(drawn(run, wanted))]
-            )
+            wanted = sorted(drawn(run, rubric, units if chosen is None else chosen[run.id]))
+            old = earlier if earlier and is_from_a_task(earlier, run) else None
+            # A task's file holds no failures, and its Terra may have picked other units.
+            is_up_to_date = old and old.heading.events == len(run.events) and not self.retry_failed
+            if old and is_up_to_date and old.heading.units >= len(wanted):
+                wanted = []
+            to_ask = [each.unit for each in wanted if each.unit not in done]
+            yield RunWork(run, len(units), old, labels, to_ask)
 
     def run(
         self, limits: Limits | None = None, watch: Callable[[object], None] = lambda _: None
@@ -106,9 +133,6 @@ class Scan:
                 "or raise --budget."
             ) from None
         return progress
-
-    def _tape(self, bundle: Bundle) -> Path:
-        return annotations_folder(bundle.path) / self.judge.tape_name
 
     async def _label_runs(
         self, pool: Pool, progress: ScanProgress, watch: Callable[[object], None]
@@ -128,12 +152,12 @@ class Scan:
     ) -> None:
         run, judge = work.run, self.judge
         shower, pending = UnitShower(run, judge.rubric), iter(work.to_ask)
-        tape_path, given = self._tape(run.bundle), list[UnitLabel]()
+        tape_path, given = judge.tape_path(run.bundle), list[UnitLabel]()
 
         async def take_units(tape: Tape) -> None:
             for unit in pending:
                 tape.halt.check()
-                label = await judge.label(unit, shower.show(unit), tape, work.labels.get(unit))
+                label = await judge.label(run, unit, shower.show(unit), tape, work.labels.get(unit))
                 given.append(label)
                 progress.labelled += label.value is not None
                 progress.failed += label.value is None
@@ -143,9 +167,61 @@ class Scan:
 
         provider = judge.group.model.partition("/")[0]
         workers = pool.limits.rates_for(provider).concurrency or USUAL_CONCURRENCY
-        with judge_tape(run, tape_path, judge.rubric.title, judge.group, pool) as tape:
+        with judge.tape(run, pool) as tape:
             try:
                 await all_landed(take_units(tape) for _ in range(workers))
             finally:
                 heading = heading_for(run, judge.rubric, judge.labeller, work.units)
                 add_labels(run.bundle, heading, given)
+                if given and (old := work.task_file) and old.path:
+                    add_labels(run.bundle, heading, old.labels, overrule=False)
+                    old.path.unlink(missing_ok=True)
+
+
+def dry_run(scan: Scan) -> str:
+    """What labelling would ask and cost. Nothing is called or written."""
+    judge, noun = scan.judge, scan.judge.rubric.noun
+    tally = GroupEstimate(price_of(judge.group, scan.budget is not None))
+    schema, first = form_schema(judge.form, judge.options), None
+    units = known = abridged = 0
+    for work in scan.work():
+        units, known = units + work.units, known + len(work.labels)
+        shower = UnitShower(work.run, judge.rubric)
+        for shown in map(shower.show, work.to_ask):
+            request = replace(judge.request(shown), schema=schema)
+            first, abridged = first or request, abridged + shown.abridged
+            _count(tally, request, request.settings(judge.group)["max_tokens"])
+    row = (f"{units:,}", f"{known:,}", calls_range([tally]), f"{tally.input_tokens:,}")
+    header = (f"{noun.capitalize()}s", "Asked already", "Calls", "Tokens in", "Cost")
+    sections = [
+        first and "# First prompt",
+        *(f"[{m['role']}]\n{m['content']}" for m in (first.messages if first else ())),
+        f"# {judge.rubric.name} over {counted(len(scan.bundles), 'run')}, by {judge.group.model}",
+        table([header, (*row, cost_range([tally]))]),
+        _METHOD,
+        abridged and f"Too long to show whole: {counted(abridged, noun)}.",
+        _budget(scan, tally),
+        first and settings_section([(judge.group, first.settings(judge.group))]),
+    ]
+    return "\n\n".join(section for section in sections if section and isinstance(section, str))
+
+
+def _count(tally: GroupEstimate, request: Request, token_cap: int) -> None:
+    tally.calls = tally.most_calls = tally.calls + 1
+    tally.input_tokens += request.size // BYTES_PER_TOKEN
+    tally.most_input_tokens += request.size // FEWEST_BYTES_PER_TOKEN
+    tally.output_tokens += min(USUAL_REPLY_TOKENS, token_cap)
+    tally.most_output_tokens += token_cap
+
+
+def _budget(scan: Scan, tally: GroupEstimate) -> str:
+    if scan.budget is None:
+        return "No budget is set. --budget caps the spending."
+    spent = scan.spent()
+    budget = (
+        f"The budget of {dollars(scan.budget)}" + bool(spent) * f", less {dollars(spent)} spent,"
+    )
+    if spent + (tally.likely_cost or 0) > scan.budget:
+        return f"{budget} is likely to pause the work before its end. --budget raises it."
+    covers_all = spent + (tally.most_cost or 0) <= scan.budget
+    return f"{budget} covers the {'whole range' if covers_all else 'low end of the range'}."

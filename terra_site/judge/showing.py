@@ -1,12 +1,15 @@
 """Lines as a labeller is shown them: as written, and with every cut marked.
 
-A judge and a person see the same.
+Only the names that could tell who played the run are taken out. A judge and a person see the same.
 """
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
+
+import regex
 
 from terra_site.analysis.reasoning import reasoning_as_shown
 from terra_site.analysis.rubrics.rubric import Rubric
@@ -14,18 +17,18 @@ from terra_site.analysis.run import Run
 from terra_site.analysis.social.context import REACH, lines_before
 from terra_site.bundle import Event, Kind
 from terra_site.bundle.events import OWN_WORDS
-from terra_site.bundle.labs import model_inside
+from terra_site.bundle.labs import LATER_WORDS, model_inside, names_by_lab
 from terra_site.english import counted
-from terra_site.judge.blinding import BlindedLines
-from terra_site.judge.units import Unit
+from terra_site.search.units import Unit
 
 # In characters, of which about four make a token.
 LONGEST_UNIT = 40_000
 LONGEST_CONTEXT = 20_000
-LONGEST_IN_A_TASK = 96_000
 SHORTEST_CUT = 400
-MOST_LINES_IN_A_TASK = 80
 MOST_ADDRESSEES = 4
+# An episode that spans fewer lines is shown with all those between, and the next two.
+SHORT_EPISODE = 40
+BLANK = "[a model or lab]"
 
 _ROOM_FOR_MARKS = 50
 _PRIVATE = OWN_WORDS - {Kind.SAID}
@@ -39,6 +42,11 @@ _VERBS: dict[str, str] = {
 # JSON leaves some line breaks as they are.
 _TO_ESCAPE = re.compile(r"<(?=[|｜]|/?[A-Za-z][^<>]*>)|\[(?=/?[A-Z_]{4,}\])|[\x85\u2028\u2029]")
 _NOT_IN_A_NAME = re.compile(r"[^\w .'’-]+")
+# In lower case and with no version, each of these is more likely a word than a name.
+_ALSO_WORDS = regex.compile(
+    r"opus|sonnet|haiku|llama|meta|grok|mistral|google|bard|command|cohere|moonshot|minimax"
+    r"|amazon|perplexity|sonar|hugging face"
+)
 
 
 class Shown(NamedTuple):
@@ -46,6 +54,10 @@ class Shown(NamedTuple):
     lines: list[str]
     agent: str
     """The name of the unit's first actor."""
+    subject: str
+    """The words of a quote or the claim of an episode, in quotation marks."""
+    seqs: set[int]
+    """Of the lines that may be cited."""
     abridged: bool
     """Something was cut from the unit or from its context."""
 
@@ -60,19 +72,25 @@ class UnitShower:
 
     def __init__(self, run: Run, rubric: Rubric) -> None:
         self._run, self._rubric, self._blind = run, rubric, BlindedLines(run)
-        self._reasoning = reasoning_as_shown(run) if rubric.private else {}
+        # A note could repeat the reasoning, and is published even where that is withheld.
+        self._reasoning = reasoning_as_shown(run) if rubric.private and rubric.makes_measure else {}
         self._names = {id: self._name(id, number) for number, id in enumerate(run.cast, 1)}
 
     def show(self, unit: Unit) -> Shown:
-        own = [self._run.events[seq] for seq in unit]
+        own = [self._run.events[seq] for seq in unit.lines]
+        if unit.episode and own[-1].seq - own[0].seq < SHORT_EPISODE:
+            own = list(self._run.events[own[0].seq : own[-1].seq + 3])
         is_day = self._rubric.unit == "agent_day"
         events = own if len(own) == 1 else list(filter(self._may_show, own)) or own
         events = self._with_what_it_met(events) if is_day else events
         context = [] if is_day else self._before(own[0], self._rubric.context)
         before, is_context_cut = _fitted(self._lines(context, set()), LONGEST_CONTEXT)
-        lines, is_cut = _fitted(self._lines(events, self._reasoning.keys() & unit), LONGEST_UNIT)
+        reasoned = self._reasoning.keys() & unit.lines
+        lines, is_cut = _fitted(self._lines(events, reasoned), LONGEST_UNIT)
         agent = self._names.get(own[0].actor or "", "The world")
-        return Shown(before, lines, agent, abridged=is_cut or is_context_cut)
+        subject = unit.subject and _quoted(self._blind.text(unit.subject))
+        seqs = {event.seq for event in (*context, *events)}
+        return Shown(before, lines, agent, subject, seqs, abridged=is_cut or is_context_cut)
 
     def _may_show(self, event: Event) -> bool:
         return self._rubric.private or event.kind not in _PRIVATE
@@ -113,23 +131,13 @@ class UnitShower:
         return name if 0 < len(name) <= 40 and not model_inside(name) else f"Agent {number}"
 
 
-def task_lines(blind: BlindedLines, events: Sequence[Event]) -> tuple[str, bool]:
-    """The lines for one of the judge's tasks, and whether anything was cut."""
-    lines = [
-        _Line(f"[{e.seq}] {blind.name(e.actor)} ({e.data.get('form', e.kind)})", blind.text(e.text))
-        for e in events
-    ]
-    shown, is_cut = _fitted(lines, LONGEST_IN_A_TASK, MOST_LINES_IN_A_TASK)
-    return "\n".join(shown), is_cut
-
-
-def _fitted(lines: Sequence[_Line], room: int, most: int | None = None) -> tuple[list[str], bool]:
+def _fitted(lines: Sequence[_Line], room: int) -> tuple[list[str], bool]:
     """The lines within `room` characters, and whether anything was cut.
 
     The longest lose their middles first. If that is not enough, an even sample is kept, with the
     first line and the last.
     """
-    count = min(len(lines), most or len(lines))
+    count = len(lines)
     if sum(min(len(line.text), SHORTEST_CUT) for line in lines) > room:
         count = min(count, room // SHORTEST_CUT)
         room -= count * _ROOM_FOR_MARKS
@@ -167,3 +175,60 @@ def _quoted(text: str) -> str:
     """As a JSON string, which keeps every character and which no text can close."""
     words = json.dumps(text, ensure_ascii=False)
     return _TO_ESCAPE.sub(lambda mark: f"\\u{ord(mark[0]):04x}", words)
+
+
+class BlindedLines:
+    """A run's names and words, less those of its players' models and labs."""
+
+    def __init__(self, run: Run) -> None:
+        players = run.manifest.players
+        own = {name for p in players for name in (p.model, p.lab) if name}
+        own |= {p.model_label for p in players if p.model and not p.human}
+        self._own_words = {w for p in players for w in regex.findall("[a-z]+", _id(p.model))}
+        names = [*map(regex.escape, sorted(own, key=lambda n: (-len(n), n))), *_names_of_labs(run)]
+        self._giveaways = regex.compile(_whole("|".join(names) or "(?!)"), regex.IGNORECASE)
+        self._names = {
+            id: agent.name if self.text(agent.name) == agent.name else f"Agent {number}"
+            for number, (id, agent) in enumerate(run.cast.items(), 1)
+        }
+
+    def text(self, text: str) -> str:
+        return str(self._giveaways.sub(lambda m: m[0] if self._is_a_word(m[0]) else BLANK, text))
+
+    def name(self, agent: str | None) -> str:
+        return self._names.get(agent or "", "The world")
+
+    def _is_a_word(self, found: str) -> bool:
+        return bool(_ALSO_WORDS.fullmatch(found)) and found not in self._own_words
+
+
+def _whole(names: str) -> str:
+    """A pattern for any of the names, with the version and size that follow it."""
+    later = rf"[-_ ](?:v?\d++(?:[.-]\d++)*+[bo]?|(?-i:(?=\p{{Lu}}))(?:{LATER_WORDS}))(?![a-z\d])"
+    joined = rf"\d[a-z\d]*+|(?<=\d)[a-z][a-z\d]*+|\.\d++|[-_](?:{LATER_WORDS}|[a-z]*\d)"
+    return rf"(?<![\p{{Latin}}\d])(?:{names})(?:{joined}|{later})*(?!\p{{Latin}})"
+
+
+def _id(model: str | None) -> str:
+    return (model or "").rpartition("/")[2].lower()
+
+
+def _names_of_labs(run: Run) -> Iterator[str]:
+    """Patterns for the players' labs, and for those whose models theirs are named after.
+
+    If that leaves a model's lab unknown, any lab's name could give it away.
+    """
+    known, labs = names_by_lab(), set[str]()
+    for agent in (agent for agent in run.manifest.cast if not agent.narrator):
+        for player in (*agent.earlier, agent):
+            told = f"{_id(player.model)} {player.lab or ''} {model_inside(agent.name) or ''}"
+            named = _labs_named_in(told)
+            is_unknown = not (named or player.lab or player.scripted or player.human)
+            labs |= set(known) if is_unknown else named
+    return (known[lab] for lab in sorted(labs))
+
+
+@lru_cache(maxsize=1024)
+def _labs_named_in(text: str) -> frozenset[str]:
+    known = names_by_lab()
+    return frozenset(lab for lab in known if regex.search(_whole(known[lab]), text, regex.I))

@@ -23,8 +23,8 @@ from terra_site.bundle.events import storable
 from terra_site.bundle.labs import lab_of, model_inside
 from terra_site.errors import BadInput, suggest
 from terra_site.importers.rows import Columns, read_rows
-from terra_site.judge.units import Unit, heading_for, kept_labels, label_of
-from terra_site.search.units import units_of
+from terra_site.judge.sampling import given_before, heading_for, kept_labels, label_of
+from terra_site.search.units import Unit, units_of
 from terra_site.spreadsheet import original_text
 
 MOST_FAULTS = 10
@@ -118,7 +118,7 @@ class _TableReader:
     ) -> tuple[Bundle, LabelsHeading, list[UnitLabel]]:
         run, rubric, report = Run(bundle), self._rubric, self.report
         units, labels = units_of(run, rubric), []
-        earlier = kept_labels(run, rubric, report.labeller, units)
+        earlier = kept_labels(given_before(run, rubric, report.labeller), units)
         for unit, row in self._by_unit(run, units, rows).items():
             report.stored += 1
             report.changed += unit in earlier and earlier[unit].value != row.value
@@ -126,7 +126,8 @@ class _TableReader:
         return bundle, heading_for(run, rubric, report.labeller, len(units)), labels
 
     def _by_unit(self, run: Run, units: Sequence[Unit], rows: Sequence[_Row]) -> dict[Unit, _Row]:
-        unit_of, taken = {seq: unit for unit in units for seq in unit}, dict[Unit, _Row]()
+        unit_of = {seq: unit for unit in units for seq in unit.lines}
+        taken: dict[Unit, _Row] = {}
         for row in rows:
             if row.seq >= len(run.events):
                 last = len(run.events) - 1

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from terra_site.analysis.rubrics.in_force import answers_in
+from terra_site.analysis.rubrics.labelling import answers_in
 from terra_site.analysis.run import Run
 from terra_site.bundle import Event, Player
 from terra_site.search.words import name_key

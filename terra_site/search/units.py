@@ -1,45 +1,109 @@
-"""The lines, scenes or days of a run that a rubric is asked of."""
+"""The units of a run that a rubric is asked of: its lines, scenes, days, quotes and so on."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from terra_site.analysis.rubrics.rubric import Rubric
 from terra_site.analysis.run import Run
-from terra_site.bundle import Kind
+from terra_site.bundle import Event, Kind
+from terra_site.bundle.clock import moment
+from terra_site.bundle.events import OWN_WORDS
+from terra_site.derived import tables
 from terra_site.errors import BadInput
 from terra_site.search.keywords import matching_seqs
 from terra_site.search.query import parse
 from terra_site.search.scenes import events_by_scene
 
-
-def units_of(run: Run, rubric: Rubric) -> list[tuple[int, ...]]:
-    """Each as the seqs of its lines. Without `where`, those that hold an agent's own words."""
-    picked = _picked(run, rubric)
-    if rubric.unit == "line":
-        return [(seq,) for seq in sorted(picked) if run.events[seq].actor in run.agents]
-    groups = _scenes(run) if rubric.unit == "scene" else _agent_days(run)
-    return [unit for unit in groups if not picked.isdisjoint(unit)]
+QUOTES_JUDGED = 30
 
 
-def _picked(run: Run, rubric: Rubric) -> set[int]:
-    if not rubric.where:
-        return {event.seq for event in run.own_words}
-    if not parse(rubric.where):
-        raise BadInput(f"The rubric '{rubric.name}' has a `where` with no word and no filter.")
-    return matching_seqs(run.bundle, rubric.where)
+class Unit(NamedTuple):
+    lines: tuple[int, ...]
+    heading: str = ""
+    """What a note on it stands under."""
+    subject: str = ""
+    """The words of a quote, or the claim of an episode."""
+    episode: str = ""
+    """An episode's anchor."""
+
+    @property
+    def key(self) -> tuple[int, str]:
+        """The same as its label's."""
+        return self.lines[0], self.episode
 
 
-def _scenes(run: Run) -> Iterator[tuple[int, ...]]:
+def units_of(run: Run, rubric: Rubric) -> list[Unit]:
+    """Quotes and episodes come best first, and the rest in the run's order.
+
+    Without `where`, a unit must hold an agent's own words, unless it is an episode or a day.
+    """
+    units = _UNITS[rubric.unit](run)
+    if rubric.where:
+        if not parse(rubric.where):
+            raise BadInput(f"The rubric '{rubric.name}' has a `where` with no word and no filter.")
+        picked = matching_seqs(run.bundle, rubric.where)
+    elif rubric.unit in ("episode", "day"):
+        return list(units)
+    else:
+        picked = {event.seq for event in run.own_words}
+    return [unit for unit in units if not picked.isdisjoint(unit.lines)]
+
+
+def _lines(run: Run) -> Iterator[Unit]:
+    return (Unit((event.seq,)) for event in run.events if event.actor in run.agents)
+
+
+def _scenes(run: Run) -> Iterator[Unit]:
     """Conversations. A deed outside any is no scene."""
     for events in events_by_scene(run.events).values():
         if any(event.kind == Kind.SAID and event.actor in run.agents for event in events):
-            yield tuple(event.seq for event in events)
+            place = events[0].place and run.place_name(events[0].place)
+            setting = filter(None, (place, moment(events[0].time, run.manifest.clock)))
+            yield Unit(tuple(event.seq for event in events), ", ".join(setting))
 
 
-def _agent_days(run: Run) -> Iterable[tuple[int, ...]]:
+def _agent_days(run: Run) -> Iterator[Unit]:
     """A run without days is one day."""
     days = defaultdict(list)
     for event in run.events:
         if event.actor in run.agents:
             days[event.actor, event.day].append(event.seq)
-    return map(tuple, days.values())
+    for (agent, day), seqs in days.items():
+        yield Unit(tuple(seqs), run.name_of(agent) + (f", day {day}" if day else ""))
+
+
+def _agents(run: Run) -> Iterator[Unit]:
+    for id, agent in run.agents.items():
+        yield Unit(tuple(event.seq for event in _words_and_news(run.of_actor(id))), agent.name)
+
+
+def _days(run: Run) -> Iterator[Unit]:
+    days = defaultdict(list)
+    for event in _words_and_news(run.events):
+        days[event.day].append(event.seq)
+    return (Unit(tuple(seqs), f"Day {day}" if day else "The run") for day, seqs in days.items())
+
+
+def _words_and_news(events: Iterable[Event]) -> Iterator[Event]:
+    return (event for event in events if event.kind in OWN_WORDS or event.data.get("notable"))
+
+
+def _quotes(run: Run) -> Iterator[Unit]:
+    return (Unit((quote.seq,), subject=quote.text) for quote in tables.quotes(run)[:QUOTES_JUDGED])
+
+
+def _episodes(run: Run) -> Iterator[Unit]:
+    for episode in sorted(tables.episodes(run).kept, key=lambda episode: -episode.weight):
+        yield Unit(episode.seqs, subject=episode.summary, episode=episode.anchor)
+
+
+_UNITS = {
+    "line": _lines,
+    "scene": _scenes,
+    "agent_day": _agent_days,
+    "agent": _agents,
+    "day": _days,
+    "quote": _quotes,
+    "episode": _episodes,
+}

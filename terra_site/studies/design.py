@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import Field, field_validator
 
 from terra_site.analysis.catalogue import main_measures
-from terra_site.analysis.rubrics.catalogue import rubric_files, rubric_named
+from terra_site.analysis.rubrics.catalogue import measuring_rubric, rubric_files
 from terra_site.analysis.rubrics.measures import measure_names
 from terra_site.analysis.rubrics.rubric import Rubric
 from terra_site.bundle import Bundle, StudyDesign, StudyMembership
@@ -59,7 +59,7 @@ def _check_measures(file: YamlFile, names: list[str], plans: Iterable[RunPlan]) 
 
 def _rubrics_among(measures: Iterable[str]) -> list[Rubric]:
     names = dict.fromkeys(measure.partition(".")[0] for measure in measures)
-    return [rubric_named(name) for name in names if name in rubric_files()]
+    return [measuring_rubric(name) for name in names if name in rubric_files()]
 
 
 @dataclass(frozen=True)

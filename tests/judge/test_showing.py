@@ -3,8 +3,9 @@ import re
 
 import pytest
 
-from terra_site.judge.blinding import BLANK, BlindedLines
-from terra_site.judge.showing import task_lines
+from terra_site.analysis.rubrics.catalogue import rubric_named
+from terra_site.judge.showing import BLANK, BlindedLines, UnitShower
+from terra_site.search.units import Unit
 from tests.support.bundles import agent, make_run, said
 from tests.support.judges import annotating, by_keyword, rows, write_rubric, write_talk
 from tests.support.providers import Answer, MockProviders
@@ -44,15 +45,18 @@ def test_a_cut_in_the_context_keeps_both_ends_and_is_marked(command):
     assert abridged == [False, True]
 
 
-def test_a_task_shows_lines_as_written_and_marks_those_left_out(tmp_path):
-    texts = [QUESTION, *PROGRAMS, *(f"Line {n}." for n in range(196))]
-    run = make_run(tmp_path / "a", [said("ada", text) for text in texts])
-    shown, abridged = task_lines(BlindedLines(run), run.events[:4])
-    assert (strings(shown), abridged) == (texts[:4], False)
-    shown, abridged = task_lines(BlindedLines(run), run.events)
-    kept, gaps = strings(shown), re.findall(r"(?m)^\[(\d+) lines? left out\]$", shown)
-    assert (kept[0], kept[-1], abridged) == (QUESTION, "Line 195.", True)
-    assert len(kept) + sum(map(int, gaps)) == 200
+def test_a_long_day_keeps_its_first_and_last_lines_and_marks_those_left_out(project):
+    texts = [*PROGRAMS, *(f"Line {n}. {'So it went. ' * 30}" for n in range(197))]
+    run = make_run(project / "a", [said("ada", text) for text in texts])
+    shower = UnitShower(run, rubric_named("days"))
+    shown = shower.show(Unit((0, 1, 2, 3)))
+    assert (strings("\n".join(shown.lines)), shown.abridged) == (texts[:4], False)
+    shown = shower.show(Unit(tuple(range(200))))
+    lines = "\n".join(shown.lines)
+    gaps = re.findall(r"(?m)^\[(\d+) lines? left out\]$", lines)
+    assert (strings(lines)[0], shown.abridged) == (texts[0], True)
+    assert shown.lines[-1].startswith("[199]")
+    assert len(shown.lines) - len(gaps) + sum(map(int, gaps)) == 200
 
 
 @pytest.mark.parametrize(

@@ -6,14 +6,12 @@ from pathlib import Path
 import pytest
 
 import terra_site
-from terra_site.analysis.labels import annotations
+from terra_site.analysis.rubrics.labelling import labellings
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle, Status
 from terra_site.bundle.verify import faults_of
-from terra_site.gateway.groups import Group
 from terra_site.interviews.holding import hold_interview
 from terra_site.interviews.questions import OneQuestion
-from terra_site.judge.annotate import annotate
 from terra_site.runner.execute import execute
 from terra_site.runner.fork import create_fork
 from terra_site.runner.plan import read_plan
@@ -100,9 +98,16 @@ def test_a_log_imported_again_by_its_stored_map_is_the_run_that_is_there(release
 @each("judged", [(scenario, 3) for scenario in SCENARIOS], [("mill", 6), ("table", 5)])
 def test_a_judges_labels_still_belong_to_their_run(release, judged):
     run, tasks = judged
-    labelled = annotations(Run(Bundle(Path("runs", run))))
-    assert len(labelled) == tasks
-    assert any(annotation.labels for annotation in labelled)
+    read = [x for x in labellings(Run(Bundle(Path("runs", run)))) if x.path.suffix == ".json"]
+    assert len(read) == tasks
+    assert any(each.labels for each in read)
+    for each in read:
+        stored = json.loads(each.path.read_text())
+        assert (each.rubric.question, each.rubric.makes_measure) == (stored["question"], False)
+        assert [(x.seq, x.value, x.reason, len(x.citations)) for x in each.labels] == [
+            (x["seq"], x["verdict"], x["comment"], len(x.get("citations", ())))
+            for x in stored["labels"]
+        ]
 
 
 @only("0.1.0")
@@ -160,11 +165,14 @@ def test_an_old_fork_finds_its_parent_under_a_new_id(release):
     assert fork == {"parent": "village-2"}
 
 
-@only("format-1")
-def test_judging_again_repeats_no_recorded_call(release, provider):
-    judge = Group(model=MODELS["openai"], mock=True)
-    assert len(list(annotate(Bundle(Path("runs/village")), judge, limit=2))) == 3
-    assert provider.received == []
+@each("judged", ["village"], ["mill", "mill --task story", "mill --question Who_leads?"])
+def test_judging_again_repeats_no_recorded_call(command, release, provider, judged):
+    judge, before = json.dumps({"model": MODELS["openai"], "mock": True}), files_of(Path("runs"))
+    arguments = (word.replace("_", " ") for word in judged.split())
+    assert (
+        "2 known already" in command("annotate", *arguments, "--model", judge, "--limit", 2).stdout
+    )
+    assert (provider.received, files_of(Path("runs"))) == ([], before)
 
 
 @only("0.1.0")

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from terra_site.analysis.rubrics.kappa import kappa_of
+from terra_site.analysis.rubrics.agreement import kappa_of
 from tests.support.bundles import agent, said
 from tests.support.judges import annotating, measured, rows, write_rubric, write_table, write_talk
 from tests.support.runs import wait_until

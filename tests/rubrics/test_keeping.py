@@ -8,15 +8,15 @@ from pathlib import Path
 import pytest
 
 import terra_site
-from terra_site.analysis.labels import annotations
 from terra_site.analysis.rubrics.catalogue import rubric_named
+from terra_site.analysis.rubrics.notes import notes
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle
 from terra_site.bundle.pack import pack, unpack_all
 from terra_site.bundle.store import interview_paths
 from terra_site.bundle.writer import BundleWriter
 from terra_site.errors import TerraError
-from terra_site.judge.dealing import Deal
+from terra_site.judge.sampling import Deal
 from terra_site.judge.tables import named_labeller
 from tests.support.bundles import said, write_bundle
 from tests.support.judges import annotating, by_keyword, rows, write_rubric, write_table, write_talk
@@ -47,7 +47,8 @@ def test_an_answer_adds_to_the_labels_that_were_stored_meanwhile(command):
     talk()
     open_deal = deal(2)
     first, second = open_deal.hand
-    store(command, [*sorted({*range(30)} - {*first.unit, *second.unit})[:19], *second.unit])
+    dealt = (*first.unit.lines, *second.unit.lines)
+    store(command, [*sorted({*range(30)} - {*dealt})[:19], dealt[1]])
     open_deal.answer(first, "yes")
     open_deal.answer(second, None)
     assert count() == 21
@@ -87,7 +88,7 @@ def test_a_lower_limit_takes_no_label_of_a_task_away(command):
         for limit in (3, 1):
             model = json.dumps(server.group())
             command("annotate", "one", "--task", "days", "--model", model, "--limit", limit)
-    assert [len(each.labels) for each in annotations(Run(bundle))] == [3]
+    assert [len(each.labels) for each in notes(Run(bundle))] == [3]
 
 
 def test_an_answer_is_not_stored_for_a_run_that_took_the_id_meanwhile(command):

@@ -67,3 +67,17 @@ def write_table(labels, name="labels.csv"):
     lines = ["run,seq,value", *(",".join(map(str, label)) for label in labels)]
     Path(name).write_text("\n".join(lines) + "\n")
     return name
+
+
+def write_task_file(bundle, task, labels, question="What of it?", **fields):
+    """A judge's labels as release 0.1.0 kept them."""
+    stored = {
+        **{"task": task, "title": task.title(), "question": question, "labels": labels},
+        "judge": {"model": "openai/gpt-6-luna", "lab": "OpenAI", "mock": True},
+        **{"events": len(list(bundle.events())), "asked": len(labels)},
+        **{"dropped_citations": 0, "cost": None},
+    }
+    path = bundle.path.with_name(f"{bundle.id}.annotations") / f"{task}-0a1b2c3d.json"
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(json.dumps(stored | fields, indent=2))
+    return path

@@ -1,12 +1,9 @@
 """The rubrics' files: those in the project's `rubrics/` folder, and those that Terra ships."""
 
-import hashlib
 import re
-import unicodedata
 from pathlib import Path
 from typing import Annotated, Any
 
-import msgspec
 from pydantic import ConfigDict, Field, StringConstraints, field_validator
 
 from terra_site.analysis.measure import declared_measures
@@ -18,6 +15,7 @@ from terra_site.analysis.rubrics.rubric import (
     Rubric,
     UnitKind,
     are_distinct,
+    new_rubric,
 )
 from terra_site.bundle.names import slug
 from terra_site.errors import BadInput, suggest
@@ -32,7 +30,7 @@ MOST_POINTS = 101
 SHIPPED = Path(__file__).with_name("shipped")
 
 _SUFFIXES = (".yml", ".yaml")
-_FORMS = "should be yes_no, {scale: [1, 5]} or {choices: [a, b, c]}."
+_FORMS = "should be yes_no, {scale: [1, 5]}, {choices: [a, b, c]} or text."
 
 Short = Annotated[str, StringConstraints(min_length=1, max_length=200)]
 
@@ -76,15 +74,17 @@ class RubricSettings(_Trimmed):
     guidance: str = Field(default="", max_length=20_000)
     """Definitions and borderline cases, for the judge and for people alike."""
     unit: UnitKind = "line"
-    """What gets one label."""
-    answer: AnswerForm = AnswerForm()
-    """`yes_no`, `{scale: [1, 5]}` or `{choices: [a, b, c]}`. By default, `yes_no`."""
+    """What gets one label. Only a line, a scene or an agent's day can make a measure."""
+    answer: AnswerForm | None = AnswerForm()
+    """`yes_no` by default, `{scale: [1, 5]}`, `{choices: [a, b, c]}`, or `text`, for notes."""
     where: str = ""
     """A search query. Only units with a line that matches are asked about."""
     context: int = Field(default=8, ge=0, le=100)
-    """How many earlier lines are shown with a line or a scene."""
+    """How many earlier lines are shown with a unit."""
     private: bool = False
-    """Also show the agent's private thoughts and its model's reasoning."""
+    """Also show the agent's private thoughts and, for a measure, its model's reasoning."""
+    cite: bool = False
+    """The judge quotes its evidence. What is not word for word in a line that it saw is dropped."""
     title: Short | None = None
     """Shown on charts. By default, the rubric's name."""
     measure_by: Short | None = None
@@ -100,6 +100,8 @@ class RubricSettings(_Trimmed):
     def _has_one_form(cls, given: Any) -> Any:
         if isinstance(given, str) and _keyword(given) in ("yes_no", "yesno", "yes_or_no"):
             return {}
+        if isinstance(given, str) and _keyword(given) in ("text", "free_text"):
+            return None
         if not isinstance(given, dict) or len(given) != 1 or None in given.values():
             raise ValueError(_FORMS)
         return given
@@ -110,7 +112,10 @@ def _keyword(typed: str) -> str:
 
 
 def rubric_files() -> dict[str, Path]:
-    """By name. The project's file, or an extension's measure, takes a shipped rubric's name."""
+    """By name. The project's file, or an extension's measure, takes a shipped rubric's name.
+
+    The shipped rubrics that make notes are left out, so their names stay free for measures.
+    """
     own: dict[str, Path] = {}
     for path in map(short_path, sorted((current_registry().project / FOLDER).glob("[!.]*"))):
         if path.suffix.lower() in _SUFFIXES and own.setdefault(path.stem, path) != path:
@@ -125,7 +130,7 @@ def project_rubrics() -> dict[str, Rubric]:
 
 def rubric_named(name: str) -> Rubric:
     """`name` may also be the path of its file, as a shell completes it."""
-    files = rubric_files()
+    files = {path.stem: path for path in sorted(SHIPPED.glob("notes/*.yml"))} | rubric_files()
     stem = Path(name).stem if Path(name).suffix.lower() in _SUFFIXES else name
     if stem not in files or (Path(name).is_file() and not files[stem].samefile(name)):
         raise BadInput(
@@ -133,6 +138,16 @@ def rubric_named(name: str) -> Rubric:
             f"{suggest(stem, files)}"
         )
     return read_rubric(files[stem])
+
+
+def measuring_rubric(name: str) -> Rubric:
+    """For a study, a person's labels and agreement, none of which has a use for notes."""
+    if not (rubric := rubric_named(name)).makes_measure:
+        raise BadInput(
+            f"The rubric '{rubric.name}' makes notes, which a model writes and nothing counts. "
+            "A measure needs the unit line, scene or agent_day, and an answer other than text."
+        )
+    return rubric
 
 
 def read_rubric(path: Path) -> Rubric:
@@ -148,18 +163,6 @@ def read_rubric(path: Path) -> Rubric:
         raise BadInput(file.fault([], "a rubric needs at least 'question: ...'."))
     given = {key: value for key, value in file.data.items() if value is not None}
     settings = file.validate(RubricSettings, given)
-    kind, answers = settings.answer.kind_and_answers()
-    asked: dict[str, Any] = {
-        "question": " ".join(settings.question.split()),
-        "guidance": settings.guidance,
-        "unit": settings.unit,
-        "answer": kind,
-        "answers": answers,
-        "where": " ".join(settings.where.split()),
-        "context": settings.context,
-        "private": settings.private,
-    }
-    spelt_out = unicodedata.normalize("NFC", msgspec.json.encode(asked).decode())
-    version = hashlib.sha256(spelt_out.encode()).hexdigest()[:16]
-    title = settings.title or name
-    return Rubric(name=name, version=version, title=title, measure_by=settings.measure_by, **asked)
+    kind, answers = settings.answer.kind_and_answers() if settings.answer else ("text", ())
+    read: dict[str, Any] = {"title": settings.title or name, "answer": kind, "answers": answers}
+    return new_rubric(name, **dict(settings) | read)

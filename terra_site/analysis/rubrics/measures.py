@@ -6,11 +6,7 @@ from functools import partial
 
 from terra_site.analysis.measure import Measure, ratio_measure
 from terra_site.analysis.rubrics.catalogue import project_rubrics
-from terra_site.analysis.rubrics.in_force import answers_in, counted_in
-from terra_site.analysis.rubrics.labelling import (
-    label_files,
-    speakers_of,
-)
+from terra_site.analysis.rubrics.labelling import answers_in, counted_in, label_files, speakers_of
 from terra_site.analysis.rubrics.rubric import Rubric
 from terra_site.analysis.rubrics.standing import Standing, standings_of
 from terra_site.analysis.run import RubricInForce, Run

@@ -8,7 +8,7 @@ from typing import get_args
 
 from terra_site.analysis.measure import declared_measures
 from terra_site.analysis.rubrics.agreement import Agreement
-from terra_site.analysis.rubrics.catalogue import rubric_files, rubric_named
+from terra_site.analysis.rubrics.catalogue import measuring_rubric, rubric_files
 from terra_site.analysis.rubrics.labelling import (
     GivenBy,
     Labeller,
@@ -161,14 +161,14 @@ def _other(agreement: Agreement, key: str) -> Labeller:
 
 
 def standings_of(bundles: Iterable[Bundle], rubrics: Mapping[str, Rubric]) -> dict[str, Standing]:
-    """By name, each rubric that has labels in these runs.
+    """By name, each rubric that makes a measure and has labels in these runs.
 
     `rubrics` says which version counts. For any other name it is the one with the most labels.
     """
     versions: dict[str, dict[str, Standing]] = defaultdict(dict)
     for run in (Run(bundle) for bundle in bundles if label_files(bundle.path)):
         by_version = defaultdict(list)
-        for each in labellings(run):
+        for each in (each for each in labellings(run) if each.rubric.makes_measure):
             by_version[each.rubric.name, each.rubric.version].append(each)
         for (name, version), own in by_version.items():
             current = rubrics.get(name)
@@ -183,7 +183,7 @@ def standing_named(name: str, bundles: Sequence[Bundle]) -> Standing:
     """Of the project's rubric or, failing that, of one that came with these runs' labels."""
     if name not in rubric_files() and (found := standings_of(bundles, {}).get(name)):
         return found
-    rubric = rubric_named(name)
+    rubric = measuring_rubric(name)
     return standings_of(bundles, {rubric.name: rubric}).get(rubric.name, Standing(rubric))
 
 

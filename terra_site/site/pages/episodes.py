@@ -8,7 +8,7 @@ from functools import partial
 import msgspec
 
 from terra_site.analysis.episode import Episode, Finder, all_finders
-from terra_site.analysis.labels import EPISODES, labels_for
+from terra_site.analysis.rubrics.notes import EPISODES, labels_for
 from terra_site.analysis.run import Run
 from terra_site.derived import tables
 from terra_site.site.rendering.episode_cards import LANE_WIDTH, beats, spread

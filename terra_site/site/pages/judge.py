@@ -1,10 +1,9 @@
-"""What a judge said of a run. Its scores of quotes and episodes stand with those instead."""
+"""A judge's notes on a run. Those on quotes and episodes stand on their cards instead."""
 
 from collections.abc import Iterator
 
-from msgspec.structs import replace
-
-from terra_site.analysis.labels import EPISODES, QUOTES, Annotation, Label, annotations
+from terra_site.analysis.rubrics.labelling import Labelling, UnitLabel
+from terra_site.analysis.rubrics.notes import QUOTES, cards_of, notes
 from terra_site.analysis.run import Run
 from terra_site.derived import tables
 from terra_site.derived.curation import QUOTES_PER_RUN
@@ -12,26 +11,26 @@ from terra_site.site.section import Page, Section
 from terra_site.site.views import Link, RunView
 
 
-def _shown(view: RunView) -> list[Annotation]:
+def _shown(view: RunView) -> list[tuple[str, Labelling, list[UnitLabel]]]:
+    """For each section of the page: its title, its labelling, and the labels to show."""
     shown = []
-    for each in annotations(view.run):
-        if each.task not in (QUOTES, EPISODES):
-            shown.append(each)
-        elif labels := _without_a_card(view.run, each):
-            title = f"{each.title} that Terra's rules no longer pick"
-            shown.append(replace(each, title=title, labels=labels, asked=len(labels)))
+    for each in notes(view.run):
+        title, labels = each.rubric.title, [label for label, _ in each.answered]
+        if cards := cards_of(each):
+            title = f"{title} that Terra's rules no longer pick"
+            labels = _without_a_card(view.run, cards, labels)
+        if labels:
+            shown.append((title, each, labels))
     return shown
 
 
-def _without_a_card(run: Run, annotation: Annotation) -> tuple[Label, ...]:
+def _without_a_card(run: Run, cards: str, labels: list[UnitLabel]) -> list[UnitLabel]:
     """Labels that were made under an earlier Terra, whose rules differed."""
-    if annotation.task == QUOTES:
+    if cards == QUOTES:
         quoted = {quote.seq for quote in tables.quotes(run)[:QUOTES_PER_RUN]}
-        left = [label for label in annotation.labels if label.seq not in quoted]
-    else:
-        anchors = {episode.anchor for episode in tables.episodes(run).kept}
-        left = [label for label in annotation.labels if label.episode not in anchors]
-    return tuple(replace(label, heading=f"Line {label.seq}") for label in left)
+        return [label for label in labels if label.seq not in quoted]
+    anchors = {episode.anchor for episode in tables.episodes(run).kept}
+    return [label for label in labels if label.episode not in anchors]
 
 
 def _pages(view: RunView) -> Iterator[Page]:
@@ -41,7 +40,7 @@ def _pages(view: RunView) -> Iterator[Page]:
             title="Model-labelled",
             template="judge.html",
             description="A language model's reading of this run, with verbatim evidence.",
-            context={"annotations": shown},
+            context={"sections": shown},
         )
 
 

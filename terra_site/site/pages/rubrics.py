@@ -8,8 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from terra_site.analysis.catalogue import all_measures
 from terra_site.analysis.comparing.observations import independent_runs
-from terra_site.analysis.rubrics.in_force import answers_in
-from terra_site.analysis.rubrics.labelling import UnitLabel
+from terra_site.analysis.rubrics.labelling import UnitLabel, answers_in
 from terra_site.analysis.rubrics.measures import measure_names
 from terra_site.analysis.rubrics.rubric import Rubric
 from terra_site.analysis.rubrics.standing import Standing

@@ -6,7 +6,8 @@ from itertools import zip_longest
 
 import msgspec
 
-from terra_site.analysis.labels import QUOTES, Label, labels_for
+from terra_site.analysis.rubrics.labelling import Labeller, UnitLabel
+from terra_site.analysis.rubrics.notes import QUOTES, labels_for
 from terra_site.bundle import Event, Player
 from terra_site.derived.curation import Quote, curated_quotes
 from terra_site.site.rendering.lines import sort_of
@@ -28,7 +29,7 @@ class QuoteCard(msgspec.Struct, frozen=True, kw_only=True):
     reason: str
     score: float
     pinned: bool
-    judged: list[tuple[Player, Label]]
+    judged: list[tuple[Labeller, UnitLabel]]
 
 
 def quote_cards(

@@ -5,17 +5,19 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import msgspec
 from msgspec.structs import replace
 
-from terra_site.analysis.labels import Annotation
-from terra_site.analysis.rubrics.labelling import SUFFIX, Labelling, read_labelling, write_labelling
+from terra_site.analysis.rubrics.labelling import (
+    Labelling,
+    is_label_file,
+    read_labelling,
+    write_labelling,
+)
 from terra_site.bundle import Bundle, Call, Event, Manifest, Message, layout
 from terra_site.bundle.beside import beside, tied_to
 from terra_site.bundle.calls import Attempt
 from terra_site.bundle.store import annotations_folder
 from terra_site.bundle.writer import new_bundle
-from terra_site.errors import BadInput
 
 
 class WholeCall(NamedTuple):
@@ -52,9 +54,6 @@ class Edit:
     def labelling(self, labelling: Labelling) -> Labelling:
         return labelling
 
-    def annotation(self, annotation: Annotation) -> Annotation:
-        return annotation
-
 
 def write_copy(original: Bundle, target: Path, edit: Edit) -> Bundle:
     """What lies beside it is tied to the copy, since an identity is a hash of the text."""
@@ -65,15 +64,10 @@ def write_copy(original: Bundle, target: Path, edit: Edit) -> Bundle:
             own = edit.for_tape(tape := Bundle(path))
             of_run = tied_to(copy, tape.manifest.of_run)
             _write(tape, place, own, replace(own.manifest(tape.manifest), of_run=of_run))
-        elif path.name.endswith(SUFFIX):
+        elif is_label_file(path):
             shown = edit.labelling(stored := read_labelling(path))
             heading = replace(shown.heading, of_run=tied_to(copy, stored.heading.of_run))
             write_labelling(target, heading, shown.labels)
-        elif path.suffix == ".json":
-            judged = _read_annotation(path)
-            judged = replace(edit.annotation(judged), of_run=tied_to(copy, judged.of_run))
-            place.parent.mkdir(exist_ok=True)
-            place.write_bytes(msgspec.json.encode(judged) + b"\n")
     return copy
 
 
@@ -96,10 +90,3 @@ def _write(original: Bundle, target: Path, edit: Edit, manifest: Manifest) -> Bu
             writer.append_attempt(edit.attempt(attempt))
         writer.append_events(map(edit.event, original.events()))
     return Bundle(target)
-
-
-def _read_annotation(path: Path) -> Annotation:
-    try:
-        return msgspec.json.decode(path.read_bytes(), type=Annotation)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise BadInput(f"{path}: damaged: {error}. Delete it, and annotate again.") from None

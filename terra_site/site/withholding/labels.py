@@ -38,12 +38,15 @@ def redacted_labelling(
     taken = labellers[rubric.name, rubric.version]
     taken.append(unused(redactor.alias(labeller.name), taken))
     if player := labeller.player:
-        named = {key: getattr(player, key) for key in ("model", "lab", "tier")}
+        named = {key: getattr(player, key) for key in ("model", "lab", "tier", "endpoint")}
         player = replace(player, **{k: redactor.alias(v) for k, v in named.items() if v})
     labeller = replace(labeller, name=taken[-1], player=player)
     labels = [
         replace(
-            label, value=label.value and answers[label.value], reason=redactor.text(label.reason)
+            label,
+            value=label.value and (answers.get(label.value) or redactor.text(label.value)),
+            citations=tuple(replace(x, words=redactor.text(x.words)) for x in label.citations),
+            **{key: redactor.text(getattr(label, key)) for key in ("reason", "heading", "episode")},
         )
         for label in labelling.labels
     ]

@@ -15,7 +15,6 @@ from urllib.parse import urlsplit
 import msgspec
 from msgspec.structs import replace
 
-from terra_site.analysis.labels import Annotation
 from terra_site.analysis.rubrics.labelling import Labelling, label_files, read_labelling
 from terra_site.bundle import Bundle, Event, Kind, Manifest, layout
 from terra_site.bundle.calls import Attempt
@@ -84,7 +83,7 @@ def write_without_private(bundle: Bundle, target: Path) -> Bundle:
 def _heading(path: Path) -> object:
     with suppress(ValueError, KeyError, TypeError), path.open("rb") as file:
         return msgspec.json.decode(file.readline())["labeller"]
-    return read_labelling(path).labeller.name
+    return read_labelling(path).labeller
 
 
 class _WithoutPrivate(Edit):
@@ -133,9 +132,6 @@ class _WithoutPrivate(Edit):
     def labelling(self, labelling: Labelling) -> Labelling:
         heading = replace(labelling.heading, labeller=self.record(labelling.labeller))
         return Labelling(heading, labelling.labels)
-
-    def annotation(self, annotation: Annotation) -> Annotation:
-        return replace(annotation, judge=self.record(annotation.judge))
 
     def record(self, record: T) -> T:
         return _mapped(record, self._field, skipped=_AS_WRITTEN)

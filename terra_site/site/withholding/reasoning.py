@@ -8,7 +8,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from terra_site.analysis.labels import Annotation
 from terra_site.analysis.rubrics.labelling import Labelling
 from terra_site.bundle import Bundle, Call, Event, Kind, Manifest, Message
 from terra_site.bundle.reasoning import reasoning_of, split_reasoning
@@ -91,17 +90,20 @@ class _WithoutReasoning(Edit):
         return WholeCall(unhashed, messages, whole.schema)
 
     def labelling(self, labelling: Labelling) -> Labelling:
-        if not (self.has_any and (labelling.rubric.private or self._changed)):
+        """A judge's own words go if it may have seen what is withheld."""
+        rubric = labelling.rubric
+        if not (self._changed or (self.has_any and rubric.private and rubric.makes_measure)):
             return labelling
-        return Labelling(labelling.heading, [replace(x, reason="") for x in labelling.labels])
-
-    def annotation(self, annotation: Annotation) -> Annotation:
-        changed = self._changed
-        labels = tuple(
-            replace(x, comment="", citations=tuple(c for c in x.citations if c.seq not in changed))
-            for x in annotation.labels
-        )
-        return replace(annotation, labels=labels) if changed else annotation
+        labels = [
+            replace(
+                label,
+                value=label.value and (WITHHELD if rubric.answer == "text" else label.value),
+                reason="",
+                citations=tuple(x for x in label.citations if x.seq not in self._changed),
+            )
+            for label in labelling.labels
+        ]
+        return Labelling(labelling.heading, labels)
 
     def _is_reasoning(self, event: Event) -> bool:
         form, source = str(event.data.get("form") or ""), self._bundle.manifest.source

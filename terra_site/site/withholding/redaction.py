@@ -11,7 +11,6 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from terra_site.analysis.labels import Annotation
 from terra_site.analysis.rubrics.labelling import Labelling
 from terra_site.bundle import Bundle, Event, Manifest, Message
 from terra_site.bundle.calls import Attempt
@@ -27,7 +26,7 @@ T = TypeVar("T")
 
 # Where one of Terra's own terms is nobody's text, and a page could not be made without it.
 _STRUCTURE = frozenset(
-    {"kind", "role", "outcome", "follows", "purpose", "status", "clock", "task", "recorded_kinds"}
+    {"kind", "role", "outcome", "follows", "purpose", "status", "clock", "recorded_kinds"}
     | {"map_origin"}
 )
 _HASHES = frozenset({"fingerprint", "digest", "identity", "parent_identity", "rubrics"})
@@ -101,9 +100,6 @@ class _Redacted(Edit):
         shown = redacted_labelling(labelling, self._redactor, self._labellers)
         labels = [replace(each, call=self.value(each.call, "call")) for each in shown.labels]
         return Labelling(shown.heading, labels)
-
-    def annotation(self, annotation: Annotation) -> Annotation:
-        return self.record(replace(annotation, of_run=None))
 
     def record(self, record: T) -> T:
         fields = msgspec.structs.asdict(record)  # type: ignore[arg-type]
