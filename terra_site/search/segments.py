@@ -25,6 +25,9 @@ SHARD_BYTES = 12_000
 # Of tokens with one prefix. From here on, their tally is far smaller than their postings.
 WORTH_A_TALLY = 25_000
 _WORD_OVERHEAD = 8
+# With fewer segments, asking each costs less than waiting for a directory of them.
+LEAST_SEGMENTS = 8
+WORDS_PER_FILE = 1000
 
 
 @dataclass(frozen=True)
@@ -160,3 +163,23 @@ def _lines(pieces: Sequence[Piece]) -> str:
         facts[column] = list(map(msgspec.Raw, known))
     body = varints(np.concatenate(list(arrays.values())))[0]
     return packed({"arrays": list(arrays), "facts": facts}, body)
+
+
+def directory_of(segments: Iterable[Iterable[str]]) -> tuple[list[str], dict[str, str]]:
+    """Which segments hold each word, so that a search for a rare one need not open them all.
+
+    It gives the first word of each file, and the files by name.
+    A word that most segments hold has null in place of their numbers.
+    """
+    holders: defaultdict[str, list[int]] = defaultdict(list)
+    number = 0
+    for words in segments:
+        for word in words:
+            holders[word].append(number)
+        number += 1
+    ordered, files = in_browser_order(holders), dict[str, str]()
+    for start in range(0, len(ordered), WORDS_PER_FILE):
+        own = ordered[start : start + WORDS_PER_FILE]
+        lists = [holders[word] if 2 * len(holders[word]) <= number else None for word in own]
+        files[str(len(files))] = packed({"words": own, "segments": lists})
+    return ordered[::WORDS_PER_FILE], files

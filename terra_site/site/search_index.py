@@ -17,7 +17,6 @@ from terra_site.analysis.lines import NamedLine
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle, Event
 from terra_site.bundle.addresses import LINES_PER_PAGE, rubric_address
-from terra_site.search.directory import LEAST_SEGMENTS, directory_of
 from terra_site.search.facets import FIELDS, INTERVIEW, REASONING, value_counts
 from terra_site.search.lines import in_archive_order
 from terra_site.search.pieces import (
@@ -29,7 +28,7 @@ from terra_site.search.pieces import (
     stretches,
 )
 from terra_site.search.rules import rules
-from terra_site.search.segments import packed, segment_of
+from terra_site.search.segments import LEAST_SEGMENTS, directory_of, packed, segment_of
 from terra_site.site.collections import collections_of
 from terra_site.site.index_folders import write_index_folder
 from terra_site.site.rendering.labs import lab_class

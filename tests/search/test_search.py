@@ -52,7 +52,7 @@ def archive(tmp_path_factory):
         patch.setattr("terra_site.search.segments.SHARD_BYTES", 200)
         patch.setattr("terra_site.search.segments.WORTH_A_TALLY", 100)
         patch.setattr("terra_site.site.search_index.LEAST_SEGMENTS", 2)
-        patch.setattr("terra_site.search.directory.WORDS_PER_FILE", 5)
+        patch.setattr("terra_site.search.segments.WORDS_PER_FILE", 5)
         terra_site.build(folder / "runs", folder / "site", project=folder)
     return terra_site.Archive(folder / "runs")
 

@@ -77,9 +77,10 @@ def _promising(run: Run) -> list[tuple[Words, list[Event]]]:
     ranked = []
     for phrase, seqs in _widely_used(run).items():
         uses = [run.events[seq] for seq in seqs]
-        is_marked, missed = marked(seqs[0]).issuperset(phrase), _missed_uses(run, uses)
-        if (is_marked or missed >= MIN_MISSED_USES / 3) and _is_taken_up(run, uses):
-            ranked.append((not is_marked, -missed, phrase, uses))
+        if _is_taken_up(run, uses):
+            is_marked, missed = marked(seqs[0]).issuperset(phrase), _missed_uses(run, uses)
+            if is_marked or missed >= MIN_MISSED_USES / 3:
+                ranked.append((not is_marked, -missed, phrase, uses))
     return [(phrase, uses) for *_, phrase, uses in heapq.nsmallest(PHRASES_READ, ranked)]
 
 
@@ -165,8 +166,9 @@ def _sooner_uses(run: Run, phrase: Words, origin: Event) -> Iterator[Event]:
     as_one_word = mentions(run).get(term_of("-".join(phrase)), ())
     hyphenated = (run.events[seq] for seq in as_one_word if seq < origin.seq)
     spoken, terms, both = line_words(run), line_terms(run), set(wanted)
+    pair = wanted[0], wanted[1]
     holding = (line for line in earlier if both.issubset(terms[line.seq]))
-    apart = (line for line in holding if wanted in pairwise(map(term_of, spoken[line.seq])))
+    apart = (line for line in holding if pair in pairwise(map(term_of, spoken[line.seq])))
     return chain(hyphenated, apart)
 
 

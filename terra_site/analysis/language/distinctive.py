@@ -149,7 +149,7 @@ def _best(lines: Lines, own: Counts, own_size: int, size: int, names: Set[str]) 
 
 
 def _holds(line: Words, term: Words) -> bool:
-    return term[0] in line and any(line[at : at + len(term)] == term for at in range(len(line)))
+    return term[0] in line and f" {' '.join(term)} " in f" {' '.join(line)} "
 
 
 def _scores(own: Counts, own_size: int, size: int) -> dict[Words, float]:

@@ -1,7 +1,7 @@
 """Take words out of a line without changing them."""
 
 import re
-from itertools import islice
+from functools import lru_cache
 
 import regex
 
@@ -61,16 +61,19 @@ def with_bold(text: str, opening: str = "", closing: str = "") -> str:
     )
 
 
+@lru_cache(maxsize=64)
+def _pieces(text: str) -> tuple[list[re.Match[str]], list[str]]:
+    """Each piece's place, and its letters in lower case. A line is asked about several times."""
+    pieces = list(_PIECE.finditer(text))
+    return pieces, [piece[0].lower() for piece in pieces]
+
+
 def as_written(text: str, phrase: Words) -> str:
     """The words with the capitals and punctuation that `text` gives them."""
-    plain, wanted = (
-        [piece.lower() for piece in _PIECE.findall(text)],
-        _PIECE.findall(" ".join(phrase)),
-    )
-    for start, piece in enumerate(plain):
-        if wanted and piece == wanted[0] and plain[start : start + len(wanted)] == wanted:
-            found = list(islice(_PIECE.finditer(text), start, start + len(wanted)))
-            return text[found[0].start() : found[-1].end()]
+    (pieces, plain), wanted = _pieces(text), _PIECE.findall(" ".join(phrase))
+    for start, piece in enumerate(plain if wanted else ()):
+        if piece == wanted[0] and plain[start : start + len(wanted)] == wanted:
+            return text[pieces[start].start() : pieces[start + len(wanted) - 1].end()]
     return " ".join(phrase)
 
 

@@ -89,9 +89,9 @@ _listed = partial(_voice, needs="any speech in English, the language of the word
 _ENGLISH_ONLY = "The word lists are English, so an agent that talks another language is left out."
 
 
-def _subject_measure(name: str, title: str, examples: str, tally: partial[Tally | None]) -> Measure:
+def _subject_measure(name: str, title: str, examples: str, listed: str) -> Measure:
     return _listed(
-        tally,
+        partial(_subject, listed),
         name=name,
         title=title,
         caption=f"How much of the talk is English words such as {examples}.",
@@ -130,25 +130,12 @@ MEASURES = [
         f"{_ENGLISH_ONLY}",
         exposure="words that mark a tense",
     ),
+    _subject_measure("body_share", "Body and feeling", "“hands”, “shiver” and “afraid”", "body"),
     _subject_measure(
-        "body_share",
-        "Body and feeling",
-        "“hands”, “shiver” and “afraid”",
-        partial(_subject, "body"),
+        "plan_share", "Plans and numbers", "“first”, “hours” and “ration”, or numbers", "plans"
     ),
     _subject_measure(
-        "plan_share",
-        "Plans and numbers",
-        "“first”, “hours” and “ration”, or numbers",
-        partial(_subject, "plans"),
+        "scenery_share", "Weather and scenery", "“mist”, “sky” and “meadow”", "scenery"
     ),
-    _subject_measure(
-        "scenery_share",
-        "Weather and scenery",
-        "“mist”, “sky” and “meadow”",
-        partial(_subject, "scenery"),
-    ),
-    _subject_measure(
-        "agreement_share", "Agreement", "“yes”, “agreed” and “true”", partial(_subject, "agreement")
-    ),
+    _subject_measure("agreement_share", "Agreement", "“yes”, “agreed” and “true”", "agreement"),
 ]

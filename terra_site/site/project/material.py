@@ -35,7 +35,7 @@ class _ThemeLoader(jinja2.FileSystemLoader):
 
     def list_templates(self) -> list[str]:
         """Less hidden folders, which MkDocs never copies. Material has 14,000 icons in one."""
-        names = set()
+        names = set[str]()
         for root in self.searchpath:
             for parent, folders, own in os.walk(root):
                 folders[:] = [folder for folder in folders if not folder.startswith(".")]
