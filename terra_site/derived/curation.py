@@ -7,7 +7,7 @@ from typing import Protocol
 
 from terra_site.analysis.language.verbatim import verbatim_span
 from terra_site.analysis.quotes.exchanges import Exchange
-from terra_site.analysis.quotes.passages import MAX_SENTENCES, MAX_WORDS, passages
+from terra_site.analysis.quotes.passages import MAX_SENTENCES, MAX_WORDS, first_passage
 from terra_site.analysis.quotes.ranking import QUOTES_PER_RUN, Quote
 from terra_site.analysis.rubrics.notes import QUOTES, labels_for
 from terra_site.analysis.run import Run
@@ -79,7 +79,7 @@ def _pinned(run: Run, choice: Choice) -> Quote:
     else:
         ranked = (quote.text for quote in tables.quotes(run) if quote.seq == choice.seq)
         whole = event.text if len(event.text.split()) <= MAX_WORDS else None
-        text = next(ranked, None) or next((p.text for p in passages(event, set())), whole)
+        text = next(ranked, None) or first_passage(event) or whole
         problem = f"has no {MAX_SENTENCES} sentences or fewer to show. Give its 'words'."
     if text is None:
         raise _fault(run, choice, "pinned", problem)

@@ -1,7 +1,7 @@
 """Cut a line into the passages that could stand as a quote."""
 
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import dropwhile
@@ -93,19 +93,18 @@ def phrases_of(line: Words) -> Iterator[Phrase]:
     return zip(line, line[1:], line[2:], line[3:], strict=False)
 
 
-def passages(event: Event, small_talk: Set[str]) -> Iterator[Passage]:
-    """The longest passage from each sentence on, less small talk at either end."""
-
-    def idle(sentence: Sentence) -> bool:
-        return sentence.length < MIN_WORDS and small_talk >= set(terms(sentence.words))
-
+def first_passage(event: Event) -> str | None:
+    """The line's first passage of any substance, as long as a pinned quote may be."""
     for paragraph in _prose(event.text):
-        reached = 0
         for first in range(len(paragraph)):
-            kept = list(dropwhile(idle, _longest(paragraph[first : first + MAX_SENTENCES])))
-            if kept and kept[-1].end > reached and sum(s.length for s in kept) >= MIN_WORDS:
-                reached = kept[-1].end
-                yield _passage(event, kept)
+            kept = list(dropwhile(_is_filler, _longest(paragraph[first : first + MAX_SENTENCES])))
+            if sum(sentence.length for sentence in kept) >= MIN_WORDS:
+                return event.text[kept[0].start : kept[-1].end]
+    return None
+
+
+def _is_filler(sentence: Sentence) -> bool:
+    return sentence.length < MIN_WORDS and not terms(sentence.words)
 
 
 def standalone_passages(event: Event) -> Iterator[Passage]:
