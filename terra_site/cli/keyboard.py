@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from terra_site.cli.output import inert, show, tell
+from terra_site.cli.output import show, tell
+from terra_site.terminal import inert
 
 if TYPE_CHECKING:
     from terra_site.analysis.rubrics.rubric import Rubric

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import click
 
-from terra_site.terminal import inert as inert
+from terra_site.terminal import inert
 
 WIDEST_COLUMN = 48
 

@@ -9,8 +9,7 @@ from pydantic import Field, StringConstraints, field_validator, model_validator
 from terra_site.bundle import Player
 from terra_site.bundle.labs import lab_of
 from terra_site.errors import BadInput
-from terra_site.userfiles import Settings as Settings
-from terra_site.userfiles import one_or_more
+from terra_site.userfiles import Settings, one_or_more
 
 SCRIPTED_PREFIX = "scripted/"
 HUMAN = "human"

@@ -20,9 +20,9 @@ from terra_site.engine.casting import rotation_period
 from terra_site.engine.catalogue import presets
 from terra_site.engine.randomness import seeded
 from terra_site.errors import BadInput, suggest
-from terra_site.gateway.groups import Label, Settings
+from terra_site.gateway.groups import Label
 from terra_site.runner.plan import ConfigSource, RunPlan, make_plan, read_config, usual_id
-from terra_site.userfiles import YamlFile
+from terra_site.userfiles import Settings, YamlFile
 
 MAX_RUNS = 10_000
 _OF_THE_WHOLE_STUDY = ("scenario", "seed", "cast_seed", "rotation", "budget_usd", "limits")

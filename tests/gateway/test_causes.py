@@ -1,7 +1,8 @@
 import pytest
+from terra_site.gateway.providers.causes import Cause
 
 from terra_site.errors import Paused, TerraError
-from terra_site.gateway.providers.failures import RULES, Cause
+from terra_site.gateway.providers.failures import RULES
 from tests.support.faults import BLOCKS, PASSING
 from tests.support.providers import MODELS, Fault, in_turn
 
