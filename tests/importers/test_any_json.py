@@ -11,6 +11,7 @@ import terra_site
 from terra_site.bundle import Bundle
 from terra_site.bundle.verify import faults_of
 from tests.support.logs import import_log, json_lines
+from tests.support.needs import slow
 
 KEYS = (
     *("speaker", "name", "role", "agent", "text", "content", "message", "thought", "action"),
@@ -126,7 +127,7 @@ def check(seed, folder):
     return True
 
 
-@pytest.mark.parametrize("first", range(0, 400, 100))
+@pytest.mark.parametrize("first", [0, *map(slow, (100, 200, 300))])
 def test_any_json(first, tmp_path_factory):
     imported = [check(seed, tmp_path_factory.mktemp("any")) for seed in range(first, first + 100)]
     assert 30 < sum(imported) < 100

@@ -73,6 +73,7 @@ def test_a_build_uses_its_own_projects_extensions_in_its_workers_too(
         terra_site.build(tmp_path / "runs", tmp_path / "site", project=tmp_path)
 
 
+@pytest.mark.slow
 def test_serve_rebuilds_when_an_extension_is_saved(exclaim, tmp_path):
     server = start(tmp_path, "serve", "--port", "0")
     try:

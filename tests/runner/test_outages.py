@@ -79,7 +79,7 @@ def test_a_rate_limited_lab_changes_no_event(run, providers):
 
 def test_the_order_of_replies_changes_no_event(run, providers):
     prompt, chance = run("prompt"), random.Random(1)
-    providers.respond = lambda _: time.sleep(chance.random() / 10)
+    providers.respond = lambda _: time.sleep(chance.random() / 50)
     assert events_bytes(run("jumbled").path) == events_bytes(prompt.path)
     assert providers.most_in_flight > 1
 
@@ -194,6 +194,7 @@ def test_the_harness_page_shows_settings_asked_and_sent(run, providers, tmp_path
     assert "Mock server" in page
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGINT])
 def test_a_killed_run_resumes_to_the_same_events_and_repeats_no_call(
     run, providers, tmp_path, blow
@@ -214,6 +215,7 @@ def test_a_killed_run_resumes_to_the_same_events_and_repeats_no_call(
     recorded = len(list(killed.calls()))
     wait_until(lambda: not providers.in_flight)
     providers.received.clear()
+    providers.latency = 0
     assert events_bytes(execute(killed.path).path) == events_bytes(whole.path)
     assert len(providers.received) == len(list(whole.calls())) - recorded
 

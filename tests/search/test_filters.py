@@ -50,6 +50,7 @@ def test_filters_are_there_before_a_word_and_when_nothing_matches(search, page):
     assert counts(page, "lab") == {"Alpha": 0, "Beta": 0, "Gamma": 0}
 
 
+@pytest.mark.slow
 def test_several_values_are_chosen_and_taken_out_by_keyboard(search, page):
     search("pebble")
     choose(page, "lab", "Alpha", 30)
@@ -76,6 +77,7 @@ def test_taking_a_filter_out_leaves_the_rest_as_it_was(search, page, query, left
     assert page.input_value("#terra-search") == left
 
 
+@pytest.mark.slow
 def test_every_run_can_be_reached(search, page):
     search("")
     page.click("summary:text-is('run')")
@@ -116,6 +118,7 @@ def test_an_excerpt_has_whole_words_and_its_own_direction(search, page):
     assert page.eval_on_selector("[data-hit]", "hit => getComputedStyle(hit).direction") == "rtl"
 
 
+@pytest.mark.slow
 def test_back_returns_to_a_hit_that_show_more_brought(search, page):
     search("pebble")
     page.click("#more")

@@ -103,7 +103,7 @@ def random_query(chance):
     return " ".join(" OR ".join(typed for typed, _ in clause) for clause in clauses), clauses
 
 
-@pytest.mark.parametrize("queries", [25, slow(120)])
+@pytest.mark.parametrize("queries", [15, slow(120)])
 def test_the_page_and_python_find_what_a_scan_finds(archive, search, page, queries):
     chance = random.Random(2)
     lines = [(b.id, e, words_in(e.text)) for b in archive.bundles() for e in b.events()]
@@ -119,7 +119,7 @@ def test_the_page_and_python_find_what_a_scan_finds(archive, search, page, queri
         assert search(query) == (len(scanned), [hit.url for hit in results.hits[:20]]), query
 
 
-@pytest.mark.parametrize("queries", [8, slow(40)])
+@pytest.mark.parametrize("queries", [4, slow(40)])
 @pytest.mark.parametrize(
     ("box", "options"), [("#same-scene", {"same_scene": True}), ("#time-order", {"order": "time"})]
 )

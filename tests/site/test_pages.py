@@ -48,7 +48,6 @@ PAGES = [
     *("runs/rooms/walk.html", "runs/rooms/letters.html", "runs/questionnaire/answers.html"),
     *("runs/ship/world.html", "runs/ship/agents/renzo.html"),
 ]
-MOST_READ = ("index.html", "runs/mine/transcript/1.html")
 
 
 @pytest.fixture(scope="module")
@@ -91,7 +90,7 @@ def open_at(page, site, address):
         page.wait_for_selector("[data-total]")
 
 
-@pytest.mark.parametrize("address", [each if each in MOST_READ else slow(each) for each in PAGES])
+@pytest.mark.parametrize("address", [PAGES[0], *map(slow, PAGES[1:])])
 def test_a_page_has_no_serious_fault_of_access_and_fits_a_phone(site, page, address):
     axe = need(AXE.exists(), "axe-core: npm install") and AXE.read_text()
     page.emulate_media(color_scheme="dark")
@@ -199,6 +198,7 @@ def test_evidence_outside_the_transcript_gives_its_day(site, page):
     assert all(time.strip().startswith("Day ") for time in times)
 
 
+@pytest.mark.slow
 def test_any_two_runs_can_be_compared(site, page):
     open_at(page, site, "compare.html")
     page.select_option("select >> nth=0", "mine")
@@ -221,6 +221,7 @@ def test_the_transcript_reads_whole_without_javascript(site, browser):
     assert all(line.text in shown for line in lines if line.seq < 500)
 
 
+@pytest.mark.slow
 def test_the_site_works_under_a_sub_path_and_from_its_zip(site, page, tmp_path):
     with zipfile.ZipFile(write_zip(site)) as archive:
         archive.extractall(tmp_path / "my site")

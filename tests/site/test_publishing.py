@@ -149,11 +149,12 @@ def test_the_owners_name_palette_css_and_templates_are_respected(project):
     )
 
 
-def test_init_overwrites_nothing_and_its_village_runs(terra, tmp_path):
-    (tmp_path / "mkdocs.yml").write_text("site_name: Mine")
-    results = [terra(*command.split()) for command in ("init", "run villages/first.yml", "build")]
-    assert [result.returncode for result in results] == [0, 0, 0]
-    assert (tmp_path / "mkdocs.yml").read_text() == "site_name: Mine"
+def test_init_overwrites_nothing_and_its_village_runs(command, tmp_path_factory, monkeypatch):
+    monkeypatch.chdir(folder := tmp_path_factory.mktemp("empty"))
+    (folder / "mkdocs.yml").write_text("site_name: Mine")
+    for line in ("init", "run villages/first.yml", "build"):
+        command(*line.split())
+    assert (folder / "mkdocs.yml").read_text() == "site_name: Mine"
 
 
 def test_serve_reloads_the_browser_and_survives_a_bad_edit_and_a_torn_line(project, page):

@@ -111,6 +111,7 @@ def test_runs_are_filtered_by_id_lab_model_and_title_and_back_keeps_it(visit, pa
         assert shown() == before
 
 
+@pytest.mark.slow
 def test_a_model_has_a_page_whose_search_finds_as_many_lines_as_it_wrote(visit, page):
     visit("across/models.html")
     page.click("a:text-is('big')")
@@ -133,6 +134,7 @@ def test_the_timeline_marks_a_death_and_leads_into_the_transcript_by_keyboard(vi
     assert "Bo" in page.inner_text(".line:target")
 
 
+@pytest.mark.slow
 def test_a_reader_jumps_to_an_hour_and_the_choices_go_along(visit, page):
     visit("runs/saga/transcript/1.html")
     page.select_option("#follow", label="Bo")
@@ -144,6 +146,7 @@ def test_a_reader_jumps_to_an_hour_and_the_choices_go_along(visit, page):
     assert page.is_visible("#e541")
 
 
+@pytest.mark.slow
 def test_a_conversation_that_crosses_a_page_says_so(visit, page):
     visit("runs/saga/transcript/1.html")
     page.click("text=This conversation goes on")
@@ -168,6 +171,7 @@ def test_a_line_has_its_own_direction(visit, page):
     assert page.get_by_text("Pebble 1.", exact=True).evaluate(direction) == "ltr"
 
 
+@pytest.mark.slow
 def test_back_closes_a_sheet_and_a_reload_keeps_the_place(visit, page):
     page.set_viewport_size(PHONE)
     visit("runs/saga/transcript/1.html#e2")
@@ -187,6 +191,7 @@ def test_an_agents_page_leads_to_its_days(visit, page):
     assert page.evaluate("document.querySelector(':target').innerText").count("Day 2") == 1
 
 
+@pytest.mark.slow
 def test_a_chart_says_its_result_and_no_two_models_look_alike(visit, page):
     visit("runs/saga/charts.html")
     assert "Alpha is highest" in page.inner_text("#words_per_line .finding")
@@ -207,6 +212,7 @@ def test_a_newcomer_is_on_the_map_from_their_arrival(visit, page):
         assert page.locator(".walker:visible").count() == count
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("screen", [PHONE, {"width": 1280, "height": 720}])
 def test_the_map_fits_one_screen_and_its_bubbles_name_their_speakers(project, page, screen):
     lines = [said(each.id, LONG, place="mill", time=23 * 3600.0) for each in CAST]

@@ -30,6 +30,7 @@ OURS = [
 ]
 
 
+@pytest.mark.slow
 def test_a_word_of_terras_own_code_stops_nothing_and_breaks_no_page(project, page):
     terra_site.run(write_config(project, steps=12), runs=project / "runs")
     rules = ", ".join([*OURS, "amp", "bar", "color", "06:00", r"{regex: '\d{4}'}"])

@@ -5,6 +5,8 @@ import re
 import shlex
 from pathlib import Path
 
+import pytest
+
 import terra_site
 from terra_site.userfiles import YamlFile
 
@@ -19,6 +21,7 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page, re.S)
 
 
+@pytest.mark.slow
 def test_the_commands_work_as_written(command):
     lake = blocks(FIRST, "yaml")[0]
     Path("lake.yml").write_text(lake)
