@@ -1,8 +1,7 @@
 import pytest
-from terra_site.gateway.providers.causes import Cause
 
 from terra_site.errors import Paused, TerraError
-from terra_site.gateway.providers.failures import RULES
+from terra_site.gateway.providers.failures import RULES, Cause
 from tests.support.faults import BLOCKS, PASSING
 from tests.support.providers import MODELS, Fault, in_turn
 

@@ -17,8 +17,7 @@ from terra_site.gateway.groups import Group
 from terra_site.gateway.pacing.ledger import AttemptLog
 from terra_site.gateway.pacing.pool import Halt, Pool, Throttle
 from terra_site.gateway.pacing.tries import PendingCall, Sender, trivial
-from terra_site.gateway.providers.causes import Cause
-from terra_site.gateway.providers.failures import Failure
+from terra_site.gateway.providers.failures import Cause, Failure
 from terra_site.gateway.providers.keys import Scrubber
 from terra_site.gateway.providers.routes import Route
 from terra_site.gateway.requests import Reply, Request

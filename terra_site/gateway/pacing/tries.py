@@ -14,8 +14,7 @@ from terra_site.gateway.groups import Group
 from terra_site.gateway.pacing.ledger import AttemptLog
 from terra_site.gateway.pacing.pool import Halt, Pool, Throttle
 from terra_site.gateway.providers import cutting
-from terra_site.gateway.providers.causes import Cause
-from terra_site.gateway.providers.failures import Failure
+from terra_site.gateway.providers.failures import Cause, Failure
 from terra_site.gateway.providers.fallbacks import USUAL_FORM, RequestFormat
 from terra_site.gateway.providers.keys import Scrubber
 from terra_site.gateway.providers.live import send, settings_as_sent

@@ -16,7 +16,7 @@ from terra_site.gateway.pacing.limits import Limits
 from terra_site.gateway.pacing.patience import PatientModels
 from terra_site.gateway.pacing.pool import Pool
 from terra_site.gateway.pacing.tries import PROBE
-from terra_site.gateway.providers.causes import Cause
+from terra_site.gateway.providers.failures import Cause
 from terra_site.gateway.providers.keys import NO_KEY, MissingKey, key_for
 from terra_site.gateway.providers.routes import price_of
 from terra_site.gateway.requests import Reply, Request
