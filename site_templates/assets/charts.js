@@ -7,6 +7,19 @@
   /** @type {Set<Element>} */
   const seen = new Set();
 
+  /** @type {Promise<unknown> | undefined} */
+  let plotlyLoaded;
+
+  /** Plotly's script is stored deflated. */
+  async function loadPlotly() {
+    await Terra.load("assets/search/store.js");
+    const code = await Store.open("assets/plotly.js", (_, body) => body);
+    const src = URL.createObjectURL(new Blob([code], { type: "text/javascript" }));
+    await new Promise((onload, onerror) => {
+      document.head.append(make("script", { src, onload, onerror }));
+    });
+  }
+
   /**
    * At one width, whatever the screen's.
    * @param {any} figure
@@ -37,6 +50,19 @@
     });
   }
 
+  /**
+   * A figure, once it can be drawn.
+   * The page may hold only a figure's height, and name a file that has the whole of it.
+   * @param {Element} source
+   * @param {[string, any]} view
+   */
+  async function figureOf(source, [name, figure]) {
+    await (plotlyLoaded ??= loadPlotly());
+    const address = document.querySelector("[data-figures]")?.getAttribute("data-figures");
+    if (!address) return figure;
+    return (await Store.open(address))[source.parentElement?.id ?? ""][name];
+  }
+
   /** @param {Element} source */
   function prepare(source) {
     /** @type {[string, any][]} */
@@ -44,19 +70,26 @@
     const label = `${source.parentElement?.querySelector("h3")?.textContent}. Its table follows.`;
     const plot = make("div", { className: "plot", role: "img", "aria-label": label });
     const finding = source.parentElement?.querySelector(".finding");
-    let shown = figures[0][1];
-    plot.style.height = `${shown.layout.height}px`;
-    const buttons = figures.map(([name, figure]) => {
+    let shown = figures[0];
+    plot.style.height = `${(shown[1].layout ?? shown[1]).height}px`;
+
+    async function redraw() {
+      const figure = await figureOf(source, shown);
+      draw(plot, figure);
+      return figure;
+    }
+
+    const buttons = figures.map((view) => {
       const button = make(
         "button",
-        { className: "button", "aria-pressed": figure === shown },
-        name,
+        { className: "button", "aria-pressed": view === shown },
+        view[0],
       );
-      button.onclick = () => {
+      button.onclick = async () => {
         for (const other of buttons) other.setAttribute("aria-pressed", other === button);
-        shown = figure;
-        if (finding) finding.textContent = shown.finding ?? "";
-        draw(plot, shown);
+        shown = view;
+        const figure = await redraw();
+        if (finding) finding.textContent = figure.finding ?? "";
       };
       return button;
     });
@@ -65,9 +98,9 @@
     source.after(
       views,
       plot,
-      Pictures.buttons(chart, () => asSvg(shown)),
+      Pictures.buttons(chart, () => figureOf(source, shown).then(asSvg)),
     );
-    drawers.set(plot, () => draw(plot, shown));
+    drawers.set(plot, redraw);
     watcher.observe(plot);
   }
 

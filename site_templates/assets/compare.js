@@ -1,9 +1,10 @@
 // Sets any two runs side by side. The choice lives in the address.
-(() => {
+(async () => {
   const { make } = Terra;
   const picker = /** @type {HTMLElement} */ (document.getElementById("picker"));
+  await Terra.load("assets/search/store.js");
   /** @type {{runs: any[], measures: string[][]}} */
-  const { runs, measures } = JSON.parse(picker.dataset.picker ?? "");
+  const { runs, measures } = await Store.open("compare/runs.js");
   if (runs.length < 2) return picker.append("That takes at least two runs.");
   const asked = new URLSearchParams(location.search);
   const table = make("div", {

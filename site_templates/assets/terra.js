@@ -120,8 +120,9 @@ const Terra = (() => {
   const moreLike = (run, seq) =>
     `${root}search.html?${new URLSearchParams({ meaning: "1", like: `${run}/${seq}` })}`;
 
-  function addButtons() {
-    for (const line of document.querySelectorAll(".script .line")) {
+  /** @param {ParentNode} within */
+  function addButtons(within) {
+    for (const line of within.querySelectorAll(".script .line")) {
       if (line.hasAttribute("data-call")) {
         line.append(
           make("button", { className: "saw", title: "What the model saw and replied" }, "input"),
@@ -178,7 +179,7 @@ const Terra = (() => {
   addEventListener("popstate", () => {
     if (!history.state?.sheet) document.querySelector("dialog")?.close();
   });
-  addButtons();
+  addButtons(document);
   if (!ReadingPlace.isReturn()) revealTarget();
   /**
    * @param {string} address
@@ -187,5 +188,17 @@ const Terra = (() => {
   const receive = (address, json) => {
     arrived.set(address, json);
   };
-  return { root, hasMeaning, make, cut, load, sheet, setInAddress, lineInRun, moreLike, receive };
+  return {
+    root,
+    hasMeaning,
+    make,
+    cut,
+    load,
+    sheet,
+    setInAddress,
+    lineInRun,
+    moreLike,
+    addButtons,
+    receive,
+  };
 })();

@@ -70,7 +70,7 @@ class Publishing(_Choices):
     reasoning: bool = True
     """Publish what models reasoned before they answered."""
     downloads: bool = True
-    """Offer each run's bundle, and its lines as CSV and Parquet."""
+    """Offer each run's bundle, and its lines as CSV and, if there are over 500, as Parquet."""
     compress: bool = False
     """Store runs' pages and `lines.csv` compressed. The pages then need JavaScript."""
     generator: Literal["material", "zensical"] = "material"

@@ -11,7 +11,7 @@ from terra_site.analysis.rubrics.measures import in_force
 from terra_site.analysis.rubrics.standing import Standing
 from terra_site.analysis.run import RubricInForce, Run
 from terra_site.bundle import Bundle, Event, Player
-from terra_site.bundle.addresses import agent_address, line_address, run_address
+from terra_site.bundle.addresses import LINES_PER_PAGE, agent_address, line_address, run_address
 from terra_site.bundle.clock import clock_time, moment_of, typed_time
 from terra_site.site.building.cache import Cache
 from terra_site.site.publishing import Publishing
@@ -70,6 +70,11 @@ class RunView:
     def sorts_of_player(self) -> list[Player]:
         """One player for each way of standing in, or of not doing so."""
         return list({(p.scripted, p.mock, p.human): p for p in self.players}.values())
+
+    @property
+    def is_short(self) -> bool:
+        """Whether one page holds its transcript, which other files then need not repeat."""
+        return len(self.run.events) <= LINES_PER_PAGE
 
     def address(self, page: str = "index.html") -> str:
         return run_address(self.run.id, page)

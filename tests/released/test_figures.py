@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 import pytest
 
 import terra_site
+from tests.site.projects import readable
 
 FIGURES = re.compile(r'<script type="application/json">\s*(\[\[.*?)</script>', re.DOTALL)
 
@@ -16,7 +17,11 @@ def figures_in(site):
     for page in sorted(site.rglob("*.html")):
         for block in FIGURES.findall(page.read_text("utf-8")):
             for name, figure in json.loads(block):
-                yield page.relative_to(site).as_posix(), name, figure
+                if "data" in figure:
+                    yield page.relative_to(site).as_posix(), name, figure
+        for address in re.findall(r'data-figures="([^"]+)"', page.read_text("utf-8")):
+            for views in json.loads(readable(address, (site / address).read_bytes())).values():
+                yield from ((page.relative_to(site).as_posix(), *view) for view in views.items())
 
 
 def fault_in(figure):

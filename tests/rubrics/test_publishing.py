@@ -11,6 +11,7 @@ import yaml
 import terra_site
 from terra_site.analysis.comparing.conditions import word_diff
 from terra_site.bundle import Bundle
+from tests.site.projects import chart_csv
 from tests.support.bundles import agent
 from tests.support.judges import (
     annotating,
@@ -207,7 +208,7 @@ def test_redaction_covers_reasons_rubrics_choices_and_labellers(command, server)
     command("build")
     text = published_text().lower()
     assert [secret for secret in ("marta", "quince", *hashes) if secret in text] == []
-    assert "Whole run,,,,0.5,2" in Path("site/runs/one/charts/refuses.csv").read_text()
+    assert "Whole run,,,,0.5,2" in chart_csv("site", "one", "refuses")
     Path("elsewhere").mkdir()
     with chdir("elsewhere"):
         command("import", "../site/runs/one/one.terra.zip")

@@ -7,7 +7,7 @@ import terra_site
 from terra_site.bundle import Bundle, Call, Event, Manifest, Outcome, Status
 from terra_site.bundle.writer import new_bundle
 from terra_site.site.withholding.echoes import WITHHELD, Echoes
-from tests.site.projects import everything_in
+from tests.site.projects import chart_csv, everything_in
 from tests.support.bundles import agent
 from tests.support.judges import annotating, rows, write_rubric
 from tests.support.providers import Answer
@@ -76,7 +76,7 @@ def test_withheld_reasoning_is_nowhere_even_where_a_judge_repeats_it(command, re
     Path("publish.yml").write_text("reasoning: false")
     command("build")
     assert [word for word in SECRETS if word in published_text()] == []
-    assert "Whole run,,,,0.0,3" in Path("site/runs/one/charts/refuses.csv").read_text()
+    assert "Whole run,,,,0.0,3" in chart_csv("site", "one", "refuses")
 
 
 def test_withheld_reasoning_that_is_a_line_keeps_its_place(command):

@@ -8,6 +8,7 @@ import json
 import re
 import zipfile
 import zlib
+from pathlib import Path
 from urllib.parse import unquote
 
 import duckdb
@@ -37,7 +38,7 @@ def readable(name, content):
             return b"".join(name.encode() + archive.read(name) for name in archive.namelist())
     if name.endswith(".gz"):
         return gzip.decompress(content)
-    if re.match(r"search/|runs/.*/(calls|map)/", name):
+    if re.match(r"search/|runs/.*/(calls/|map/|charts\.js)|compare/.*\.js", name):
         return zlib.decompress(
             base64.b64decode(json.loads(json.loads(b"[" + content[14:-3] + b"]")[1]))
         )
@@ -46,7 +47,17 @@ def readable(name, content):
     return content
 
 
+def chart_csv(site, run, measure):
+    """A small table is in its link, and a large one in a file."""
+    folder = Path(site, "runs", run)
+    page = (folder / "charts.html").read_text("utf-8")
+    link = re.search(rf'href="([^"]*)"\s+download="{measure}.csv"', page)[1]
+    if link.startswith("data:"):
+        return unquote(link.partition(",")[2], "utf-8").removeprefix("\ufeff")
+    return (folder / link).read_text("utf-8-sig")
+
+
 def everything_in(site):
-    tables = duckdb.sql(f"from read_parquet('{site}/runs/*/lines.parquet')").fetchall()
+    tables = [duckdb.read_parquet(str(path)).fetchall() for path in site.rglob("lines.parquet")]
     files = (name.encode() + readable(name, content) for name, content in files_of(site).items())
     return (b"".join(files) + repr(tables).encode()).lower()

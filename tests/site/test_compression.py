@@ -33,7 +33,7 @@ def test_every_page_keeps_its_address_its_title_and_its_bytes(sites):
     assert plain.keys() ^ compressed.keys() == {"runs/talk/lines.csv", "runs/talk/lines.csv.gz"}
     assert gzip.decompress(compressed["runs/talk/lines.csv.gz"]) == plain["runs/talk/lines.csv"]
     pages = [name for name in plain if re.fullmatch(r"runs/.*(?<!data)\.html", name)]
-    assert len(pages) > 10
+    assert len(pages) >= 10
     for name in pages:
         assert unpacked(compressed[name]) == plain[name]
         assert re.search(rb"<title>.*</title>", plain[name])[0] in compressed[name]

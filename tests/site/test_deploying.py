@@ -114,7 +114,7 @@ def test_the_site_alone_is_pushed_and_keeps_no_history(project, remote, command,
     assert [git(*look) for look in looks] == before
     assert first.stdout.strip() == git("-C", remote, "rev-parse", "gh-pages")
     assert "not pushed: notes.txt" in first.stderr
-    assert "plotly.min.js takes" in first.stderr
+    assert "plotly.js takes" in first.stderr
     assert "index.html takes" not in first.stderr
     assert "Git tracks" not in first.stderr
     assert live(remote) == {*Path("site/.terra-files").read_text().splitlines(), ".terra-files"}

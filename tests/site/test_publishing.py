@@ -79,8 +79,8 @@ def test_workers_build_the_same_site_and_a_fault_among_them_is_told_alone(
     monkeypatch.setattr("terra_site.site.building.workers.WORTH_WORKERS", 0)
     assert files_of(build(project, "together")) == alone
     (project / "site_templates").mkdir()
-    (project / "site_templates/map.html").write_text("{{ nowhere.x }}")
-    with pytest.raises(terra_site.BadInput, match=r"map\.html:1"):
+    (project / "site_templates/data.html").write_text("{{ nowhere.x }}")
+    with pytest.raises(terra_site.BadInput, match=r"data\.html:1"):
         build(project, "together")
     assert [str(w.message) for w in recwarn if "loky" in w.filename] == []
 

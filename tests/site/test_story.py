@@ -226,13 +226,3 @@ def test_the_map_fits_one_screen_and_its_bubbles_name_their_speakers(project, pa
     assert not any(overlap(a, b) for a, b in combinations(bubbles, 2))
     assert all(box["y"] + box["height"] <= screen["height"] for box in boxes(page, "#map > *"))
     assert page.eval_on_selector(".ground", "g => g.style.getPropertyValue('--night')") == "1"
-
-
-def test_a_quotes_long_neighbours_are_cut_to_the_parts_nearest_to_it(project):
-    texts = ["Opening. " + "la " * 300 + "Closing.", LONG, "Onset. " + "do " * 300 + "Finale."]
-    write_bundle(project / "runs/long", map(said, ("ada", "bo", "ada"), texts))
-    write(project, {"publish.yml": "quotes: {pin: [{run: long, seq: 1}]}"})
-    page = (build(project) / "runs/long/quotes.html").read_text()
-    context = page.split("In context")[1].split("</details>")[0]
-    assert all(part in context for part in ("… la la", "Closing.", LONG, "Onset.", "do do …"))
-    assert "Opening." not in context and "Finale." not in context

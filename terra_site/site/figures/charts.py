@@ -4,20 +4,27 @@ import html
 import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from statistics import fmean
 from typing import Any, NamedTuple
+from urllib.parse import quote
 
+from terra_site.search.segments import packed
 from terra_site.site.figures.findings import baseline_sentence, ranking_sentence, series_sentence
 from terra_site.site.rendering.labs import lab_class
 from terra_site.site.rendering.numbers import in_unit
-from terra_site.site.section import File
+from terra_site.site.section import File, data_script
 from terra_site.site.views import Link
 from terra_site.spreadsheet import csv_text
 
-CHART_ASSETS = ("charts.css", "plotly.min.js", "pictures.js", "chart_looks.js", "charts.js")
+CHART_ASSETS = ("charts.css", "pictures.js", "chart_looks.js", "charts.js")
+PLOTLY = "assets/plotly.js"
 Figure = dict[str, Any]
 """Plotly's `data` and `layout`, and under `finding` its result in a sentence."""
+LARGEST_CSV_IN_LINK = 1000
+# A browser is slow to draw more, and they would hide each other.
+MOST_DOTS = 1500
 _GOLDEN_RATIO = 0.618
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 _NAME_WIDTH = 22
@@ -54,13 +61,41 @@ class Chart:
         return self.address.rpartition("/")[2].removesuffix(".csv")
 
     def csv(self) -> File:
+        return File(self.address, self._table)
+
+    def csv_link(self, root: str) -> str:
+        if self.is_csv_in_link:
+            return "data:text/csv," + quote(self._table, safe=", ")
+        return root + self.address
+
+    @property
+    def is_csv_in_link(self) -> bool:
+        """A site may have thousands of runs, and each would have a dozen tiny files."""
+        return self.address.startswith("runs/") and len(self._table) <= LARGEST_CSV_IN_LINK
+
+    @cached_property
+    def _table(self) -> bytes:
         added = {"Reliability": self.reliability} if self.reliability else {}
         header, *body = self.long_table or [self.header, *self.rows]
         rows = (
             [*(cell.label if isinstance(cell, Link) else cell for cell in row), *added.values()]
             for row in body
         )
-        return File(self.address, csv_text([*map(str, header), *added], rows).encode("utf-8-sig"))
+        return csv_text([*map(str, header), *added], rows).encode("utf-8-sig")
+
+    def outline(self) -> "Chart":
+        """The chart with only the heights of its figures. `figures_file` has the rest."""
+        heights = {name: {"height": own["layout"]["height"]} for name, own in self.figures.items()}
+        return replace(self, figures=heights, finding=self.result)
+
+
+def csv_files(charts: Iterable[Chart]) -> list[File]:
+    return [chart.csv() for chart in charts if not chart.is_csv_in_link]
+
+
+def figures_file(address: str, charts: Iterable[Chart]) -> File:
+    """The figures of one page. They are so alike that together they deflate to a sixth."""
+    return data_script(address, packed({chart.anchor: chart.figures for chart in charts}))
 
 
 class Dot(NamedTuple):
@@ -115,12 +150,30 @@ def dot_figure(
     sentences = [ranking_sentence(scope, means, values, unit)] if means else []
     sentences += [baseline_sentence(*each, unit) for each in list(marks.items())[1:] if each[1]]
     labs = {dot.group: lab_class(dot.lab) for dot in dots}
+    if len(drawn := _thinned(dots)) < len(dots):
+        sentences.append(
+            f"Of {len(dots):,} dots, {len(drawn):,} are drawn, evenly by rank from each row's "
+            "lowest to its highest. The figures count them all."
+        )
     return {
-        "data": [*_dot_traces(dots, rows), *_mark_traces(marks, rows)],
+        "data": [*_dot_traces(drawn, rows), *_mark_traces(marks, rows)],
         "layout": layout,
         "finding": " ".join(sentences),
         "rows": [(round(means[g], 5), in_unit(means[g], unit), labs[g]) for g in rows],
     }
+
+
+def _thinned(dots: list[Dot]) -> list[Dot]:
+    if len(dots) <= MOST_DOTS:
+        return dots
+    by_group, drawn = defaultdict(list), []
+    for dot in sorted(dots, key=lambda dot: dot.value):
+        by_group[dot.group].append(dot)
+    gaps = max(MOST_DOTS // len(by_group) - 1, 1)
+    for own in by_group.values():
+        ranks = {round(gap * (len(own) - 1) / gaps) for gap in range(gaps + 1)}
+        drawn += [own[rank] for rank in sorted(ranks)]
+    return drawn
 
 
 def _dot_traces(dots: Sequence[Dot], rows: Mapping[str, int]) -> Iterator[Figure]:

@@ -51,7 +51,7 @@ def _agent_pages(
             days[event.day] = _address(view, agent.id, place // LINES_PER_PAGE + 1)
     portrait = {
         "picture": day_picture(view.run, agent.id),
-        "quotes": quote_cards(view, 3, agent.id),
+        "quotes": quote_cards(view, 2 if view.is_short else 3, agent.id),
         "beliefs": [event for event in own if event.kind == Kind.BELIEVED],
         "plans": [event for event in own if event.kind == Kind.PLANNED],
         "exit": next((event for event in own if event.kind in EXITS), None),
@@ -68,14 +68,15 @@ def _agent_pages(
         lines, timeline = Lines(view, run_root), defaultdict(list)
         for event in own[(number - 1) * LINES_PER_PAGE : number * LINES_PER_PAGE]:
             flags = [_flag(flagged[event.seq], run_root)] if event.seq in flagged else []
-            timeline[event.day].append(lines.line(event, signed=False, flags=flags))
+            line = lines.line(event, signed=False, flags=flags)
+            timeline[event.day].append(line.cut(event.text) if view.is_short else line)
         yield Page(
             address=address,
             title=agent.name,
             template="agent.html",
             description=f"{agent.name}, played by {agent.model_label}. {agent.persona}",
             tab="Agents",
-            assets=("quotes.css", "agent.css"),
+            assets=("quotes.css", "agent.css", "fill.js"),
             context={
                 **portrait,
                 "agent": agent,

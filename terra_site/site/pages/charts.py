@@ -7,11 +7,13 @@ from pathlib import Path
 
 from terra_site.analysis.catalogue import QUANTITIES, main_measures
 from terra_site.derived import tables
-from terra_site.site.figures.charts import CHART_ASSETS
+from terra_site.derived.store import file_stamp
+from terra_site.search.segments import packed
+from terra_site.site.figures.charts import CHART_ASSETS, PLOTLY, csv_files, figures_file
 from terra_site.site.figures.glance import GlancePanel, at_a_glance
 from terra_site.site.figures.measure_charts import GROUPINGS, by_group, measure_chart
 from terra_site.site.figures.network import network
-from terra_site.site.section import Copy, Output, Page, Section
+from terra_site.site.section import Copy, Output, Page, Section, data_script
 from terra_site.site.views import Link, RunView, SiteView
 
 # Any other topic is particular to the run's world, and comes first.
@@ -31,23 +33,27 @@ def _glance(view: RunView) -> tuple[str, list[GlancePanel]]:
 
 
 def _pages(view: RunView) -> Iterator[Output]:
-    run, topics, unrecorded = view.run, defaultdict(list), []
+    run, charts, topics, unrecorded = view.run, [], defaultdict(list), []
+    figures = view.address("charts.js")
     for name, measure in main_measures(run).items():
         if tables.measure_values(run).get(name):
-            topics[measure.topic].append(measure_chart(view, measure))
+            charts.append(measure_chart(view, measure))
+            topics[measure.topic].append(charts[-1].outline())
         elif name in tables.measure_values(run):
             unrecorded.append(measure)
     ties = tables.social_ties(run)
     order = [QUANTITIES, *(t for t in topics if t not in GENERAL_TOPICS), *GENERAL_TOPICS]
-    yield from (chart.csv() for charts in topics.values() for chart in charts)
+    yield from csv_files(charts)
+    yield figures_file(figures, charts)
     yield Page(
         address=view.address("charts.html"),
         title="Charts",
         template="charts.html",
         description="How each lab's agents talked and fared, with each agent a dot.",
-        assets=CHART_ASSETS,
+        assets=(*CHART_ASSETS, "fill.js"),
         context={
             "topics": {topic: topics[topic] for topic in order if topic in topics},
+            "figures": figures,
             "glance": _glance(view),
             "fallbacks": tables.fallbacks(run),
             "unrecorded": unrecorded,
@@ -61,10 +67,16 @@ def _pages(view: RunView) -> Iterator[Output]:
 
 
 def _plotly(site: SiteView) -> Iterator[Copy]:
-    """Plotly's script, found without importing Plotly, which takes long."""
-    package = find_spec("plotly")
+    """Plotly's script, deflated, since it would be most of a small site."""
+    package = find_spec("plotly")  # Importing it takes long.
     assert package and package.origin
-    yield Copy("assets/plotly.min.js", Path(package.origin).parent / "package_data/plotly.min.js")
+    source = Path(package.origin).parent / "package_data/plotly.min.js"
+
+    def write(folder: Path) -> None:
+        script = data_script(PLOTLY, packed(source.name, source.read_bytes()))
+        (folder / source.name).write_bytes(script.content)
+
+    yield Copy(PLOTLY, site.cache.entry(["plotly", file_stamp(source)], write) / source.name)
 
 
 SECTION = Section(

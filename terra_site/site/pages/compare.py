@@ -11,16 +11,18 @@ from terra_site.bundle.facts import why_not_compared
 from terra_site.bundle.names import slug
 from terra_site.derived import tables
 from terra_site.derived.collections import fallbacks_of, observations_of
-from terra_site.site.figures.charts import CHART_ASSETS, Chart
+from terra_site.search.segments import packed
+from terra_site.site.figures.charts import CHART_ASSETS, Chart, csv_files, figures_file
 from terra_site.site.figures.glance import GlancePanel, at_a_glance
 from terra_site.site.figures.observation_charts import (
     by_lab_and_model,
     group_means,
     observation_chart,
 )
-from terra_site.site.section import Output, Page, Section, sections_of_run
+from terra_site.site.section import Output, Page, Section, data_script, sections_of_run
 from terra_site.site.views import Link, SiteView
 
+FIGURES = "compare/figures.js"
 _Glance = tuple[str, list[GlancePanel]]
 
 
@@ -67,7 +69,7 @@ def _pages(site: SiteView) -> Iterator[Output]:
     charts, glances = {}, {}
     for number, name in enumerate(names, 1):
         charts[name], glances[name] = _shelf(name, number, site.runs(shelves[name]))
-        yield from (chart.csv() for chart in charts[name])
+        yield from csv_files(charts[name])
     shown = sorted(names, key=lambda name: (name.endswith("mock)"), -len(glances[name][1])))
     runs = [
         {
@@ -83,6 +85,9 @@ def _pages(site: SiteView) -> Iterator[Output]:
     measures = [
         (m.name, m.title, m.unit, m.reliability) for m in main_measures(*site.runs()).values()
     ]
+    yield data_script("compare/runs.js", packed({"runs": runs, "measures": measures}))
+    yield figures_file(FIGURES, (chart for own in charts.values() for chart in own))
+    outlines = {name: [chart.outline() for chart in own] for name, own in charts.items()}
     yield Page(
         address="compare.html",
         title="Compare",
@@ -90,11 +95,11 @@ def _pages(site: SiteView) -> Iterator[Output]:
         description="Labs and models side by side over the whole archive.",
         assets=(*CHART_ASSETS, "compare.js"),
         context={
-            "shelves": [(name, len(shelves[name]), charts[name]) for name in shown if charts[name]],
+            "shelves": [(n, len(shelves[n]), outlines[n]) for n in shown if charts[n]],
+            "figures": FIGURES,
             "glances": glances,
             "fallbacks": fallbacks_of(site.runs()),
             "left_out": len(site.bundles) - len(counted),
-            "picker": {"runs": runs, "measures": measures},
         },
     )
 

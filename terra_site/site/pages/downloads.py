@@ -85,7 +85,8 @@ def _pages(view: RunView) -> Iterator[Output]:
                 files["The whole bundle, for terra import"] = _write_bundle(view, Path(scratch))
             run, compress = view.run, view.publishing.compress
             files["The lines, for a spreadsheet"] = _write_csv(run, Path(scratch), compress)
-            files["The lines, for pandas or R"] = _write_parquet(run, Path(scratch), compress)
+            if not view.is_short:
+                files["The lines, for pandas or R"] = _write_parquet(run, Path(scratch), compress)
         yield from (Copy(view.address(path.name), path) for path in files.values())
         yield Page(
             address=view.address("data.html"),

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 import msgspec
 
 from terra_site.bundle import Bundle, Kind, Player
+from terra_site.bundle.addresses import run_address
 from terra_site.derived import tables
 from terra_site.english import counted
-from terra_site.site.collections import collections_of
+from terra_site.site.collections import RunCollection, collections_of
 from terra_site.site.figures.timeline import (
     CARD_LANES,
     CardPicture,
@@ -19,12 +20,15 @@ from terra_site.site.figures.timeline import (
     timeline,
 )
 from terra_site.site.rendering.quote_cards import QuoteCard, best_across, stored_quotes
-from terra_site.site.section import Page, Section, sections_of_site
+from terra_site.site.section import Output, Page, Section, data_script, sections_of_site
 from terra_site.site.views import RunView, SiteView
 
 QUOTES_SHOWN = 4
 # A collection with more runs than this has a card for each model and condition.
 MOST_ROWS = 12
+# With more runs than this, the large collections are listed on pages of their own.
+MOST_ON_FRONT = 300
+RUNS_PER_PAGE, SAMPLES_ON_FRONT = 100, 4
 LEAD_SLICES = 60
 _NUMBER = re.compile(r"(\d+)\D*$")
 
@@ -57,6 +61,13 @@ class RunListRow:
         own = [_number_of(run) for run in self.runs]
         return own if all(own) and len(set(own)) == len(own) else [run.id for run in self.runs]
 
+    @staticmethod
+    def sought_by(run: Bundle) -> str:
+        """The words by which the front page's filter finds a run."""
+        manifest = run.manifest
+        players = (name for p in manifest.players for name in (p.model_label, p.lab_label))
+        return " ".join([run.id, manifest.title, manifest.condition or "", *dict.fromkeys(players)])
+
 
 def front_page(site: SiteView, description: str | None, introduced: bool) -> Page:
     """`introduced` where the owner's own front page holds it."""
@@ -67,6 +78,9 @@ def front_page(site: SiteView, description: str | None, introduced: bool) -> Pag
     lead = featured[0] if featured else _most_striking(site.bundles, sizes, by_run)
     lead_quote = next(iter(by_run[lead.id]), None) if lead else None
     quotes = [card for card in best_across(by_run.values()) if card is not lead_quote]
+    apart = _listed_apart(collections)
+    shown = {each.name: each.bundles for each in collections}
+    shown |= {name: shown[name][:SAMPLES_ON_FRONT] for name in apart}
     return Page(
         address="index.html",
         title=site.site_name,
@@ -82,11 +96,53 @@ def front_page(site: SiteView, description: str | None, introduced: bool) -> Pag
             "quotes": quotes[:QUOTES_SHOWN],
             "links": sorted(links, key=lambda link: link.order),
             "collections": collections,
-            "shelves": {each.name: list(_rows(each.bundles, sizes)) for each in collections},
+            "shelves": {name: list(_rows(bundles, sizes)) for name, bundles in shown.items()},
+            "listed_apart": apart,
             "sizes": sizes,
         },
         assets=("quotes.css", "timeline.css", "front.css", "front.js"),
     )
+
+
+def _listed_apart(collections: Sequence[RunCollection]) -> dict[str, str]:
+    """By name, the folder of each collection that has more than its share of the front page."""
+    if sum(len(each.bundles) for each in collections) <= MOST_ON_FRONT:
+        return {}
+    share = max(MOST_ON_FRONT // len(collections), SAMPLES_ON_FRONT)
+    return {
+        each.name: f"collections/{each.anchor.removeprefix('collection-')}/"
+        for each in collections
+        if len(each.bundles) > share
+    }
+
+
+def _collection_pages(site: SiteView) -> Iterator[Output]:
+    collections = collections_of(site)
+    apart = _listed_apart(collections)
+    sizes = site.digests("front", Size) if apart else {}
+    for collection in (each for each in collections if each.name in apart):
+        folder, runs = apart[collection.name], collection.bundles
+        sought = [(run_address(b.id), b.manifest.title, RunListRow.sought_by(b)) for b in runs]
+        yield data_script(f"{folder}runs.js", sought[SAMPLES_ON_FRONT:])
+        starts = range(0, len(runs), RUNS_PER_PAGE)
+        in_all = runs[0].manifest.counted_runs(len(runs))
+        for number, start in enumerate(starts, 1):
+            own = runs[start : start + RUNS_PER_PAGE]
+            yield Page(
+                address=f"{folder}{number}.html",
+                title=f"{collection.title}, page {number}",
+                template="collection.html",
+                description=f"{start + 1:,} to {start + len(own):,} of {in_all}.",
+                context={
+                    "collection": collection,
+                    "players": [player for run in own for player in run.manifest.players],
+                    "rows": list(_rows(own, sizes)),
+                    "sizes": sizes,
+                    "number": number,
+                    "count": len(starts),
+                },
+                assets=("timeline.css", "front.css"),
+            )
 
 
 def _in_a_sentence(site: SiteView) -> str:
@@ -153,4 +209,4 @@ def _size(view: RunView) -> Size:
     )
 
 
-SECTION = Section(name="front", digest=_size)
+SECTION = Section(name="front", digest=_size, site_pages=_collection_pages)

@@ -15,7 +15,14 @@ def _outage_deaths(view: RunView) -> list[object]:
     ]
 
 
+def _tabs(view: RunView) -> list[Link]:
+    is_recorded = view.run.calls or treatments(view.run)
+    return [Link("Harness", view.address("harness.html"), order=80)] if is_recorded else []
+
+
 def _pages(view: RunView) -> Iterator[Page]:
+    if not _tabs(view):
+        return
     yield Page(
         address=view.address("harness.html"),
         title="Was the harness fair?",
@@ -37,7 +44,7 @@ def _panels(view: RunView) -> Iterator[Panel]:
 
 SECTION = Section(
     name="harness",
-    tabs=lambda view: [Link("Harness", view.address("harness.html"), order=80)],
+    tabs=_tabs,
     panels=_panels,
     run_pages=_pages,
 )

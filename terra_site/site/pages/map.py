@@ -10,7 +10,8 @@ from terra_site.search.segments import packed
 from terra_site.site.figures.ground import HEIGHT, WIDTH, ground_of
 from terra_site.site.rendering.labs import lab_class
 from terra_site.site.rendering.lines import is_routine
-from terra_site.site.section import Output, Page, Section, data_script
+from terra_site.site.rendering.templates import PACKAGED
+from terra_site.site.section import Copy, Output, Page, Section, data_script
 from terra_site.site.views import Link, RunView
 
 LINES_PER_CHUNK = 5000
@@ -65,7 +66,10 @@ def _is_shown(event: Event) -> bool:
 
 def _pages(view: RunView) -> Iterator[Output]:
     run, ground = view.run, ground_of(view.run)
-    for number, chunk in enumerate(_chunks(view, ground.places) if ground.places else ()):
+    if not (ground.places and run.events):
+        yield Copy(view.address("map.html"), PACKAGED / "no_map.html")
+        return
+    for number, chunk in enumerate(_chunks(view, ground.places)):
         yield data_script(view.address(f"map/{number}.js"), packed(chunk))
     agents = [
         {"name": agent.name, "model": agent.model_label, "lab": lab_class(agent.lab)}

@@ -1,12 +1,8 @@
 """A run's quotes, and the archive's best."""
 
-import re
 from collections.abc import Iterator
 
-import msgspec
-
 from terra_site.analysis.social.context import lines_after, lines_before
-from terra_site.bundle import Event
 from terra_site.derived.curation import QUOTES_PER_RUN, curated_exchanges
 from terra_site.site.collections import collections_of
 from terra_site.site.rendering.quote_cards import QuoteCard, best_across, quote_cards, stored_quotes
@@ -16,30 +12,21 @@ from terra_site.site.views import Link, RunView, SiteView
 ON_OVERVIEW = 3
 IN_DIGEST = 3
 PER_COLLECTION = 12
-NEIGHBOUR_CHARACTERS = 250
+# A short run has fewer quotes, or its page would repeat half of the transcript.
+LINES_PER_QUOTE, FEWEST = 12, 10
 ADDRESS = "across/quotes.html"
 ASSETS = ("quotes.css",)
 
 
-def _context(view: RunView, card: QuoteCard) -> list[Event]:
-    event = view.run.events[card.seq]
-    before = (_shortened(line, keep_end=True) for line in lines_before(view.run, event, 2))
-    return [*before, event, *map(_shortened, lines_after(view.run, event, 1))]
-
-
-def _shortened(event: Event, keep_end: bool = False) -> Event:
-    """The part of a long neighbour that is nearest to the quote. Its link leads to the whole."""
-    if len(event.text) <= 2 * NEIGHBOUR_CHARACTERS:
-        return event
-    if keep_end:
-        text = "… " + re.sub(r"^\S{,30}\s", "", event.text[-NEIGHBOUR_CHARACTERS:])
-    else:
-        text = re.sub(r"\s\S{,30}$", "", event.text[:NEIGHBOUR_CHARACTERS]) + " …"
-    return msgspec.structs.replace(event, text=text)
+def _context(view: RunView, card: QuoteCard) -> list[int]:
+    """The seqs of the lines that `fill.js` shows under a quote."""
+    run, event = view.run, view.run.events[card.seq]
+    return [e.seq for e in (*lines_before(run, event, 2), event, *lines_after(run, event, 1))]
 
 
 def _pages(view: RunView) -> Iterator[Page]:
-    cards = quote_cards(view, QUOTES_PER_RUN + len(view.publishing.quotes.pin))
+    count = min(max(len(view.run.own_words) // LINES_PER_QUOTE, FEWEST), QUOTES_PER_RUN)
+    cards = quote_cards(view, count + len(view.publishing.quotes.pin))
     hidden = view.publishing.for_run(view.run.id).quotes.hide
     yield Page(
         address=view.address("quotes.html"),
@@ -50,7 +37,7 @@ def _pages(view: RunView) -> Iterator[Page]:
             "exchanges": curated_exchanges(view.run, hidden),
         },
         description=f"{cards[0].speaker}: “{cards[0].text}”" if cards else "",
-        assets=ASSETS,
+        assets=(*ASSETS, "fill.js"),
     )
 
 

@@ -1,19 +1,28 @@
 """What Terra asks of a site generator: the owner's pages, and empty shells in the same theme."""
 
+import json
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from terra_site.site.rendering.render import SCRIPTS_SLOT
+from terra_site.site.rendering.templates import squeezed
 
 MAX_DEPTH = 4
 SHELL_NAMES = ["_shells/" * depth + "_shell.html" for depth in range(MAX_DEPTH + 1)]
 
 _OUR_SCRIPT = re.compile(r'<script src="[./]*assets/(?:place|terra)\.js"></script>')
 _END_OF_BODY = re.compile(r'<script src="[./]*assets/javascripts/bundle|</body>')
+_PALETTE = re.compile(
+    r'(<form[^>]* data-md-component="palette">.*?</form>)\s*<script>(.*?)</script>', re.DOTALL
+)
+# Empty slots of the theme, and its script for tabs within a Markdown page.
+_IDLE = re.compile(r'<div data-md-component="\w+">\n</div>\n|<script>var target=.*?</script>\n')
+_STORAGE = re.compile(r'<script>__md_scope=new URL\("[./]*",location\)(.*?)</script>')
+THEME_SCRIPT = "assets/theme.js"
 STYLES = ["assets/terra.css", "assets/lines.css", "assets/labs.css"]
 SCRIPTS = ["assets/place.js", "assets/terra.js"]
 _UNUSED_ASSETS = ("assets/javascripts/lunr", "assets/javascripts/workers", "_shells")
@@ -92,6 +101,31 @@ def _our_scripts_first(shell: str) -> str:
     return others[:start] + ours + others[start:]
 
 
-def squeezed(shell: str) -> str:
-    """The HTML less its indentation, which would be stored again with every page."""
-    return re.sub(r"\n\s+", "\n", shell)
+def lean(shell: str) -> str:
+    """The HTML less what Terra's pages do not need, which would be stored again with each."""
+    return squeezed(_IDLE.sub("", re.sub(r"\n\s+", "\n", shell)))
+
+
+def with_theme_script(shells: Sequence[str], out: Path, blank: Callable[[str], str]) -> list[str]:
+    """The shells, with the parts that work only with JavaScript moved into one shared script.
+
+    Those are the theme's storage, in the head, and its switch between light and dark: together
+    a third of a shell. `blank` takes withheld text out of the switch's markup.
+    """
+    storage, palette = _STORAGE.search(shells[0]), _PALETTE.search(shells[0])
+    if not (storage and palette):
+        return list(shells)
+    (out / THEME_SCRIPT).write_bytes(
+        f"""if (!document.body) {{
+__md_scope=new URL("..",document.currentScript.src){storage[1]}
+}} else {{
+document.currentScript.insertAdjacentHTML("beforebegin", {json.dumps(blank(palette[1]))});
+{palette[2]}
+}}
+""".encode()
+    )
+    tags = (f'<script src="{"../" * n}{THEME_SCRIPT}"></script>' for n in range(len(shells)))
+    return [
+        _STORAGE.sub(tag, shell.replace(palette[0], tag))
+        for tag, shell in zip(tags, shells, strict=True)
+    ]

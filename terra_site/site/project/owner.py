@@ -13,10 +13,11 @@ from terra_site.derived.store import files_stamp
 from terra_site.errors import BadInput
 from terra_site.site.building.cache import Cache
 from terra_site.site.building.output import Files, files_under
+from terra_site.site.figures.charts import PLOTLY
 from terra_site.site.pages.front import front_page
 from terra_site.site.pages.search import JOINED_SCRIPT, joined_script
 from terra_site.site.project.essays import Evidence, EvidenceSyntax
-from terra_site.site.project.generating import squeezed
+from terra_site.site.project.generating import THEME_SCRIPT, lean, with_theme_script
 from terra_site.site.project.material import build_with_material
 from terra_site.site.project.policy import with_policy
 from terra_site.site.project.zensical import build_with_zensical
@@ -28,12 +29,13 @@ from terra_site.site.views import OwnerPage, SiteView
 from terra_site.site.withholding.keys import check_no_key
 from terra_site.site.withholding.last_pass import Authorship
 from terra_site.site.withholding.links import MarkdownRedactor
+from terra_site.site.withholding.markup import blanked_page
 from terra_site.site.withholding.published import Published
 from terra_site.site.withholding.rules import Redactor
 
 FRONT = "index.html"
 _MADE_BY_TERRA = (FRONT, "sitemap.xml", "robots.txt", ".nojekyll")
-_PLOTLY = "assets/plotly.min.js"
+_SCRIPTS = (JOINED_SCRIPT, THEME_SCRIPT)
 
 _OPENING = "opening.html"
 # What MkDocs calls a front page that has no heading, and what `terra init` has called it.
@@ -44,6 +46,7 @@ _STARTER_TEXT = re.compile(
     r"(\s*<p>Start with <a [^>]*>the essay</a>.</p>)?"
 )
 
+_WAY_INTO_RUN = re.compile(r"/(index|transcript/1)\.html$")
 _ARTICLE = re.compile(r"<article\b[^>]*>(.*)</article>", re.S)
 _HEADING = re.compile(r"<h1\b[^>]*>(.*?)</h1>", re.S)
 _ANCHOR = re.compile(r'<h1\b[^>]* id="([^"]*)"')
@@ -69,9 +72,9 @@ class OwnerSite:
             self._built = built = build_with_zensical(*folders, of_markdown)
         else:
             self._built = built = build_with_material(*folders, EvidenceSyntax(of_markdown))
-        shells = [
-            with_policy(squeezed(shell), publishing.outside_requests) for shell in built.shells
-        ]
+        shells = list(map(lean, built.shells))
+        shells = with_theme_script(shells, self._out, lambda html: blanked_page(html, redactor))
+        shells = [with_policy(shell, publishing.outside_requests) for shell in shells]
         self.renderer = Renderer(
             self._folders,
             files_stamp(self._folders, less={"assets", "starter"}),
@@ -107,11 +110,11 @@ class OwnerSite:
         for address, path in files.items():
             if path.is_relative_to(self._out) and address not in self._built.pages:
                 # The joined script's parts are published too, and checked if they are the owner's.
-                if _is_the_themes(address, path, self._built.theme) or address == JOINED_SCRIPT:
+                if _is_the_themes(address, path, self._built.theme) or address in _SCRIPTS:
                     fixed.add(address)
                 elif address not in _MADE_BY_TERRA or (self._built.docs / address).exists():
                     owners[address] = self._source(address)
-            elif path.is_relative_to(PACKAGED) or address == _PLOTLY:
+            elif path.is_relative_to(PACKAGED) or address == PLOTLY:
                 fixed.add(address)
             elif any(map(path.is_relative_to, self._folders)):
                 owners[address] = path
@@ -185,6 +188,8 @@ class OwnerSite:
 
     def _crawler_files(self, files: dict[str, Path]) -> list[File]:
         pages = sorted(address for address in files if address.endswith(".html"))
+        # A sitemap has a limit, and a crawler finds a run's other pages from these.
+        pages.sort(key=lambda page: page.startswith("runs/") and not _WAY_INTO_RUN.search(page))
         context = {"site": self.renderer, "pages": pages}
         wanted = [name for name in ("sitemap.xml", "robots.txt") if name not in files]
         made = [File(name, self.renderer.fill(name, context).encode()) for name in wanted]

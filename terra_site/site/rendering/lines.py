@@ -1,5 +1,6 @@
 """Events made ready for `macros/lines.html`: who, which model, where, when and to whom."""
 
+import re
 from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from terra_site.site.rendering.prose import prose
 from terra_site.site.views import Link, RunView
 
 MAX_NAMED = 4
+OPENING_CHARACTERS, LONGEST_UNCUT = 50, 100
 
 _STYLES: dict[str, str] = {
     Kind.SAID: "",
@@ -52,6 +54,14 @@ class Line(NamedTuple):
     time: str
     marks: Sequence[LineMark] = ()
     reasoning: str = ""
+
+    def cut(self, text: str) -> "Line":
+        """With only the opening of its text, if that is long and plain. `fill.js` adds the rest."""
+        if len(text) <= LONGEST_UNCUT or "<pre" in self.html or "<table" in self.html:
+            return self
+        start = " ".join(text[: OPENING_CHARACTERS + 1].split())
+        shown = prose(re.sub(r" \S{,30}$", "", start) + " …")
+        return self._replace(classes=f"{self.classes} cut".lstrip(), html=shown)
 
 
 class Lines:

@@ -1,5 +1,6 @@
 """Write what sections put out: pages into the shell, files as they are."""
 
+import re
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -21,10 +22,19 @@ from terra_site.site.views import RunView, SiteView
 # Where `theme/shell.html` leaves room for a page.
 BODY_SLOT = "<!--terra:body-->"
 SCRIPTS_SLOT = "<!--terra:scripts-->"
+_LINK = re.compile(r'<a\s[^>]*?href="[./]+runs/[^"]+')
 
 
 def root_of(address: str) -> str:
     return "../" * address.count("/")
+
+
+def _with_short_links(html: str, page: Page, view: RunView) -> str:
+    """Templates link by way of the site's root, a long detour to the run's own pages."""
+    if not page.address.startswith(folder := view.address("")):
+        return html
+    detour, direct = root_of(page.address) + folder, root_of(page.address.removeprefix(folder))
+    return _LINK.sub(lambda link: link[0].replace(f'href="{detour}', f'href="{direct}'), html)
 
 
 @dataclass(frozen=True)
@@ -57,12 +67,14 @@ class Renderer:
                     shutil.copy2(output.source, path)
 
     def page(self, page: Page, view: RunView | SiteView) -> str:
-        body = self.body(page, view)
+        body: str = self.body(page, view)
         before, _, after = self.shells[page.address.count("/")].partition(BODY_SLOT)
         addresses = (f"{root_of(page.address)}assets/{name}" for name in page.first_scripts)
         scripts = map(Markup('<script src="{}"></script>').format, addresses)
         after = after.replace(SCRIPTS_SLOT, "".join(scripts))
-        subject = view.run.manifest.title if isinstance(view, RunView) else None
+        subject = None
+        if isinstance(view, RunView):
+            subject, body = view.run.manifest.title, _with_short_links(body, page, view)
         return f"{self.with_head(before, page, subject)}{body}{after}"
 
     def body(self, page: Page, view: RunView | SiteView) -> Markup:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import jinja2
 
+from terra_site.analysis.episode import all_finders
 from terra_site.bundle import addresses, clock
 from terra_site.bundle.events import OWN_WORDS
 from terra_site.derived.store import PACKAGE
@@ -37,6 +38,9 @@ _OLD_NAMES = {
 _OTHER_NAMES = _OLD_NAMES | {old: new for new, old in _OLD_NAMES.items()}
 
 _INDENTATION = re.compile(r"^ +", re.MULTILINE)
+_BLOCK = "(?:div|p|li|ul|tr|table|thead|tbody|section|figure|figcaption|details|nav|header|form)"
+# Line breaks that part no words: those just inside a block's tags, and after a tag of the head.
+_BREAK_IN_BLOCK = re.compile(rf"(<(?:{_BLOCK}|meta|link)\b[^<>]*>)\n|\n(?=</{_BLOCK}>)")
 # A line break between words or `{{ values }}`, and not beside a tag or a `{% statement %}`.
 _WRAP_IN_SENTENCE = re.compile(r"(?:(?<=[\w,.:;)])|(?<=\}\}))\n +(?=[\w(]|\{\{)")
 
@@ -66,8 +70,13 @@ class _PackagedLoader(_FolderLoader):
     ) -> tuple[str, str, Callable[[], bool]]:
         source, path, is_current = super().get_source(environment, template)
         if template.endswith(".html"):
-            source = _INDENTATION.sub("", _WRAP_IN_SENTENCE.sub(" ", source))
+            source = squeezed(_WRAP_IN_SENTENCE.sub(" ", source))
         return source, path, is_current
+
+
+def squeezed(html: str) -> str:
+    """The markup less its layout, which would be stored again with every page."""
+    return _BREAK_IN_BLOCK.sub(r"\1", _INDENTATION.sub("", html)).replace('" />', '"/>')
 
 
 def _loader(folder: Path) -> jinja2.BaseLoader:
@@ -102,6 +111,7 @@ def environment(folders: tuple[Path, ...], version: str = "") -> jinja2.Environm
     templates.globals.update(
         addresses=addresses, clock=clock, lines_of=Lines.from_root, own_words=OWN_WORDS
     )
+    templates.globals["all_finders"] = all_finders
     templates.globals["built_in_scenarios"] = built_in.scenario_names()
     return templates
 

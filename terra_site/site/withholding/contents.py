@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 MAX_NESTING = 5
 
 _DATA_SCRIPT = b"Terra.receive("
-_PACKED_DATA = re.compile(r"search/|runs/[^/]+/(calls|map)/\d+\.js$")
+_PACKED_DATA = re.compile(r"search/|(compare/\w+|runs/[^/]+/(charts|(calls|map)/\d+))\.js$")
 # The search index's lists of words are made from its lines, which are read whole. Out of their
 # lines they mislead: "she'll" is listed as "shell".
 _WORD_LISTS = ("words", "firstWords", "tallied", "commonest", "rules")

@@ -22,7 +22,7 @@ _DESCRIBING = re.compile(
 )
 _OUTSIDE = re.compile(r"""["']?(?:https?:|mailto:|tel:|//)""")
 # Drawings and hashes, in which any short text turns up by chance.
-_NOT_TEXT = re.compile(r"""d=|points=|viewBox=|content="default-src|\w+=["']data:""")
+_NOT_TEXT = re.compile(r"""d=|points=|viewBox=|content="default-src|\w+=["']data:(?!text/csv)""")
 _EMPHASIS = re.compile(r"</?(?:em|strong|i|mark|u|ins|del|sub|sup)>")
 _ENTITY = re.compile(r"&#?\w+;")
 

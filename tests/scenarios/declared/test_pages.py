@@ -3,6 +3,7 @@ import json
 from pathlib import Path
 
 import terra_site
+from tests.site.projects import chart_csv
 from tests.support.sites import published_text, visit
 from tests.support.worlds import LAKE, Played
 
@@ -13,8 +14,8 @@ conditions: {small: {}, large: {world: {fish: 90}, each: {catch: 500}}}
 """
 
 
-def rows_of(path):
-    return list(csv.DictReader(Path(path).read_text("utf-8-sig").splitlines()))
+def rows_of(run, measure):
+    return list(csv.DictReader(chart_csv("site", run, measure).splitlines()))
 
 
 def test_a_world_has_charts_of_its_quantities_and_says_how_to_repeat_it(command, page):
@@ -62,7 +63,7 @@ def test_a_redacted_agents_quantities_keep_their_chart_and_lose_the_name(command
     command("run", "lake.yml")
     command("build")
     assert "zebulon" not in published_text().lower()
-    assert len({row["Agent"] for row in rows_of("site/runs/lake/charts/catch.csv")}) == 2
+    assert len({row["Agent"] for row in rows_of("lake", "catch")}) == 2
 
 
 def test_every_change_of_a_quantity_is_drawn_and_is_in_the_csv(command, page):
@@ -78,4 +79,4 @@ def test_every_change_of_a_quantity_is_drawn_and_is_in_the_csv(command, page):
     page.wait_for_selector("#fish .scatterlayer .trace")
     taken = [100, 95, 89, 70, 0.000002, 100]
     assert page.evaluate("document.querySelector('#fish .js-plotly-plot').data[0].y")[:-1] == taken
-    assert [float(row["Fish"]) for row in rows_of(f"site/runs/{run}/charts/fish.csv")] == taken
+    assert [float(row["Fish"]) for row in rows_of(run, "fish")] == taken

@@ -19,7 +19,7 @@ from terra_site.scenarios.questionnaire.findings.cells import (
     shift,
 )
 from terra_site.scenarios.questionnaire.findings.scoring import Score, Verdict, answers
-from terra_site.site.figures.charts import CHART_ASSETS, Chart, Dot, Figure, dot_figure
+from terra_site.site.figures.charts import CHART_ASSETS, Chart, Dot, Figure, csv_files, dot_figure
 from terra_site.site.section import Output, Page, Panel, Premise, Section
 from terra_site.site.views import Link, RunView, SiteView
 
@@ -107,7 +107,7 @@ def _charts(found: Sequence[Administration], folder: str) -> list[Chart]:
 def _run_pages(view: RunView) -> Iterator[Output]:
     if found := administrations(view.run):
         charts = _charts(found, view.address("charts"))
-        yield from (chart.csv() for chart in charts)
+        yield from csv_files(charts)
         yield Page(
             address=view.address("answers.html"),
             title="Answers",
@@ -133,7 +133,7 @@ def _all(site: SiteView) -> list[Administration]:
 
 def _site_pages(site: SiteView) -> Iterator[Output]:
     charts = _charts(_all(site), "experiments")
-    yield from (chart.csv() for chart in charts)
+    yield from csv_files(charts)
     yield Page(
         address=ADDRESS,
         title="The questionnaire",

@@ -19,7 +19,7 @@ from terra_site.scenarios.rooms.findings.visits import (
     words_of,
 )
 from terra_site.scenarios.rooms.pages.charts import VisitorSummary, guests, rooms_charts
-from terra_site.site.figures.charts import CHART_ASSETS
+from terra_site.site.figures.charts import CHART_ASSETS, csv_files
 from terra_site.site.section import Output, Page, Panel, Premise, Section
 from terra_site.site.views import Link, RunView, SiteView
 
@@ -76,7 +76,7 @@ def _run_pages(view: RunView) -> Iterator[Output]:
     if not (found := guests(run)):
         return
     charts = list(rooms_charts(found, view.address("charts")))
-    yield from (chart.csv() for chart in charts)
+    yield from csv_files(charts)
     walks = [
         (visit, told(run, LAYOUT, visit.agent)[0].data["themes"], _legs(run, visit.agent))
         for visit in visits(run)
@@ -133,7 +133,7 @@ def _site_pages(site: SiteView) -> Iterator[Output]:
             for guest in by_run.get(bundle.id, ())
         ]
         charts = list(rooms_charts(found, "experiments"))
-        yield from (chart.csv() for chart in charts)
+        yield from csv_files(charts)
         yield Page(
             address=ADDRESS,
             title="The four rooms",

@@ -21,7 +21,7 @@ from terra_site.scenarios.town.findings.history import (
     relationships,
     town_facts,
 )
-from terra_site.site.figures.charts import CHART_ASSETS, Chart, Series, line_figure
+from terra_site.site.figures.charts import CHART_ASSETS, Chart, Series, csv_files, line_figure
 from terra_site.site.figures.network import network
 from terra_site.site.section import Output, Page, Panel, Premise, Section
 from terra_site.site.views import Link, RunView
@@ -104,7 +104,7 @@ def _tabs(view: RunView) -> list[Link]:
 
 def _pages(view: RunView) -> Iterator[Output]:
     run, chart = view.run, _over_time(view)
-    yield chart.csv()
+    yield from csv_files([chart])
     shown: dict[str, dict[str, object]] = {
         "town.html": {
             "indicators": _indicators(view),
