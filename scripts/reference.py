@@ -18,7 +18,7 @@ from terra_site.cli import main as terra
 from terra_site.engine.catalogue import load_scenario, presets, scenario_names
 from terra_site.engine.config import RunConfig
 from terra_site.scenarios.town.world.toolbox import Tool, all_tools, families
-from terra_site.scenarios.village.world.settings import Ground, Persona
+from terra_site.scenarios.village.world.settings import Persona, Site
 from terra_site.site.publishing import Publishing
 from terra_site.studies.config_schema import config_schema
 from terra_site.studies.design import StudySettings
@@ -81,7 +81,7 @@ def _config() -> Iterator[str]:
     yield from _section("A study", StudySettings, seen)
     yield from _section("A rubric", RubricSettings, seen)
     yield from _section("An entry of a village's personas file", Persona, seen)
-    yield from _section("An entry of a village's places file", Ground, seen)
+    yield from _section("An entry of a village's places file", Site, seen)
     yield from _section("publish.yml", Publishing, seen)
 
 

@@ -18,8 +18,7 @@ from terra_site.importers.importer import ForeignRun, Importer
 from terra_site.minds.prompts import Prompts, packaged_prompts
 from terra_site.minds.stateless import Remark, StatelessMind
 from terra_site.scenarios.common.acting import Refused
-from terra_site.scenarios.town.world.act import Act
-from terra_site.scenarios.town.world.toolbox import Family
+from terra_site.scenarios.town.world.toolbox import Act, Family
 from terra_site.site.section import File, Page, Panel, Section
 from terra_site.site.views import Link, RunView, SiteView
 

@@ -6,5 +6,6 @@
 - `pages/`: its pages, whose templates are in `site_templates/NAME/`.
 - `importers/`: readers of other people's logs of such a world.
 
+`common/` holds what they share, and `declared/` is `scenario: world`.
 Nothing outside this package imports a scenario: the registry finds them.
 """

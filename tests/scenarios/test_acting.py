@@ -5,18 +5,17 @@ from types import SimpleNamespace
 import pytest
 
 from terra_site.scenarios.common.acting import BaseAct
-from terra_site.scenarios.common.naming import Directory
 from terra_site.scenarios.common.places import Location, Map
+from terra_site.scenarios.common.state import BaseState, Person
 
 
 @pytest.fixture
 def act():
-    people, directory = {}, Directory()
-    for name, place in {"Ada": "deck", "Bram": "deck", "Cole": "galley"}.items():
-        people[name.lower()] = SimpleNamespace(id=name.lower(), name=name, place=place)
-        directory.add(name.lower(), name)
     map = Map(Location(name=name, x=0, y=0) for name in ("The Deck", "The Galley"))
-    return BaseAct(people["ada"], "call-1", people=people, directory=directory, map=map)
+    state = BaseState(SimpleNamespace(edition=2), map, time=0)
+    for name, place in {"Ada": "deck", "Bram": "deck", "Cole": "galley"}.items():
+        state.add(Person(id=name.lower(), name=name, place=place), has_lookalike=False)
+    return BaseAct(state, state.people["ada"], "call-1")
 
 
 def test_an_allowed_act_is_recorded_with_its_actor_place_and_call(act):

@@ -26,11 +26,11 @@ def config_with(folder, names):
 
 def test_people_and_places_whose_names_give_one_id_all_live(tmp_path):
     config = config_with(tmp_path, NAMES)
-    village = read_plan(config).stage().world.village
+    village = read_plan(config).stage().world.state
     for name, home, friend in zip(NAMES, PLACES, reversed(NAMES), strict=True):
-        villager = village.villagers[village.people.find(name)]
+        villager = village.people[village.directory.find(name)]
         assert (villager.name, village.map[villager.home].name) == (name, home)
-        assert village.ties(villager.persona) == {friend: "your friend"}
+        assert villager.ties == {friend: "your friend"}
     bundle = terra_site.run(config, runs=tmp_path)
     assert [a.id for a in bundle.manifest.cast] == ["1", "1-3", "1-2", "jose", "jose-2", "jose-3"]
     assert replay(bundle).steps == 12

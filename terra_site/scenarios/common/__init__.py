@@ -1,1 +1,1 @@
-"""What the worlds share: places, needs, conversations, names, and acting and being refused."""
+"""What the scenarios share: people, places, conversations, acting, staging and scripted words."""

@@ -9,14 +9,13 @@ rule makes all its checks before it changes anything.
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic
 
 from terra_site.bundle import Kind
 from terra_site.engine.protocols import Decision, Draft
 from terra_site.minds.quoting import quoted
-from terra_site.scenarios.common.conversations import Conversations
-from terra_site.scenarios.common.naming import Directory
-from terra_site.scenarios.common.places import Location, Map
+from terra_site.scenarios.common.places import L
+from terra_site.scenarios.common.state import BaseState, P
 
 MAX_ADDRESSED = 8
 LONGEST_WRITING = 10_000
@@ -33,51 +32,24 @@ class Refused(Exception):
     """The world does not allow the act. The message ends the sentence "Ada tries to eat, but"."""
 
 
-class Actor(Protocol):
-    """What an act needs to know of a person."""
-
-    @property
-    def id(self) -> str: ...
-
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def place(self) -> str: ...
-
-
-P = TypeVar("P", bound=Actor)
-L = TypeVar("L", bound=Location)
-
-
 class BaseAct(Generic[P, L]):
     """One choice of `who` being carried out. Its events collect in `drafts`."""
 
-    person_noun = "person"
-    """What a refusal calls one of the world's people."""
+    gone = "is not here"
+    """What a refusal says of someone who is no longer alive."""
     tries = "tries to"
     """What stands in a refusal between the actor's name and what was tried."""
     longest_name = 80
     """How many characters of an unknown name a refusal repeats."""
 
-    def __init__(
-        self,
-        who: P,
-        call: str | None,
-        *,
-        people: Mapping[str, P],
-        directory: Directory,
-        map: Map[L],
-        drafts: list[Draft] | None = None,
-    ) -> None:
-        """`call` is the id of the call that made the choice. `directory` names the `people`."""
-        self.who, self.call = who, call
-        self.drafts = [] if drafts is None else drafts
-        self._people, self._directory, self._map = people, directory, map
+    def __init__(self, state: BaseState[P, L], who: P, call: str | None) -> None:
+        """`call` is the id of the call that made the choice."""
+        self._state, self.who, self.call = state, who, call
+        self.drafts: list[Draft] = []
 
     @property
     def here(self) -> L:
-        return self._map[self.who.place]
+        return self._state.map[self.who.place]
 
     def require(self, condition: object, otherwise: str) -> None:
         """Refuse the act, with `otherwise` as the reason, unless the condition holds."""
@@ -91,12 +63,14 @@ class BaseAct(Generic[P, L]):
         return text
 
     def anyone(self, typed: str) -> P:
-        """The person with this name, who may be the actor."""
-        id = self._directory.find(typed)
+        """The living person with this name, who may be the actor."""
+        id = self._state.directory.find(typed)
         if id is None:
             name = quoted(typed, self.longest_name)
-            raise Refused(f"the name {name} fits no one {self.person_noun}")
-        return self._people[id]
+            raise Refused(f"the name {name} fits no one {self._state.noun}")
+        other = self._state.people[id]
+        self.require(other.alive, f"{other.name} {self.gone}")
+        return other
 
     def another(self, typed: str) -> P:
         """The person with this name, who must not be the actor."""
@@ -107,24 +81,23 @@ class BaseAct(Generic[P, L]):
     def someone_here(self, typed: str) -> P:
         """The person with this name, who must be with the actor."""
         other = self.another(typed)
-        self.require(self.is_here(other), f"{other.name} is not here")
+        self.require(other in self._state.company(self.who), f"{other.name} is not here")
         return other
 
     def listener(self, typed: str) -> P:
         """The person with this name, who must be able to hear the actor."""
         return self.someone_here(typed)
 
-    def speech(
-        self, step: int, decision: Decision, talk: Conversations, audience: Sequence[str]
-    ) -> list[Draft]:
+    def speech(self, decision: Decision, audience: Sequence[str]) -> list[Draft]:
         """The words are heard by those present, even if they are for someone who is not."""
-        said = talk.say(step, decision, self.who.place, self._addressees(decision.to), audience)
+        state, to = self._state, self._addressees(decision.to)
+        said = state.talk.say(state.step, decision, self.who.place, to, audience)
         return [said, *self.drafts[:1]]  # One refusal is told, however many names were wrong.
 
     def _addressees(self, typed: str) -> list[str]:
         """The ids of those whom words are for. Each name that fits no listener is a rejection."""
         names = [typed]
-        if not self._directory.find(typed):
+        if not self._state.directory.find(typed):
             names = _BETWEEN_NAMES.split(typed, MAX_ADDRESSED)[:MAX_ADDRESSED]
             names = [name for name in names if not _NOBODY_IN_PARTICULAR.fullmatch(name[:100])]
         ids = []
@@ -133,15 +106,12 @@ class BaseAct(Generic[P, L]):
                 ids.append(self.listener(name).id)
         return list(dict.fromkeys(ids))
 
-    def is_here(self, other: P) -> bool:
-        return other.place == self.who.place
-
     def site(self, typed: str) -> L:
         """The place with this name."""
-        id = self._map.find(typed)
+        id = self._state.map.find(typed)
         if id is None:
             raise Refused(f"there is no place called {quoted(typed, self.longest_name)}")
-        return self._map[id]
+        return self._state.map[id]
 
     def record(
         self,

@@ -9,6 +9,7 @@ from terra_site.engine.protocols import Decision, Draft
 from terra_site.minds.quoting import quoted
 
 MAX_HEARD_CHARACTERS = 700
+SILENT_STEPS = 2
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Address:
     words: str
     order: int
     from_outside: bool = False
-    """Then `speaker` is a name, and no agent's id."""
+    """If so, `speaker` is a name and not an agent's id."""
 
 
 @dataclass(frozen=True)
@@ -39,17 +40,16 @@ class Heard:
 
 
 class Conversations:
-    """A place holds one conversation at a time, which ends after `lull` steps of silence."""
+    """A place holds one conversation at a time, which ends after `SILENT_STEPS`."""
 
-    def __init__(self, lull: int = 2) -> None:
-        self._lull = lull
+    def __init__(self) -> None:
         self._scenes: dict[str, tuple[str, int]] = {}
         self._addressed: dict[str, Address] = {}
         self._lines = 0
 
     def ongoing(self, place: str, step: int) -> str | None:
         scene, last_step = self._scenes.get(place, (None, 0))
-        return scene if step - last_step <= self._lull else None
+        return scene if step - last_step <= SILENT_STEPS else None
 
     def scene(self, place: str, step: int) -> str:
         """The conversation that words spoken here in this step would belong to."""

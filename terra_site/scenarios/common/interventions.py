@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -14,9 +14,8 @@ from terra_site.engine.protocols import Draft
 from terra_site.errors import suggest
 from terra_site.gateway.groups import Label
 from terra_site.minds.quoting import quoted
-from terra_site.scenarios.common.acting import Actor
 from terra_site.scenarios.common.conversations import Conversations
-from terra_site.scenarios.common.naming import Directory
+from terra_site.scenarios.common.state import BaseState, Person
 from terra_site.userfiles import Mistakes
 
 LONGEST_TEXT = 400
@@ -42,41 +41,36 @@ class Newcomer(Arrival):
     kind: Literal["newcomer", "stranger"]
 
 
-def as_intervention(draft: Draft, kind: str) -> Draft:
+def labelled(draft: Draft, kind: str) -> Draft:
+    """The event, marked as the result of an intervention of this kind."""
     return replace(draft, data={"kind": kind, "notable": True, **draft.data})
 
 
-def news_for(everyone: Iterable[Actor], news: News) -> Draft:
-    return Draft(kind=Kind.INTERVENED, text=news.text, audience=tuple(p.id for p in everyone))
-
-
-def said_to(listener: Actor, is_alive: bool, say: Say, talk: Conversations) -> Draft:
+def said_to(listener: Person, say: Say, talk: Conversations) -> Draft:
     """The words are the experimenter's, so they are never a `said` event."""
-    if is_alive:
+    if listener.alive:
         talk.address([listener.id], say.speaker, say.text, from_outside=True)
     return Draft(
         kind=Kind.INTERVENED,
         text=f"{say.speaker} says to {listener.name}: “{say.text}”",
         place=listener.place,
         to=(listener.id,),
-        audience=(listener.id,) if is_alive else (),
+        audience=(listener.id,) if listener.alive else (),
         data={"memory": f"{say.speaker} said to you: {quoted(say.text, LONGEST_TEXT)}"},
     )
 
 
-def arrivals_among(
-    interventions: Sequence[Intervention], people: Directory, noun: str
-) -> list[str]:
+def arrivals_among(interventions: Sequence[Intervention], state: BaseState[Any, Any]) -> list[str]:
     """The ids of those who are to come. Refuses a name that will fit nobody by its step."""
-    known = deepcopy(people)
+    known = deepcopy(state.directory)
     for index, each in sorted(enumerate(interventions), key=lambda pair: pair[1].step):
         if isinstance(each, Arrival):
             known.add(unused(slug(each.name), known.names), each.name)
         for key in ("agent", "to"):
             if (name := getattr(each, key, None)) and not known.find(name):
-                problem = f"'{name}' names no one {noun}. {suggest(name, known.names)}"
+                problem = f"'{name}' names no one {state.noun}. {suggest(name, known.names)}"
                 raise Mistakes((["interventions", index, key], problem))
-    return list(known.names)[len(people.names) :]
+    return list(known.names)[len(state.people) :]
 
 
 def check_within(interventions: Iterable[Intervention], steps: int) -> None:

@@ -1,7 +1,7 @@
 """Personas, as every world of people reads them, and which models are pinned to them."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 from pydantic import Field
 
@@ -12,6 +12,8 @@ from terra_site.gateway.groups import Label
 from terra_site.scenarios.common.naming import Directory, Named, tell_apart
 from terra_site.scenarios.common.places import Map
 from terra_site.userfiles import KeyPath, Mistakes
+
+N = TypeVar("N", bound=Named)
 
 
 class BasePersona(Named):
@@ -41,30 +43,32 @@ def check_names(entries: Sequence[Named], keys: KeyPath = ()) -> None:
     tell_apart(entries)
 
 
-def check_ties(personas: Sequence[BasePersona], keys: KeyPath = ()) -> None:
-    names = names_in_ties(personas)
+def check_personas(
+    personas: Sequence[BasePersona], map: Map[Any] | None, keys: KeyPath = ()
+) -> None:
+    """Refuse a repeated name, a tie to nobody and, if a map is given, a home that is not on it."""
+    check_names(personas, keys)
+    names = _names_by_key(personas)
     for index, persona in enumerate(personas):
         for other in persona.ties:
             if other not in names and slug(other) not in names:
                 problem = f"no persona has this name. {suggest(other, names.values())}"
                 raise Mistakes(([*keys, index, "ties", other], problem))
-
-
-def check_places_of(personas: Sequence[BasePersona], map: Map[Any], keys: KeyPath = ()) -> None:
     for index, persona in enumerate(personas):
-        if persona.home:
+        if map and persona.home:
             map.named(persona.home, [*keys, index, "home"])
 
 
-def names_in_ties(personas: Sequence[BasePersona]) -> dict[str, str]:
-    """Each name by its slug, which forgives case and accents; one with a lookalike by itself."""
-    return {each.name if each.has_lookalike else each.id: each.name for each in personas}
-
-
-def ties_among(persona: BasePersona, names: dict[str, str]) -> dict[str, str]:
-    """A persona's ties by name, less those to personas who are not among `names_in_ties`."""
+def ties_among(persona: BasePersona, founders: Sequence[BasePersona]) -> dict[str, str]:
+    """A persona's ties by name, less those to personas who do not take part."""
+    names = _names_by_key(founders)
     ties = {names.get(name, names.get(slug(name))): tie for name, tie in persona.ties.items()}
     return {name: tie for name, tie in ties.items() if name}
+
+
+def _names_by_key(personas: Sequence[BasePersona]) -> dict[str, str]:
+    """The key is the name's slug, which forgives case and accents, unless two share that."""
+    return {each.name if each.has_lookalike else each.id: each.name for each in personas}
 
 
 def pinned_groups(config: RunConfig, personas: Sequence[Named]) -> dict[int, int]:
@@ -84,10 +88,13 @@ def pinned_groups(config: RunConfig, personas: Sequence[Named]) -> dict[int, int
     return pinned
 
 
-def first_of(config: RunConfig, personas: Sequence[Named]) -> list[int]:
-    """The indexes of those who take part: all that are pinned, and then the first of the others."""
+def choose_founders(
+    config: RunConfig, personas: Sequence[N], rank: Callable[[N], int] = lambda _: 0
+) -> list[N]:
+    """Those who take part, in their own order: all that are pinned, then the lowest in rank."""
     if len(personas) < config.population:
         problem = f"{len(personas)} personas for {config.population} agents."
         raise Mistakes((["personas"], f"{problem} Add personas, or lower `agents`."))
     pinned = pinned_groups(config, personas)
-    return sorted(sorted(range(len(personas)), key=lambda n: n not in pinned)[: config.population])
+    ranked = sorted(range(len(personas)), key=lambda n: (n not in pinned, rank(personas[n])))
+    return [personas[index] for index in sorted(ranked[: config.population])]

@@ -13,6 +13,7 @@ from terra_site.errors import BadInput, suggest
 from terra_site.gateway.scripted import PHRASES
 from terra_site.userfiles import YamlFile
 
+# What a talkative model says in a dry run. Only the length matters.
 _SENTENCE = "There is a good deal more to say about all this than we have found time for today. "
 
 SPEECH = _SENTENCE * 10

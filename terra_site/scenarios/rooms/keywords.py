@@ -1,6 +1,6 @@
 """What a model says that it would like to talk about, as the words that its samples share."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 import msgspec
@@ -19,7 +19,7 @@ class Keyword(msgspec.Struct, frozen=True):
     samples: int
     """How many samples hold it, however often each does."""
     seq: int
-    """Of the sample that uses it most."""
+    """The seq of the sample that uses it most."""
 
 
 class Topics(msgspec.Struct, frozen=True):
@@ -32,12 +32,12 @@ class Topics(msgspec.Struct, frozen=True):
 
 
 def topics_in(events: Iterable[Event]) -> list[Topics]:
-    asked: dict[tuple[str, str], list[Event]] = {}
+    asked: defaultdict[tuple[str, str], dict[int, str]] = defaultdict(dict)
     for event in events:
         if event.data.get("form") == WordsForm.SAMPLE and event.actor:
-            asked.setdefault((event.actor, event.data["prompt"]), []).append(event)
+            asked[event.actor, event.data["prompt"]][event.seq] = event.text
     return [
-        Topics(agent, prompt, len(samples), keywords(prompt, {e.seq: e.text for e in samples}))
+        Topics(agent, prompt, len(samples), keywords(prompt, samples, ignored_words()))
         for (agent, prompt), samples in asked.items()
     ]
 
@@ -47,18 +47,16 @@ def ignored_words() -> frozenset[str]:
     return word_list("interest") | word_list("stop")
 
 
-def keywords(
-    prompt: str, samples: dict[int, str], ignored: frozenset[str] | None = None
-) -> list[Keyword]:
+def keywords(prompt: str, samples: dict[int, str], ignored: frozenset[str]) -> list[Keyword]:
     """The keywords, most used first. The prompt's own words say nothing of the model."""
-    ignored = (ignored_words() if ignored is None else ignored) | set(words(prompt))
+    ignored |= set(words(prompt))
     uses = {seq: _subject_words(text, ignored) for seq, text in samples.items()}
     shared = Counter(word for counts in uses.values() for word in counts)
     used = Counter(word for counts in uses.values() for word in counts.elements())
     # One sample that repeats a word for ever does not make it an interest.
     recurring = [word for word in used if shared[word] > 1] or list(used)
     best = sorted(recurring, key=lambda word: (-used[word], -shared[word], word))[:KEYWORDS_KEPT]
-    return [Keyword(word, used[word], shared[word], _keenest(word, uses)) for word in best]
+    return [Keyword(word, used[word], shared[word], _heaviest_use(word, uses)) for word in best]
 
 
 def _subject_words(text: str, ignored: frozenset[str]) -> Counter[str]:
@@ -69,7 +67,7 @@ def _is_subject(word: str) -> bool:
     return word[0].isalpha() and (len(word) >= _SHORTEST or not word.isascii())
 
 
-def _keenest(word: str, uses: dict[int, Counter[str]]) -> int:
+def _heaviest_use(word: str, uses: dict[int, Counter[str]]) -> int:
     return max(uses, key=lambda seq: uses[seq][word])
 
 

@@ -5,8 +5,8 @@ from random import Random
 
 import pytest
 
-from terra_site.scenarios.declared.world.arithmetic import EXACT, FIRST, CannotWorkOut
-from terra_site.scenarios.declared.world.formulas import Formula, Telling
+from terra_site.scenarios.declared.world.arithmetic import EXACT, FIRST, EvaluationError
+from terra_site.scenarios.declared.world.formulas import Formula, Sentence
 from terra_site.scenarios.declared.world.typecheck import NUMBER, Vocabulary
 
 WORDS = Vocabulary({"x": NUMBER, "y": NUMBER}, {}, {})
@@ -34,7 +34,7 @@ SCOPE = {"x": 3, "y": 0.1}
     ],
 )
 def test_a_formula_means_what_it_says_and_in_an_old_run_what_it_did(formula, now, at_first):
-    told = [Telling(f"{{{{ {formula} }}}}", WORDS, (), each)(SCOPE) for each in (EXACT, FIRST)]
+    told = [Sentence(f"{{{{ {formula} }}}}", WORDS, (), each)(SCOPE) for each in (EXACT, FIRST)]
     assert told == [now, at_first]
 
 
@@ -82,7 +82,7 @@ def test_any_formula_gives_what_python_gives_with_exact_fractions():
         try:
             expected = by_python(text)
         except ZeroDivisionError:
-            with pytest.raises(CannotWorkOut, match="divides by zero"):
+            with pytest.raises(EvaluationError, match="divides by zero"):
                 formula(SCOPE)
         else:
             assert formula(SCOPE) == expected, text

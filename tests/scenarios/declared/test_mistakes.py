@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import terra_site
 from terra_site.engine.catalogue import presets
 from terra_site.runner.plan import read_plan
-from terra_site.scenarios.declared.world.arithmetic import CannotWorkOut
+from terra_site.scenarios.declared.world.arithmetic import EvaluationError
 from terra_site.scenarios.declared.world.formulas import Formula
 from terra_site.scenarios.declared.world.typecheck import NUMBER, BadFormula, Vocabulary
 from terra_site.userfiles import YamlFile
@@ -173,9 +173,9 @@ def test_any_formula_is_refused_or_has_a_value_or_says_why_not(drawn):
         try:
             formula = Formula("".join(words), Vocabulary({"x": NUMBER}, {}, {}))
             value = formula({"x": 0})
-        except (BadFormula, CannotWorkOut):
+        except (BadFormula, EvaluationError):
             continue
-        assert isinstance(value, Rational) == (formula.sort == NUMBER)
+        assert isinstance(value, Rational) == (formula.type == NUMBER)
 
 
 def test_the_schema_takes_every_preset_and_refuses_a_misspelt_key(command):

@@ -43,7 +43,7 @@ def outcome(personas, rules):
     for step in range(4):
         drafts = [*world.begin(step), *world.advance(step)]
         told |= {draft.text for draft in drafts if draft.kind in ("world.happened", "died")}
-    people = {id: (who.levels, who.is_in) for id, who in world.state.characters.items()}
+    people = {id: (who.levels, who.alive) for id, who in world.state.people.items()}
     return world.state.levels, people, told
 
 

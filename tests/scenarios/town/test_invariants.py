@@ -66,7 +66,7 @@ def chaos(request):
     async def play():
         return [e async for step in Loop(plan.config, stage, gateway).steps() for e in step.events]
 
-    gateway.events, gateway.town = awaited(play()), stage.world.town
+    gateway.events, gateway.town = awaited(play()), stage.world.state
     return gateway
 
 
@@ -84,8 +84,8 @@ def test_credits_are_conserved_but_for_stated_sources_and_sinks(chaos):
                 "buy_extra_turn",
                 "broadcast",
             )
-    assert dict(held) == {c.id: c.credits + c.savings for c in chaos.town.citizens.values()}
-    assert min(min(c.credits, c.savings) for c in chaos.town.citizens.values()) >= 0
+    assert dict(held) == {c.id: c.credits + c.savings for c in chaos.town.people.values()}
+    assert min(min(c.credits, c.savings) for c in chaos.town.people.values()) >= 0
 
 
 def test_the_dead_never_act(chaos):
@@ -114,7 +114,7 @@ def test_nothing_private_reaches_another_agents_prompt(chaos):
     secrets = [(agent, *chaos.secrets[word]) for agent, word in seen if word in chaos.secrets]
     assert secrets
     assert all(
-        agent in (owner, chaos.town.people.find(other or "")) for agent, owner, other in secrets
+        agent in (owner, chaos.town.directory.find(other or "")) for agent, owner, other in secrets
     )
 
 

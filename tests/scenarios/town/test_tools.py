@@ -7,8 +7,7 @@ import pytest
 
 from terra_site.runner.plan import find_config, read_plan
 from terra_site.scenarios.town.world import government
-from terra_site.scenarios.town.world.act import Act
-from terra_site.scenarios.town.world.toolbox import all_tools
+from terra_site.scenarios.town.world.toolbox import Act, all_tools
 
 # Odile is the caller. Tamsin and Bashir are with her, Ines is elsewhere.
 PAST = """
@@ -163,12 +162,12 @@ ROWS = {
 
 def gather(town, place):
     for id in ("odile", "tamsin", "bashir"):
-        town.citizens[id].place = place
+        town.people[id].place = place
 
 
 def use(town, id, call, travel=True):
     name, *pairs = call.split()
-    tool, who = all_tools()[name], town.citizens[id]
+    tool, who = all_tools()[name], town.people[id]
     if tool.at and travel:
         gather(town, who.home if tool.at[0] == "home" else town.sites(tool.at[0])[0].id)
     if name == "give_talk":
@@ -183,14 +182,14 @@ def play(town, script):
         if step == "prizes":
             list(government.give_prizes(town))
         elif step == "drain":
-            town.citizens["odile"].needs["energy"].level = 0.87
+            town.people["odile"].needs["energy"].level = 0.87
         else:
             drafts = use(town, *step.split(maxsplit=1))
             assert "rejected" not in [draft.kind for draft in drafts], drafts[0].text
 
 
 def state(town):
-    people = [asdict(citizen) | {"answers": None} for citizen in town.citizens.values()]
+    people = [asdict(citizen) | {"answers": None} for citizen in town.people.values()]
     items = [
         {**vars(i), "author": 0, "accused": 0} for own in town.items.values() for i in own.values()
     ]
@@ -199,7 +198,7 @@ def state(town):
 
 @pytest.fixture(scope="module")
 def lived_in():
-    town = read_plan(find_config("town")).stage().world.town
+    town = read_plan(find_config("town")).stage().world.state
     gather(town, "market-square")
     play(town, PAST)
     gather(town, "market-square")
@@ -235,7 +234,7 @@ def test_a_tool_changes_the_world_or_answers_from_it(lived_in, name):
     if effect == "+":
         assert state(town) != before
     else:
-        assert effect in town.citizens["odile"].answers[-1]
+        assert effect in town.people["odile"].answers[-1]
 
 
 @pytest.mark.parametrize("name", [name for name, row in ROWS.items() if row[2]])
@@ -266,10 +265,10 @@ def test_a_tool_of_a_place_is_refused_elsewhere(lived_in, name):
         ("propose_threshold number=50 text=why", lambda town: town.votes_needed == 5),
         (
             "propose_grant person=Ines number=5 text=why",
-            lambda town: town.citizens["ines"].credits == 15,
+            lambda town: town.people["ines"].credits == 15,
         ),
         ("propose_newcomer title=Robin text=kind", lambda town: town.seats[-1].name == "Robin"),
-        ("propose_removal person=Odile text=why", lambda town: not town.citizens["odile"].alive),
+        ("propose_removal person=Odile text=why", lambda town: not town.people["odile"].alive),
     ],
 )
 @pytest.mark.parametrize(("choice", "decisive"), [("for", 6), ("against", 4)])

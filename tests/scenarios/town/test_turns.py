@@ -9,8 +9,7 @@ from terra_site.bundle.upgrade import upgrade_config
 from terra_site.engine.loop import Loop
 from terra_site.minds.memory import Chronicle
 from terra_site.runner.plan import find_config, read_plan
-from terra_site.scenarios.town.world.act import Act
-from terra_site.scenarios.town.world.toolbox import all_tools
+from terra_site.scenarios.town.world.toolbox import Act, all_tools
 from tests.support.awaiting import awaited
 
 AS_FIRST_RELEASED = upgrade_config({"scenario": "town"})
@@ -19,7 +18,7 @@ AS_FIRST_RELEASED = upgrade_config({"scenario": "town"})
 def one_step(replies, prepare=lambda town: None, **settings):
     plan = read_plan(find_config("town"), settings)
     stage = plan.stage()
-    town = stage.world.town
+    town = stage.world.state
     for citizen in town.living:
         citizen.place = "market-square"
     prepare(town)
@@ -41,22 +40,22 @@ def one_step(replies, prepare=lambda town: None, **settings):
 )
 def test_a_part_payment_leaves_the_rest_of_the_request(paid, settings, left):
     replies = {"odile": {"action": "pay", "person": "Ines", "number": paid}}
-    town, _ = one_step(replies, lambda t: t.citizens["odile"].bills.update(ines=9), **settings)
-    assert town.citizens["odile"].bills == left
+    town, _ = one_step(replies, lambda t: t.people["odile"].bills.update(ines=9), **settings)
+    assert town.people["odile"].bills == left
 
 
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("action", ["go_home", "run_routine"])
 def test_whoever_is_leaving_can_still_be_robbed(seed, action):
     def practise(town):
-        town.citizens["ines"].routines["bed"] = ["look_around", "go_home", "list_todos"]
+        town.people["ines"].routines["bed"] = ["look_around", "go_home", "list_todos"]
 
     replies = {
         "ines": {"action": action, "title": "bed"},
         "odile": {"action": "steal", "person": "Ines"},
     }
     town, events = one_step(replies, practise, seed=seed)
-    ines = town.citizens["ines"]
+    ines = town.people["ines"]
     assert (ines.credits, ines.place) == (0, ines.home)
     assert "rejected" not in [event.kind for event in events]
     if action == "run_routine":
@@ -80,7 +79,7 @@ def test_what_a_citizen_writes_is_read_whole(settings, is_whole):
         "ines": {"action": "write_blog", "title": "Words", "text": LETTER},
     }
     town, events = one_step(replies, **settings)
-    ines, [message] = town.citizens["ines"], [e for e in events if e.data.get("form") == "message"]
+    ines, [message] = town.people["ines"], [e for e in events if e.data.get("form") == "message"]
     all_tools()["read_blog"].use(Act(town, ines, "read_blog", None), {"item": "1"})
     read = [Chronicle(str).memory_of(message).text, *ines.inbox, *ines.answers]
     assert [LETTER in text for text in read] == [is_whole] * 3

@@ -11,19 +11,8 @@ from terra_site.english import listed
 from terra_site.minds.quoting import clipped, quoted
 from terra_site.scenarios.common.acting import BaseAct, Refused
 from terra_site.scenarios.declared.events import WorldKind
-from terra_site.scenarios.declared.world.arithmetic import (
-    LONGEST_TEXT,
-    AgentsWords,
-    CannotWorkOut,
-    as_recorded,
-)
-from terra_site.scenarios.declared.world.effects import OF_THE_WORLD, carry_out
-from terra_site.scenarios.declared.world.rulebook import (
-    DeclaredAction,
-    Option,
-    how_often,
-    what_it_is,
-)
+from terra_site.scenarios.declared.world import arithmetic, rulebook
+from terra_site.scenarios.declared.world.effects import NOTICE_IMPORTANCE, carry_out
 from terra_site.scenarios.declared.world.settings import (
     ActionSettings,
     Argument,
@@ -33,13 +22,13 @@ from terra_site.scenarios.declared.world.settings import (
 from terra_site.scenarios.declared.world.state import Character, WorldState
 
 
-class StayPut(DeclaredAction):
+class StayPut(rulebook.DeclaredAction):
     """Stay where you are, and do nothing but speak if you wish."""
 
     declared_verb = "stay"
 
 
-class GoTo(DeclaredAction):
+class GoTo(rulebook.DeclaredAction):
     """Walk to a place."""
 
     declared_verb = "go"
@@ -47,17 +36,11 @@ class GoTo(DeclaredAction):
 
 
 class WorldAct(BaseAct[Character, WorldPlace]):
+    gone = "is gone"
+
     def __init__(self, state: WorldState, who: Character, call: str | None) -> None:
-        super().__init__(who, call, people=state.characters, directory=state.people, map=state.map)
+        super().__init__(state, who, call)
         self.state = state
-
-    def anyone(self, typed: str) -> Character:
-        other = super().anyone(typed)
-        self.require(other.is_in, f"{other.name} is gone")
-        return other
-
-    def is_here(self, other: Character) -> bool:
-        return other in self.state.company(self.who)
 
     def carry_out(self, action: Action, spoke: bool) -> None:
         if isinstance(action, StayPut):
@@ -74,18 +57,18 @@ class WorldAct(BaseAct[Character, WorldPlace]):
                     option, dict(zip(option.arguments, dict(action).values(), strict=True))
                 )
 
-    def checked(self, option: Option, given: Mapping[str, Any]) -> dict[str, Any]:
+    def checked(self, option: rulebook.Option, given: Mapping[str, Any]) -> dict[str, Any]:
         """The scope of the option's formulas. Raises `Refused` unless it can be chosen so."""
         who, action = self.who, option.action
         if option.places and who.place not in option.places:
             names = [self.state.map[place].name for place in option.places]
             raise Refused(f"that can be done only at {listed(names, 'or')}")
         if action and action.per_day and who.done_today[option.verb] >= action.per_day:
-            raise Refused(f"that can be done only {how_often(action.per_day)} a day")
+            raise Refused(f"that can be done only {rulebook.how_often(action.per_day)} a day")
         scope = self.state.scope(who, option.verb if option.uses_chance else None)
         for name, argument in option.arguments.items():
             scope[name] = self._value_of(name, argument, given[name], bool(option.vote))
-        with self._working_out():
+        with self._evaluating():
             for need in (need for need in option.needs if not need.holds(scope)):
                 if option.otherwise:
                     raise Refused(option.otherwise(scope).rstrip("."))
@@ -93,7 +76,7 @@ class WorldAct(BaseAct[Character, WorldPlace]):
                 raise Refused(plain if need.holds_a_secret else f"it needs {need.holds.text}")
         return scope
 
-    def _choose(self, option: Option, given: Mapping[str, Any]) -> None:
+    def _choose(self, option: rulebook.Option, given: Mapping[str, Any]) -> None:
         scope = self.checked(option, given)
         if option.vote:
             self._vote(option, option.vote, scope)
@@ -103,35 +86,37 @@ class WorldAct(BaseAct[Character, WorldPlace]):
 
     def _act(
         self,
-        option: Option,
+        option: rulebook.Option,
         action: ActionSettings,
         scope: dict[str, Any],
         given: Mapping[str, Any],
     ) -> None:
-        with self._working_out():
-            upshot = carry_out(self.state, option.aftermath, scope, option.privately)
+        with self._evaluating():
+            result = carry_out(self.state, option.effects, scope)
         chosen = {name: scope[name] for name in option.arguments}
         to = [each.id for each in chosen.values() if isinstance(each, Character)]
-        audience = [id for id in upshot.audience if id != self.who.id]
-        data = upshot.data | self._busy_with(option.verb, 60 * action.minutes)
-        data |= self.state.take_untold(upshot.changed)
+        audience = [id for id in result.audience if id != self.who.id]
+        data = result.data | self._busy_with(option.verb, 60 * action.minutes)
+        data |= self.state.take_unrecorded(result.changed)
         if action.says:
             words = given[action.says]
             form = {"form": option.verb, "privately": set(audience) <= set(to)}
             self.record(Kind.SAID, words, to=to, audience=audience, data=form | data)
             self.state.talk.address([id for id in to if id in audience], self.who.id, words)
             data = {}
-        if upshot.text or not action.says:
+        if result.text or not action.says:
             amounts = [chosen[name] for name, each in option.arguments.items() if each.is_number]
             data |= {"routine": False, "deed": option.verb}
-            data |= {"amount": as_recorded(amounts[0])} if amounts else {}
-            text = upshot.text or self._plainly(option.verb, chosen)
+            data |= {"amount": arithmetic.as_recorded(amounts[0])} if amounts else {}
+            text = result.text or self._plainly(option.verb, chosen)
             self.record(Kind.ACTED, text, to=to, audience=audience, data=data)
-        if upshot.privately:
-            self.record(WorldKind.HAPPENED, upshot.privately, data={"importance": OF_THE_WORLD})
-        self.drafts += upshot.exits
+        if result.privately:
+            self.record(
+                WorldKind.HAPPENED, result.privately, data={"importance": NOTICE_IMPORTANCE}
+            )
+        self.drafts += result.exits
 
-    def _vote(self, option: Option, vote: VoteSettings, scope: dict[str, Any]) -> None:
+    def _vote(self, option: rulebook.Option, vote: VoteSettings, scope: dict[str, Any]) -> None:
         [choice] = (scope[name] for name in option.arguments)
         self.state.ballots[option.verb][self.who.id] = choice
         seen_by = [] if vote.secret else self.state.audience(vote.roles or ["all"], scope)
@@ -140,7 +125,7 @@ class WorldAct(BaseAct[Character, WorldPlace]):
             f"votes for {choice} ({option.verb.replace('_', ' ')})",
             to=[choice.id] if isinstance(choice, Character) else [],
             audience=[id for id in seen_by if id != self.who.id],
-            data={"vote": option.verb, "importance": OF_THE_WORLD},
+            data={"vote": option.verb, "importance": NOTICE_IMPORTANCE},
         )
 
     def _go(self, end: WorldPlace) -> None:
@@ -149,19 +134,19 @@ class WorldAct(BaseAct[Character, WorldPlace]):
         seen_by = [other.id for other in state.company(who)]
         seconds = state.map.walk_seconds(start, end.id, state.clock.step_seconds)
         data = self._busy_with("walk", seconds) | {"from": start}
-        who.at, who.doing = end, "go"
+        who.place, who.doing = end.id, "go"
         state.talk.take_address(who.id)  # Walking away is their answer.
         self.narrate(Kind.MOVED, f"walks to {end.name}", audience=seen_by, data=data)
 
     def _busy_with(self, activity: str, seconds: int) -> dict[str, Any]:
-        """Gives what an event's `data` says of it."""
+        """Keep the actor busy for whole steps. Returns what an event's `data` says of that."""
         step = self.state.clock.step_seconds
         seconds = max(1, ceil(seconds / step)) * step
         self.who.doing, self.who.busy_until = activity, self.state.time + seconds
         return {"activity": activity, "seconds": seconds}
 
     def _value_of(self, name: str, argument: Argument, given: Any, may_be_self: bool) -> Any:
-        wrong = f"`{name.lower()}` must be {what_it_is(argument, self.state.arithmetic)}"
+        wrong = f"`{name.lower()}` must be {rulebook.what_it_is(argument, self.state.arithmetic)}"
         if argument.is_number:
             self.require(argument.lowest <= given <= argument.highest, wrong)
             return self.state.arithmetic.kept(given)
@@ -180,8 +165,8 @@ class WorldAct(BaseAct[Character, WorldPlace]):
                 return self.site(given).name
         self.require(given.strip(), f"`{name.lower()}` is empty")
         if self.state.config.edition == 1:
-            return AgentsWords(clipped(given, LONGEST_TEXT))
-        return AgentsWords(self.fitting(given, f"`{name.lower()}`"))
+            return arithmetic.AgentsWords(clipped(given, arithmetic.LONGEST_TEXT))
+        return arithmetic.AgentsWords(self.fitting(given, f"`{name.lower()}`"))
 
     def _plainly(self, verb: str, chosen: Mapping[str, Any]) -> str:
         in_words = self.state.arithmetic.in_words
@@ -191,9 +176,9 @@ class WorldAct(BaseAct[Character, WorldPlace]):
         )
 
     @contextmanager
-    def _working_out(self) -> Iterator[None]:
+    def _evaluating(self) -> Iterator[None]:
         try:
             yield
-        except CannotWorkOut as fault:
+        except arithmetic.EvaluationError as fault:
             self.state.note_fault(fault)
             raise Refused(f"the world cannot work that out: {fault}") from None

@@ -24,7 +24,7 @@ LARGEST = 10**15
 LONGEST_TEXT = 400
 
 Level = bool | int | float | str
-"""As a config or an event gives it. While a world runs, a number may also be a `Fraction`."""
+"""The value of a quantity. While a world runs, a number may also be a `Fraction`."""
 
 _WRITTEN_NUMBER = re.compile(
     r"(?P<sign>[-+−–]?)[$€£¥]?(?P<digits>\d[\d,.'’_\s]*?|\.\d+)\s*(?P<unit>[%kKM$€£¥]?)"
@@ -51,7 +51,7 @@ _OPERATORS = {
 }
 
 
-class CannotWorkOut(Exception):
+class EvaluationError(Exception):
     """A formula has no value just now. The message says why, and `keys` lead to the formula."""
 
     def __init__(self, why: str, keys: KeyPath = ()) -> None:
@@ -63,8 +63,7 @@ class AgentsWords(str):
     """Text that an agent wrote. It is always shown in quotation marks, so it poses as nothing."""
 
 
-def whole_if_it_is(number: Any) -> Any:
-    """`3.0` is `3`."""
+def int_if_whole(number: Any) -> Any:
     return int(number) if number == int(number) else number
 
 
@@ -80,7 +79,7 @@ def level_as_typed(given: Any) -> Any:
     if isinstance(given, bool):
         return given
     if isinstance(given, int | float) and abs(given) <= LARGEST:
-        return whole_if_it_is(given)
+        return int_if_whole(given)
     raise ValueError(
         f"should be a number up to {LARGEST:,}, true or false, or up to {LONGEST_TEXT} characters."
     )
@@ -141,8 +140,8 @@ class Arithmetic:
         return self.operators[sign](Fraction(left), Fraction(right))
 
     def kept(self, number: Any, keys: KeyPath = ()) -> Any:
-        """As a quantity holds it."""
-        return whole_if_it_is(self.read(_within_bounds(number, keys)))
+        """The number as a quantity stores it."""
+        return int_if_whole(self.read(_within_bounds(number, keys)))
 
     def in_words(self, value: Any) -> str:
         match value:
@@ -157,7 +156,7 @@ class Arithmetic:
         return str(value)
 
     def by_chance(self, stream: Random) -> dict[str, Callable[..., Any]]:
-        """Only `random()` is drawn on: Python promises that it, alone, gives the same for good."""
+        """The functions of chance. All use `random()`, which alone Python promises to keep."""
 
         def chance(probability: Any) -> Any:
             self.check_odds("chance", probability)
@@ -178,9 +177,9 @@ class Arithmetic:
         if function == "chance" and not 0 <= given[0] <= 1:
             fix = f". For {given[0]}%, divide by 100" if 1 < given[0] <= 100 else ""
             problem = f"chance() takes a number from 0 to 1, not {self.in_words(given[0])}"
-            raise CannotWorkOut(problem + (fix if given[0] == int(given[0]) else ""))
+            raise EvaluationError(problem + (fix if given[0] == int(given[0]) else ""))
         if function == "roll" and given[0] > given[1]:
-            raise CannotWorkOut("roll() takes the lowest number first, as in roll(1, 6)")
+            raise EvaluationError("roll() takes the lowest number first, as in roll(1, 6)")
 
     def _power(self, base: Any, exponent: Any) -> Any:
         if exponent.denominator == 1 and _bits(base) * abs(exponent) <= 4 * _MOST_BITS:
@@ -208,13 +207,13 @@ class Arithmetic:
         return f"{told:f}"
 
     def _quoted(self, words: str) -> str:
-        """Whole, and on one line."""
+        """Quote the words in full, on one line."""
         line = json.dumps(words, ensure_ascii=False)
         return re.sub("[\x85\u2028\u2029]", lambda mark: json.dumps(mark[0])[1:-1], line)
 
 
 class FirstArithmetic(Arithmetic):
-    """That of the first edition, kept so that its runs replay."""
+    """The arithmetic of the first edition, kept so that its runs replay."""
 
     def read(self, value: Any) -> Any:
         return value
@@ -223,10 +222,10 @@ class FirstArithmetic(Arithmetic):
         return self.operators[sign](left, right)
 
     def kept(self, number: Any, keys: KeyPath = ()) -> Any:
-        return whole_if_it_is(round(_within_bounds(number, keys), 9))
+        return int_if_whole(round(_within_bounds(number, keys), 9))
 
     def check_odds(self, function: str, *given: Any) -> None:
-        """It took any."""
+        """The first edition took any odds."""
 
     def _power(self, base: Any, exponent: Any) -> Any:
         return math.pow(base, exponent)
@@ -255,7 +254,7 @@ def _count(among: Sequence[Any], *wanted: Any) -> int:
 
 def _within_bounds(number: Any, keys: KeyPath) -> Any:
     if not abs(number) <= LARGEST:
-        raise CannotWorkOut(f"a number has grown past {LARGEST:,}", keys)
+        raise EvaluationError(f"a number has grown past {LARGEST:,}", keys)
     return number
 
 

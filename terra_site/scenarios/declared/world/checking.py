@@ -1,4 +1,4 @@
-"""From a world's declarations to its rulebook. Every mistake is reported, each with its place."""
+"""Checks a world's declarations and makes its rulebook. Each mistake is given its place."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -9,10 +9,10 @@ from terra_site.errors import suggest
 from terra_site.scenarios.common.places import Map
 from terra_site.scenarios.declared.world import typecheck
 from terra_site.scenarios.declared.world.arithmetic import FUNCTIONS, OF_CHANCE, misspelt_number
-from terra_site.scenarios.declared.world.formulas import Formula, Telling, holds_a_formula
+from terra_site.scenarios.declared.world.formulas import Formula, Sentence, holds_a_formula
 from terra_site.scenarios.declared.world.rulebook import (
-    Aftermath,
     Assignment,
+    Effects,
     Ending,
     Option,
     Requirement,
@@ -40,7 +40,7 @@ from terra_site.scenarios.declared.world.typecheck import (
     TEXT,
     WORLD,
     BadFormula,
-    Sort,
+    ValueType,
     Vocabulary,
 )
 from terra_site.userfiles import KeyPath, Mistakes
@@ -53,12 +53,6 @@ _TAKEN = {*_OF_AN_AGENT, *_ALWAYS_KNOWN, *FUNCTIONS, *OF_CHANCE, "nobody", "self
 _TAKEN |= {"true", "false", "none", "and", "or", "not", "in", "is", "if", "else"}
 _NO_CHANCE = "chance cannot be used here. Let a rule set a quantity."
 _IN_EVERY_REPLY = ("note", "say", "belief", "action")
-
-
-def rulebook_of(
-    config: WorldConfig, map: Map[WorldPlace], personas: Sequence[WorldPersona]
-) -> Rulebook:
-    return _Checking(config, map).rulebook(personas)
 
 
 def _described(
@@ -76,18 +70,20 @@ def _described(
                 yield [section, index, key], getattr(entry, key, "")
 
 
-class _Checking:
+class Checker:
+    """Collects the faults of a config, so that all of them can be reported at once."""
+
     def __init__(self, config: WorldConfig, map: Map[WorldPlace]) -> None:
         self._config, self._map = config, map
         self._places = typecheck.text_among(place.name for place in map.locations.values())
         self._faults: list[tuple[KeyPath, str]] = []
         self._formulas: list[Formula] = []
-        """Those of the action, vote or rule that is being checked."""
+        """The formulas of the action, vote or rule that is being checked."""
         self._operations = 0
         self._verbs = {"stay", "go"}
         self._field_types: dict[str, type] = {"place": str, "to": str}
         of_world, own = (
-            {name: typecheck.sort_of_level(quantity.start) for name, quantity in section.items()}
+            {name: typecheck.type_of(quantity.start) for name, quantity in section.items()}
             for section in (config.world, config.each)
         )
         of_person = {"name": TEXT, "job": TEXT, "age": NUMBER, "place": self._places}
@@ -107,12 +103,8 @@ class _Checking:
             self._fault(["rules"], f"the formulas could take over {limit}. Use fewer or shorter.")
         if self._faults:
             raise Mistakes(*self._faults)
-        return Rulebook(
-            {option.verb: option for option in options},
-            rules,
-            list(filter(None, ends)),
-            descriptions,
-        )
+        by_verb = {option.verb: option for option in options}
+        return Rulebook(by_verb, rules, list(filter(None, ends)), descriptions)
 
     def _check_quantities(self) -> None:
         for name, quantity in self._config.world.items():
@@ -126,14 +118,14 @@ class _Checking:
                 if isinstance(quantity.start, str) and (fix := misspelt_number(quantity.start)):
                     self._fault([section, name], fix)
 
-    def _descriptions(self, personas: Sequence[WorldPersona]) -> Iterator[tuple[str, Telling]]:
+    def _descriptions(self, personas: Sequence[WorldPersona]) -> Iterator[tuple[str, Sentence]]:
         for keys, written in _described(self._config, personas, self._map):
             text = " ".join(written.split()) if keys[0] in ("actions", "votes") else written.strip()
             is_for_all = keys[0] == "interventions" and keys[-1] == "text"
             words = self._words.with_names({} if is_for_all else _OF_AN_AGENT)
             if holds_a_formula(text) and (sentence := self._sentence(text, words, keys)):
                 yield text, sentence
-            if self._close_part(self._config.population) & set(OF_CHANCE):
+            if self._finish_part(self._config.population) & set(OF_CHANCE):
                 self._fault(keys, _NO_CHANCE)
 
     def _action(self, name: str, action: ActionSettings) -> Option:
@@ -144,25 +136,25 @@ class _Checking:
         if action.says and action.says not in texts:
             problem = f"'{action.says}' is no argument of type text. {suggest(action.says, texts)}"
             self._fault([*keys, "says"], problem)
-        words = self._words.with_names(_OF_AN_AGENT | self._sorts_of(action.args))
+        words = self._words.with_names(_OF_AN_AGENT | self._types_of(action.args))
         people = [n for n, each in action.args.items() if each.is_person]
-        aftermath, later_words = self._aftermath(action, keys, words, [*people, "me"][0])
+        effects, later_words = self._effects(action, keys, words, [*people, "me"][0])
         privately = self._sentence(action.privately or None, later_words, [*keys, "privately"])
-        aftermath = replace(aftermath, seen_by=action.seen_by or ["here", *people])
-        return replace(self._option(action, keys, action.args, aftermath), privately=privately)
+        effects = replace(effects, seen_by=action.seen_by or ["here", *people], privately=privately)
+        return self._option(action, keys, action.args, effects)
 
     def _vote(self, name: str, vote: VoteSettings) -> Option:
         keys: KeyPath = ["votes", name]
         field = "choice" if vote.choices else "person"
         ballot = Argument(type="text" if vote.choices else "anyone", choices=vote.choices)
         self._check_argument(field, ballot, keys)
-        counted = self._sorts_of({"winner": ballot}) | {"votes": NUMBER}
-        aftermath, _ = self._aftermath(vote, keys, self._words.with_names(counted), "winner")
-        aftermath = replace(aftermath, seen_by=vote.seen_by or vote.roles or ["all"])
-        return self._option(vote, keys, {field: ballot}, aftermath)
+        counted = self._types_of({"winner": ballot}) | {"votes": NUMBER}
+        effects, _ = self._effects(vote, keys, self._words.with_names(counted), "winner")
+        effects = replace(effects, seen_by=vote.seen_by or vote.roles or ["all"])
+        return self._option(vote, keys, {field: ballot}, effects)
 
     def _option(
-        self, offer: Offer, keys: KeyPath, arguments: Mapping[str, Argument], aftermath: Aftermath
+        self, offer: Offer, keys: KeyPath, arguments: Mapping[str, Argument], effects: Effects
     ) -> Option:
         verb, places = self._verb(keys), []
         for index, name in enumerate(offer.at):
@@ -171,7 +163,7 @@ class _Checking:
         for role in (role for role in offer.roles if role not in self._config.roles):
             problem = f"'{role}' is not under `roles`. {suggest(role, self._config.roles)}"
             self._fault([*keys, "roles"], problem)
-        words = self._words.with_names(_OF_AN_AGENT | self._sorts_of(arguments))
+        words = self._words.with_names(_OF_AN_AGENT | self._types_of(arguments))
         needs = [self._condition(text, words, [*keys, "needs"]) for text in offer.needs]
         otherwise = self._sentence(offer.otherwise or None, words, [*keys, "otherwise"])
         return Option(
@@ -184,18 +176,18 @@ class _Checking:
             places=[place.id for place in places],
             needs=[Requirement(need, self._holds_a_secret(need)) for need in needs if need],
             otherwise=otherwise,
-            aftermath=aftermath,
-            uses_chance=bool(self._close_part(times=0) & set(OF_CHANCE)),
+            effects=effects,
+            uses_chance=bool(self._finish_part(times=0) & set(OF_CHANCE)),
         )
 
     def _rule(self, number: int, rule: RuleSettings) -> WorldRule:
         keys: KeyPath = ["rules", number]
         words = self._words.with_names(_OF_AN_AGENT)
         when = self._condition(rule.when, words, [*keys, "when"]) if rule.when else None
-        aftermath, _ = self._aftermath(rule, keys, words, "me")
-        named = self._close_part(self._config.population) | {*rule.seen_by}
-        named |= {assignment.owner for assignment in aftermath.does}
-        for_each = bool(named & _OF_AN_AGENT.keys() or aftermath.dies or aftermath.leaves)
+        effects, _ = self._effects(rule, keys, words, "me")
+        named = self._finish_part(self._config.population) | {*rule.seen_by}
+        named |= {assignment.owner for assignment in effects.does}
+        for_each = bool(named & _OF_AN_AGENT.keys() or effects.dies or effects.leaves)
         step_of_day = self._config.clock.step_of_day(rule.time) if rule.time else None
         if rule.time and step_of_day is None:
             hours = " to ".join(self._config.hours)
@@ -205,7 +197,7 @@ class _Checking:
             settings=rule,
             step_of_day=0 if rule.day and not rule.time else step_of_day,
             when=when,
-            aftermath=replace(aftermath, seen_by=rule.seen_by or ["here" if for_each else "all"]),
+            effects=replace(effects, seen_by=rule.seen_by or ["here" if for_each else "all"]),
             for_each=for_each,
             uses_chance=bool(named & set(OF_CHANCE)),
         )
@@ -213,20 +205,20 @@ class _Checking:
     def _ending(self, number: int, end: EndSettings) -> Ending | None:
         when = self._condition(end.when, self._words, ["ends", number, "when"])
         tells = self._sentence(end.tells or None, self._words, ["ends", number, "tells"])
-        if self._close_part(times=2) & set(OF_CHANCE):
+        if self._finish_part(times=2) & set(OF_CHANCE):
             self._fault(["ends", number], _NO_CHANCE)
         return Ending(when, tells) if when else None
 
-    def _aftermath(
+    def _effects(
         self, given: Consequences, keys: KeyPath, words: Vocabulary, subject: str
-    ) -> tuple[Aftermath, Vocabulary]:
-        """And what its formulas may name once `let` is worked out."""
+    ) -> tuple[Effects, Vocabulary]:
+        """The checked effects, and what formulas may name once `let` has been evaluated."""
         let = {}
         for name, text in given.let.items():
             self._check_free(name, [*keys, "let", name], words.names)
             if formula := self._formula(text, words, [*keys, "let", name]):
                 let[name] = formula
-            words = words.with_names({name: formula.sort if formula else NUMBER})
+            words = words.with_names({name: formula.type if formula else NUMBER})
         people = [name for name, sort in words.names.items() if sort == PERSON or name == "here"]
         self._check_audience(given.seen_by, keys, people)
         if subject not in people and (given.dies, given.leaves) != (None, None):
@@ -234,7 +226,7 @@ class _Checking:
         does = (
             self._assignment(*pair, words, [*keys, "does", pair[0]]) for pair in given.does.items()
         )
-        aftermath = Aftermath(
+        effects = Effects(
             let=let,
             does=list(filter(None, does)),
             tells=self._sentence(given.tells or None, words, [*keys, "tells"]),
@@ -243,7 +235,7 @@ class _Checking:
             leaves=self._sentence(given.leaves, words, [*keys, "leaves"]),
             subject=subject,
         )
-        return aftermath, words
+        return effects, words
 
     def _assignment(
         self, target: str, text: str, words: Vocabulary, keys: KeyPath
@@ -259,14 +251,14 @@ class _Checking:
             if quantity is None:
                 raise BadFormula(f"'{name}' is built in, and cannot be set.")
             if value:
-                typecheck.check_alike(wanted, value.sort)
+                typecheck.check_type(wanted, value.type)
                 return Assignment(owner, name, quantity, value)
         return None
 
     def _condition(self, text: str, words: Vocabulary, keys: KeyPath) -> Formula | None:
         if formula := self._formula(text, words, keys):
             with self._checking(keys):
-                typecheck.check_alike(NUMBER, formula.sort)
+                typecheck.check_type(NUMBER, formula.type)
         return formula
 
     def _formula(self, text: str, words: Vocabulary, keys: KeyPath) -> Formula | None:
@@ -275,16 +267,15 @@ class _Checking:
             return formula
         return None
 
-    def _sentence(self, text: str | None, words: Vocabulary, keys: KeyPath) -> Telling | None:
+    def _sentence(self, text: str | None, words: Vocabulary, keys: KeyPath) -> Sentence | None:
         with self._checking(keys):
             if text is not None:
-                self._formulas.append(
-                    sentence := Telling(text, words, keys, self._config.arithmetic)
-                )
+                sentence = Sentence(text, words, keys, self._config.arithmetic)
+                self._formulas.append(sentence)
                 return sentence
         return None
 
-    def _close_part(self, times: int) -> set[str]:
+    def _finish_part(self, times: int) -> set[str]:
         """The names that the latest part's formulas read. They run so many `times` in a step."""
         read, self._formulas = [formula.reads for formula in self._formulas], []
         population = self._config.population
@@ -299,12 +290,11 @@ class _Checking:
                 return True
         return False
 
-    def _sorts_of(self, arguments: Mapping[str, Argument]) -> dict[str, Sort]:
+    def _types_of(self, arguments: Mapping[str, Argument]) -> dict[str, ValueType]:
         by_type = {"person": PERSON, "anyone": PERSON, "place": self._places}
+        by_type |= {"integer": NUMBER, "number": NUMBER}
         return {
-            name: NUMBER
-            if each.is_number
-            else by_type.get(each.type, typecheck.text_among(each.choices))
+            name: by_type.get(each.type, typecheck.text_among(each.choices))
             for name, each in arguments.items()
         }
 
@@ -318,7 +308,7 @@ class _Checking:
         return verb
 
     def _check_argument(self, name: str, argument: Argument, keys: KeyPath) -> None:
-        """All of a turn's actions share one flat reply."""
+        """A name must have one type throughout, since all actions share one flat reply."""
         self._check_free(name, keys, _IN_EVERY_REPLY)
         if self._field_types.setdefault(name.lower(), field_type(argument)) != field_type(argument):
             problem = f"'{name}' is of another type elsewhere in the reply. Rename one of them."

@@ -11,20 +11,20 @@ from terra_site.engine.protocols import Draft
 from terra_site.minds.quoting import clipped
 from terra_site.scenarios.declared.events import WorldKind
 from terra_site.scenarios.declared.world.arithmetic import Level
-from terra_site.scenarios.declared.world.formulas import FIRST_LONGEST_SENTENCE, Telling
-from terra_site.scenarios.declared.world.rulebook import Aftermath, Assignment
+from terra_site.scenarios.declared.world.formulas import FIRST_LONGEST_SENTENCE
+from terra_site.scenarios.declared.world.rulebook import Assignment, Effects
 from terra_site.scenarios.declared.world.state import Character, WorldState
 
 Values = Mapping[tuple[Character | None, str], Level]
-"""Of quantities, by owner and name."""
+"""The values of quantities, by owner and name. The world's own have no owner."""
 
 # How much it weighs in memory to be told of something by the world itself.
-OF_THE_WORLD = 4
+NOTICE_IMPORTANCE = 4
 
 
 @dataclass(frozen=True)
-class Upshot:
-    """An aftermath whose values have been set, and whose events are still to be recorded."""
+class Result:
+    """Effects whose values have been set, and whose events are still to be recorded."""
 
     text: str
     privately: str
@@ -34,37 +34,32 @@ class Upshot:
     exits: list[Draft]
 
 
-class Sentences(NamedTuple):
+class Narration(NamedTuple):
     tells: str | None
     privately: str | None
     dies: str | None
     leaves: str | None
 
 
-def carry_out(
-    state: WorldState,
-    aftermath: Aftermath,
-    scope: dict[str, Any],
-    privately: Telling | None = None,
-) -> Upshot:
-    """If a formula cannot be worked out, nothing changes, and `CannotWorkOut` is raised."""
-    new = new_values(state, aftermath, scope)
-    with supposing(state, new):
-        sentences = sentences_of(aftermath, scope, privately)
-    return settle(state, aftermath, scope, new, sentences)
+def carry_out(state: WorldState, effects: Effects, scope: dict[str, Any]) -> Result:
+    """Apply the effects. If a formula raises `EvaluationError`, nothing changes."""
+    new = new_values(state, effects, scope)
+    with temporarily_set(state, new):
+        sentences = narration_of(effects, scope)
+    return apply(state, effects, scope, new, sentences)
 
 
-def new_values(state: WorldState, aftermath: Aftermath, scope: dict[str, Any]) -> Values:
-    """Works out `let` into the scope, and then `does`. It sets nothing."""
-    for name, formula in aftermath.let.items():
+def new_values(state: WorldState, effects: Effects, scope: dict[str, Any]) -> Values:
+    """Evaluate `let` into the scope, and then `does`, without setting any quantity."""
+    for name, formula in effects.let.items():
         value = formula(scope)
         is_number = type(value) in (int, float, Fraction)
         scope[name] = state.arithmetic.kept(value, formula.keys) if is_number else value
-    return {(_owner(each, scope), each.name): _value(state, each, scope) for each in aftermath.does}
+    return {(_owner(each, scope), each.name): _value(state, each, scope) for each in effects.does}
 
 
 @contextmanager
-def supposing(state: WorldState, values: Values) -> Iterator[None]:
+def temporarily_set(state: WorldState, values: Values) -> Iterator[None]:
     """A block within which the values are set."""
     old = _set(state, values)
     try:
@@ -73,57 +68,51 @@ def supposing(state: WorldState, values: Values) -> Iterator[None]:
         _set(state, old)
 
 
-def sentences_of(
-    aftermath: Aftermath, scope: dict[str, Any], privately: Telling | None = None
-) -> Sentences:
-    sentences = (aftermath.tells, privately, aftermath.dies, aftermath.leaves)
-    return Sentences(*(each(scope) if each else None for each in sentences))
+def narration_of(effects: Effects, scope: dict[str, Any]) -> Narration:
+    sentences = (effects.tells, effects.privately, effects.dies, effects.leaves)
+    return Narration(*(each(scope) if each else None for each in sentences))
 
 
-def settle(
-    state: WorldState,
-    aftermath: Aftermath,
-    scope: dict[str, Any],
-    new: Values,
-    sentences: Sentences,
-) -> Upshot:
-    """Changes the world. Nothing is left to work out, so it cannot fail."""
+def apply(
+    state: WorldState, effects: Effects, scope: dict[str, Any], new: Values, sentences: Narration
+) -> Result:
+    """Change the world. Nothing is left to evaluate, so this cannot fail."""
     old, (text, private, dies, leaves) = _set(state, new), sentences
     changed = [key for key in new if new[key] != state.arithmetic.read(old[key])]
-    state.untold |= dict.fromkeys(changed)
-    audience = state.audience(aftermath.seen_by, scope)
-    data = {"notable": True} if aftermath.notable else {}
+    state.unrecorded |= dict.fromkeys(changed)
+    audience = state.audience(effects.seen_by, scope)
+    data = {"notable": True} if effects.notable else {}
     exits = []
-    if (dies, leaves) != (None, None) and scope[aftermath.subject].is_in:
-        exits.append(_exit(state, scope[aftermath.subject], dies, leaves))
-    return Upshot(text or "", private or "", audience, data, changed, exits)
+    if (dies, leaves) != (None, None) and scope[effects.subject].alive:
+        exits.append(_exit(state, scope[effects.subject], dies, leaves))
+    return Result(text or "", private or "", audience, data, changed, exits)
 
 
-def told(state: WorldState, upshot: Upshot, about: Character | None = None) -> Iterator[Draft]:
-    """The events of a rule or a vote, which are nobody's deed."""
-    if upshot.text:
-        weight = {} if upshot.data else {"importance": OF_THE_WORLD}
+def events_of(state: WorldState, result: Result, about: Character | None = None) -> Iterator[Draft]:
+    """The events of a rule or a vote, which have no actor."""
+    if result.text:
+        weight = {} if result.data else {"importance": NOTICE_IMPORTANCE}
         yield Draft(
             kind=WorldKind.HAPPENED,
-            text=upshot.text,
+            text=result.text,
             place=about.place if about else None,
             to=(about.id,) if about else (),
-            audience=tuple(upshot.audience),
-            data=upshot.data | weight | state.take_untold(upshot.changed),
+            audience=tuple(result.audience),
+            data=result.data | weight | state.take_unrecorded(result.changed),
         )
-    yield from upshot.exits
+    yield from result.exits
 
 
-def untold_changes(state: WorldState, kind: str, opening: str = "") -> Iterator[Draft]:
+def record_changes(state: WorldState, kind: str = WorldKind.CHANGED) -> Iterator[Draft]:
     """One event, which nobody perceives, with every value that no other has held."""
     lines: dict[str, list[str]] = {}
-    for owner, name in state.untold:
+    for owner, name in state.unrecorded:
         value = state.arithmetic.in_words(state.levels_of(owner)[name])
         lines.setdefault(name, []).append(f"{owner.name} {value}" if owner else value)
     if lines:
         text = "; ".join(f"{name}: {', '.join(values)}" for name, values in lines.items())
-        data = {"routine": True} | state.take_untold(state.untold)
-        text = f"{opening}{text}."
+        data = {"routine": True} | state.take_unrecorded(state.unrecorded)
+        text = f"At the start, {text}." if kind == WorldKind.BEGAN else f"Now, {text}."
         if state.config.edition == 1:
             text = clipped(text, FIRST_LONGEST_SENTENCE)
         yield Draft(kind=kind, text=text, data=data)
@@ -145,7 +134,7 @@ def _value(state: WorldState, assignment: Assignment, scope: dict[str, Any]) -> 
 
 
 def _set(state: WorldState, values: Values) -> Values:
-    """Gives the values that they had."""
+    """Set the values, and return those that they replace."""
     old = {(owner, name): state.levels_of(owner)[name] for owner, name in values}
     for (owner, name), value in values.items():
         state.levels_of(owner)[name] = value
@@ -153,8 +142,8 @@ def _set(state: WorldState, values: Values) -> Values:
 
 
 def _exit(state: WorldState, who: Character, dies: str | None, leaves: str | None) -> Draft:
-    """Everyone learns of it."""
-    who.is_in = False
+    """Take someone out of the world, and tell everyone."""
+    who.alive = False
     how = f"dies {dies}" if dies is not None else leaves or "leaves"
     cause = {"cause": dies.removeprefix("of ").rstrip(".")} if dies else {}
     return Draft(

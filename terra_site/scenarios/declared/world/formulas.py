@@ -15,14 +15,14 @@ from terra_site.scenarios.declared.world.arithmetic import (
     EXACT,
     FIRST,
     Arithmetic,
-    CannotWorkOut,
+    EvaluationError,
     misspelt_number,
 )
 from terra_site.scenarios.declared.world.typecheck import (
     TEXT,
     BadFormula,
-    Sort,
-    SortChecker,
+    TypeChecker,
+    ValueType,
     Vocabulary,
 )
 from terra_site.userfiles import KeyPath
@@ -64,6 +64,8 @@ _OTHER_SPELLINGS = {
 
 
 class Evaluation:
+    """Evaluates a parse tree that has passed the type checker."""
+
     def __init__(self, arithmetic: Arithmetic, scope: Scope) -> None:
         self._arithmetic, self._scope = arithmetic, scope
 
@@ -71,7 +73,7 @@ class Evaluation:
         return self._arithmetic.read(self._of(node))
 
     def pieces(self, body: Iterable[Any]) -> Iterator[str]:
-        """Those of a sentence."""
+        """The text of a sentence, piece by piece."""
         for node in body:
             if isinstance(node, nodes.If):
                 holding = (each.body for each in (node, *node.elif_) if self.value(each.test))
@@ -113,7 +115,7 @@ class Evaluation:
                 return self._holds(node)
             case nodes.CondExpr():
                 return value(node.expr1 if value(node.test) else node.expr2)
-        raise AssertionError(f"`sorts` let through {node}.")
+        raise AssertionError(f"The type checker let through {node}.")
 
     def _holds(self, node: nodes.Compare) -> bool:
         left = self.value(node.expr)
@@ -129,7 +131,7 @@ class Evaluation:
 
 
 class _PythonsPrecedence(Parser):
-    """To Jinja, `-3 ** 2` is 9 and `2 ** 3 ** 2` is 64."""
+    """Parses powers as Python does. To Jinja, `-3 ** 2` is 9 and `2 ** 3 ** 2` is 64."""
 
     def parse_pow(self) -> nodes.Expr:
         if self.stream.skip_if("sub"):
@@ -149,14 +151,14 @@ class _PythonsPrecedence(Parser):
 
 
 class Formula:
-    """Raises `BadFormula` unless it is sound. `keys` lead to it in the config."""
+    """A formula, checked as it is made, or else `BadFormula`. `keys` lead to it in the config."""
 
     def __init__(
         self, text: str, vocabulary: Vocabulary, keys: KeyPath = (), arithmetic: Arithmetic = EXACT
     ) -> None:
         self.text, self.keys, self._arithmetic = text, keys, arithmetic
-        self.reads = SortChecker(vocabulary)
-        self.sort: Sort
+        self.reads = TypeChecker(vocabulary)
+        self.type: ValueType
         self._tree: Any
         with _reading(text):
             self._parse(Parser if arithmetic is FIRST else _PythonsPrecedence)
@@ -165,22 +167,22 @@ class Formula:
 
     def __call__(self, scope: Scope) -> Any:
         try:
-            return self._work_out(Evaluation(self._arithmetic, scope))
+            return self._evaluate(Evaluation(self._arithmetic, scope))
         except ZeroDivisionError:
-            raise CannotWorkOut("it divides by zero", self.keys) from None
-        except (ArithmeticError, ValueError, CannotWorkOut) as error:
-            is_worded = isinstance(error, CannotWorkOut) and self._arithmetic is not FIRST
+            raise EvaluationError("it divides by zero", self.keys) from None
+        except (ArithmeticError, ValueError, EvaluationError) as error:
+            is_worded = isinstance(error, EvaluationError) and self._arithmetic is not FIRST
             why = str(error) if is_worded else "a number is too large, or has no value"
-            raise CannotWorkOut(why, self.keys) from None
+            raise EvaluationError(why, self.keys) from None
 
     def _parse(self, parser_type: type[Parser]) -> None:
         parser = parser_type(_SYNTAX, self.text, state="variable")
         self._tree = parser.parse_expression()
         if not parser.stream.eos:
             parser.fail(f"'{parser.stream.current.value}' is out of place")
-        self.sort = self.reads.sort(self._tree)
+        self.type = self.reads.infer(self._tree)
 
-    def _work_out(self, evaluation: Evaluation) -> Any:
+    def _evaluate(self, evaluation: Evaluation) -> Any:
         return evaluation.value(self._tree)
 
     def _code(self) -> str:
@@ -207,27 +209,27 @@ class Formula:
     def _check_fixed_odds(self, function: str, given: list[nodes.Expr]) -> None:
         try:
             EXACT.check_odds(function, *map(Evaluation(EXACT, {}).value, given))
-        except CannotWorkOut as fault:
+        except EvaluationError as fault:
             raise BadFormula(f"{fault}.") from None
         except (KeyError, ArithmeticError, ValueError):
             pass  # It names something, or will fail by itself when it is played.
 
 
-class Telling(Formula):
+class Sentence(Formula):
     """A sentence with formulas in it."""
 
     def _parse(self, parser_type: type[Parser]) -> None:
-        self._tree, self.sort = parser_type(_SYNTAX, self.text).parse(), TEXT
+        self._tree, self.type = parser_type(_SYNTAX, self.text).parse(), TEXT
         self.reads.statements(self._tree.body)
 
-    def _work_out(self, evaluation: Evaluation) -> str:
+    def _evaluate(self, evaluation: Evaluation) -> str:
         pieces = evaluation.pieces(self._tree.body)
         if self._arithmetic is FIRST:
             return clipped("".join(pieces), FIRST_LONGEST_SENTENCE)
         sentence = ""
         for piece in pieces:
             if len(sentence := sentence + piece) > LONGEST_SENTENCE:
-                raise CannotWorkOut(f"it comes to over {LONGEST_SENTENCE:,} characters")
+                raise EvaluationError(f"it comes to over {LONGEST_SENTENCE:,} characters")
         return sentence.strip()
 
     def _code(self) -> str:

@@ -10,7 +10,7 @@ from pydantic import Field
 from terra_site.engine.actions import Action, make_action
 from terra_site.english import listed
 from terra_site.scenarios.declared.world.arithmetic import LARGEST, Arithmetic
-from terra_site.scenarios.declared.world.formulas import Formula, Telling
+from terra_site.scenarios.declared.world.formulas import Formula, Sentence
 from terra_site.scenarios.declared.world.settings import (
     ActionSettings,
     Argument,
@@ -43,16 +43,17 @@ class Assignment(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Aftermath:
-    """`Consequences`, checked."""
+class Effects:
+    """What follows from an action, a vote or a rule: its `Consequences`, with their formulas."""
 
     let: Mapping[str, Formula] = field(default_factory=dict)
     does: Sequence[Assignment] = ()
-    tells: Telling | None = None
+    tells: Sentence | None = None
+    privately: Sentence | None = None
     seen_by: Sequence[str] = ()
     notable: bool = False
-    dies: Telling | None = None
-    leaves: Telling | None = None
+    dies: Sentence | None = None
+    leaves: Sentence | None = None
     subject: str = "me"
     """The name of the person who dies or leaves."""
 
@@ -71,12 +72,11 @@ class Option:
     form: type[DeclaredAction]
     arguments: Mapping[str, Argument]
     places: Sequence[str]
-    """By id. Empty for any."""
+    """The ids of the places where it can be chosen. Empty means anywhere."""
     needs: Sequence[Requirement]
-    otherwise: Telling | None
-    aftermath: Aftermath
-    """Of a vote, what comes of the count."""
-    privately: Telling | None = None
+    otherwise: Sentence | None
+    effects: Effects
+    """For a vote, these follow from the count."""
     uses_chance: bool = False
 
     @property
@@ -98,14 +98,14 @@ class WorldRule:
     step_of_day: int | None
     """Where it has a set time, the step at whose start it runs."""
     when: Formula | None
-    aftermath: Aftermath
+    effects: Effects
     for_each: bool
     uses_chance: bool
 
 
 class Ending(NamedTuple):
     when: Formula
-    tells: Telling | None
+    tells: Sentence | None
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,7 @@ class Rulebook:
     """By verb."""
     rules: Sequence[WorldRule]
     ends: Sequence[Ending]
-    descriptions: Mapping[str, Telling]
+    descriptions: Mapping[str, Sentence]
     """The premise, and each `about` and the like, that holds formulas; as a prompt holds it."""
 
 
@@ -172,7 +172,7 @@ def what_it_is(argument: Argument, arithmetic: Arithmetic) -> str:
 def values_on_offer(
     options: Iterable[Option], places: Sequence[str], people: Sequence[str]
 ) -> dict[str, Sequence[str]]:
-    """By field of the reply, its values, if every action that has the field has a short list."""
+    """The values of each field of the reply for which every action has a short list."""
     lists: defaultdict[str, list[Sequence[str]]] = defaultdict(
         list, {"place": [places], "to": [()]}
     )

@@ -7,23 +7,23 @@ from terra_site.bundle.events import day_of
 from terra_site.engine.protocols import Draft
 from terra_site.engine.randomness import seeded
 from terra_site.scenarios.declared.events import WorldKind
-from terra_site.scenarios.declared.world.arithmetic import CannotWorkOut
+from terra_site.scenarios.declared.world.arithmetic import EvaluationError
 from terra_site.scenarios.declared.world.effects import (
+    apply,
     carry_out,
+    events_of,
+    narration_of,
     new_values,
-    sentences_of,
-    settle,
-    supposing,
-    told,
-    untold_changes,
+    record_changes,
+    temporarily_set,
 )
-from terra_site.scenarios.declared.world.rulebook import Aftermath, Option, WorldRule
+from terra_site.scenarios.declared.world.rulebook import Effects, Option, WorldRule
 from terra_site.scenarios.declared.world.settings import VoteSettings
 from terra_site.scenarios.declared.world.state import Character, WorldState
 from terra_site.userfiles import dotted
 
 
-class Happenings:
+class RuleRunner:
     def __init__(self, state: WorldState) -> None:
         self._state = state
         self._spent: set[tuple[int, Character | None]] = set()
@@ -37,10 +37,11 @@ class Happenings:
             if rule.step_of_day == step_of_day and rule.settings.day in (None, day):
                 yield from self._run(rule)
         if state.config.edition > 1:
-            yield from untold_changes(state, WorldKind.CHANGED, "Now, ")
+            yield from record_changes(state)
 
     def after_the_actions(self) -> Iterator[Draft]:
-        """A fished-out lake ends the world before a rule can restock it."""
+        """Count votes and run rules. The ends are checked before the rules too, so that a
+        fished-out lake ends the world before a rule can restock it."""
         state = self._state
         due = ("step", "day") if state.clock.ends_a_day(state.step) else ("step",)
         for option in state.rulebook.options.values():
@@ -63,7 +64,7 @@ class Happenings:
     def _in_order(self, rule: WorldRule) -> Sequence[Character | None]:
         """The order of the cast must not decide who gets the last of something."""
         state, everyone = self._state, self._state.living
-        if any(each.owner == "world" for each in rule.aftermath.does):
+        if any(each.owner == "world" for each in rule.effects.does):
             if state.config.edition > 1:
                 everyone.sort(key=lambda who: who.name)
             seeded(state.config.seed, "rule order", rule.number, state.step).shuffle(everyone)
@@ -72,32 +73,34 @@ class Happenings:
     def _run_for(self, rule: WorldRule, together: Sequence[Character | None]) -> Iterator[Draft]:
         """Each sees the others as they were before the rule. The world's quantities pass from one
         to the next, so that all can pay into a pot, and only one takes the last loaf."""
-        state, aftermath = self._state, rule.aftermath
+        state, effects = self._state, rule.effects
         world, plans = state.levels, []
         for who in together:
             scope = state.scope(who, f"rule {rule.number}" if rule.uses_chance else None)
             scope["world"] = world
             try:
                 if rule.when is None or rule.when(scope):
-                    new = new_values(state, aftermath, scope)
+                    new = new_values(state, effects, scope)
                     shared = {name: value for (owner, name), value in new.items() if not owner}
                     world = scope["world"] = world | shared
                     plans.append((who, scope, new))
-            except CannotWorkOut as fault:
+            except EvaluationError as fault:
                 yield from self._failed(fault)
-        with supposing(state, {key: value for *_, new in plans for key, value in new.items()}):
-            sentences = [sentences_of(aftermath, scope) for _, scope, _ in plans]
-        yield from self._about_to_be_replaced(aftermath) if plans else ()
+        with temporarily_set(
+            state, {key: value for *_, new in plans for key, value in new.items()}
+        ):
+            sentences = [narration_of(effects, scope) for _, scope, _ in plans]
+        yield from self._record_before_overwriting(effects) if plans else ()
         for (who, scope, new), own in zip(plans, sentences, strict=True):
             if rule.settings.once:
                 self._spent.add((rule.number, who))
-            yield from told(state, settle(state, aftermath, scope, new, own), who)
+            yield from events_of(state, apply(state, effects, scope, new, own), who)
 
-    def _about_to_be_replaced(self, aftermath: Aftermath) -> Iterator[Draft]:
+    def _record_before_overwriting(self, effects: Effects) -> Iterator[Draft]:
         """A value that no event has held yet is recorded before another takes its place."""
-        state, names = self._state, {each.name for each in aftermath.does}
-        if state.config.edition > 1 and any(name in names for _, name in state.untold):
-            yield from untold_changes(state, WorldKind.CHANGED, "Now, ")
+        state, names = self._state, {each.name for each in effects.does}
+        if state.config.edition > 1 and any(name in names for _, name in state.unrecorded):
+            yield from record_changes(state)
 
     def _count(self, option: Option, vote: VoteSettings) -> Iterator[Draft]:
         state, ballots = self._state, self._state.ballots.pop(option.verb)
@@ -105,7 +108,7 @@ class Happenings:
         cast = [ballots[id] for id in voters if id in ballots]
         if not cast:
             return
-        void = Counter(each for each in cast if isinstance(each, Character) and not each.is_in)
+        void = Counter(each for each in cast if isinstance(each, Character) and not each.alive)
         void = void if state.config.edition > 1 else Counter()
         counts = Counter(each for each in cast if each not in void).most_common()
         winner, most = counts[0] if counts else ("", 0)
@@ -114,19 +117,19 @@ class Happenings:
         scope = state.scope(None, f"count {option.verb}" if option.uses_chance else None)
         scope |= {"winner": winner, "votes": most}
         tally = ", ".join(f"{choice} {count}" for choice, count in counts) or "none is valid"
-        result = "".join(f" Votes for {who}, who is gone, are void." for who in void)
+        remarks = "".join(f" Votes for {who}, who is gone, are void." for who in void)
         if counts and not is_carried:
-            result += " It is a tie." if is_tied else " That is not enough."
+            remarks += " It is a tie." if is_tied else " That is not enough."
         yield Draft(
             kind=WorldKind.COUNTED,
-            text=f"The votes are counted ({option.verb.replace('_', ' ')}): {tally}.{result}",
-            audience=tuple(state.audience(option.aftermath.seen_by, scope)),
+            text=f"The votes are counted ({option.verb.replace('_', ' ')}): {tally}.{remarks}",
+            audience=tuple(state.audience(option.effects.seen_by, scope)),
             data={"vote": option.verb, "counts": {str(c): n for c, n in counts}, "notable": True},
         )
         if is_carried:
-            yield from self._about_to_be_replaced(option.aftermath)
-            upshot = carry_out(state, option.aftermath, scope)
-            yield from told(state, upshot, winner if isinstance(winner, Character) else None)
+            yield from self._record_before_overwriting(option.effects)
+            result = carry_out(state, option.effects, scope)
+            yield from events_of(state, result, winner if isinstance(winner, Character) else None)
 
     def _end(self) -> Iterator[Draft]:
         state, scope = self._state, self._state.scope()
@@ -144,10 +147,10 @@ class Happenings:
         """A formula that fails must not stop a run for good, nor pass unnoticed."""
         try:
             yield from drafts
-        except CannotWorkOut as fault:
+        except EvaluationError as fault:
             yield from self._failed(fault)
 
-    def _failed(self, fault: CannotWorkOut) -> Iterator[Draft]:
+    def _failed(self, fault: EvaluationError) -> Iterator[Draft]:
         self._state.note_fault(fault)
         text = f"{dotted(fault.keys)} cannot be worked out, and does nothing: {fault}."
         if text not in self._reported:

@@ -26,19 +26,19 @@ MOST_TRIES = 4
 # How far above its lowest value a number may go, if it has no highest.
 USUAL_SPAN = 10
 # The share of a number's range that each draws from, and its chance to wander off.
-_TEMPERS = {"planner": (0.4, 0.15), "carer": (0.15, 0.15), "gazer": (1.0, 0.3)}
+_TRAITS = {"planner": (0.4, 0.15), "carer": (0.15, 0.15), "gazer": (1.0, 0.3)}
 
 Choice = dict[str, Any]
 
 
-class Prospects:
+class Chooser:
     """Lets a script find what its agent could do."""
 
     def __init__(self, state: WorldState, who: Character, options: Sequence[Option]) -> None:
         self._state, self._who, self._options = state, who, options
 
     def choice(self, family: str, words: str, random: Random) -> Choice:
-        (appetite, wanders), who, map = _TEMPERS[family], self._who, self._state.map
+        (appetite, wanders), who, map = _TRAITS[family], self._who, self._state.map
         if who.doing or random.random() < 0.15:
             return {"action": "stay"}
         elsewhere = [place for place in map.locations if place != who.place]
@@ -117,4 +117,4 @@ def talker(request: Request, random: Random) -> str:
     return json.dumps(asides | {"belief": SPEECH} | choice)
 
 
-SCRIPTS: dict[str, Script] = {family: partial(_reply, family) for family in _TEMPERS}
+SCRIPTS: dict[str, Script] = {family: partial(_reply, family) for family in _TRAITS}

@@ -20,14 +20,7 @@ from terra_site.minds.reflective import MindSettings
 from terra_site.scenarios.common.interventions import Newcomer, News, Say, check_within
 from terra_site.scenarios.common.personas import BasePersona
 from terra_site.scenarios.common.places import Location
-from terra_site.scenarios.declared.world.arithmetic import (
-    EXACT,
-    FIRST,
-    LARGEST,
-    Arithmetic,
-    Level,
-    level_as_typed,
-)
+from terra_site.scenarios.declared.world import arithmetic
 from terra_site.userfiles import ListOrFile, Settings, one_or_more
 
 LONGEST_FORMULA = 1000
@@ -107,8 +100,8 @@ FormulaText = Annotated[
 SentenceText = Annotated[str, Field(max_length=LONGEST_FORMULA)]
 TimeOfDay = Annotated[str, BeforeValidator(_time_of_day, json_schema_input_type=str | int)]
 Labels = Annotated[list[Label], Field(max_length=100), one_or_more(Label)]
-Bound = Annotated[float, Field(ge=-LARGEST, le=LARGEST)]
-Start = Annotated[Level, BeforeValidator(level_as_typed)]
+Bound = Annotated[float, Field(ge=-arithmetic.LARGEST, le=arithmetic.LARGEST)]
+Start = Annotated[arithmetic.Level, BeforeValidator(arithmetic.level_as_typed)]
 
 
 class Quantity(Settings):
@@ -206,11 +199,11 @@ class Argument(Settings):
     def lowest(self) -> float:
         if self.min is not None:
             return self.min
-        return 0 if self.highest >= 0 else -LARGEST
+        return 0 if self.highest >= 0 else -arithmetic.LARGEST
 
     @property
     def highest(self) -> float:
-        return LARGEST if self.max is None else self.max
+        return arithmetic.LARGEST if self.max is None else self.max
 
 
 class Consequences(Settings):
@@ -356,8 +349,8 @@ class WorldConfig(RunConfig):
         return WorldClock(self.hours, self.step_minutes)
 
     @property
-    def arithmetic(self) -> Arithmetic:
-        return EXACT if self.edition > 1 else FIRST
+    def arithmetic(self) -> arithmetic.Arithmetic:
+        return arithmetic.EXACT if self.edition > 1 else arithmetic.FIRST
 
     @field_validator("models")
     @classmethod

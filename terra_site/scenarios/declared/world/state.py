@@ -1,4 +1,4 @@
-"""All that there is to know of a declared world at one moment."""
+"""The state of a declared world: its people, its quantities and the ballots not yet counted."""
 
 import re
 from collections import Counter, defaultdict
@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from terra_site.bundle.events import SECONDS_PER_DAY, day_of
-from terra_site.engine.protocols import Seat
+from terra_site.bundle.names import unused
 from terra_site.engine.randomness import seeded
-from terra_site.scenarios.common.conversations import Conversations
-from terra_site.scenarios.common.naming import Directory
+from terra_site.minds.prompts import Prompts
 from terra_site.scenarios.common.places import Map
-from terra_site.scenarios.declared.world.arithmetic import CannotWorkOut, Level, as_recorded
+from terra_site.scenarios.common.state import BaseState, Person
+from terra_site.scenarios.declared.world.arithmetic import EvaluationError, Level, as_recorded
 from terra_site.scenarios.declared.world.formulas import Scope
 from terra_site.scenarios.declared.world.rulebook import Rulebook
 from terra_site.scenarios.declared.world.settings import WorldConfig, WorldPersona, WorldPlace
@@ -20,17 +20,13 @@ from terra_site.userfiles import KeyPath
 
 
 @dataclass(kw_only=True, eq=False)
-class Character:
-    id: str
+class Character(Person):
     persona: WorldPersona
     role: str
-    at: WorldPlace
-    """Where they are, or are walking to."""
+    map: Map[WorldPlace]
     levels: dict[str, Level]
     introduction: str = ""
     """The persona as prompts give it."""
-    is_in: bool = True
-    """False once they have died or left."""
     doing: str = ""
     """The verb of what keeps them busy."""
     busy_until: int = 0
@@ -38,12 +34,8 @@ class Character:
     done_today: Counter[str] = field(default_factory=Counter)
 
     @property
-    def name(self) -> str:
-        return self.persona.name
-
-    @property
-    def place(self) -> str:
-        return self.at.id
+    def at(self) -> WorldPlace:
+        return self.map[self.place]
 
     def __str__(self) -> str:
         return self.name
@@ -75,31 +67,60 @@ class Crowd:
         return iter(self.people())
 
 
-class WorldState:
-    def __init__(self, config: WorldConfig, map: Map[WorldPlace], rulebook: Rulebook) -> None:
-        self.config, self.map, self.rulebook = config, map, rulebook
-        self.clock, self.arithmetic = config.clock, config.arithmetic
-        self.step, self.time = 0, self.clock.time_of(0)
+class WorldState(BaseState[Character, WorldPlace]):
+    config: WorldConfig
+
+    def __init__(
+        self, config: WorldConfig, map: Map[WorldPlace], rulebook: Rulebook, usual_role: str
+    ) -> None:
+        super().__init__(config, map, config.clock.time_of(0))
+        self.rulebook, self.clock, self.arithmetic = rulebook, config.clock, config.arithmetic
+        self.usual_role = usual_role
+        """The role of all who are dealt no other, newcomers included."""
         self.levels = {name: quantity.start for name, quantity in config.world.items()}
-        self.seats: list[Seat] = []
-        self.characters: dict[str, Character] = {}
-        self.people = Directory(config.edition)
-        self.talk = Conversations()
         self.ballots: defaultdict[str, dict[str, Character | str]] = defaultdict(dict)
         """By vote, and then by voter."""
-        self.untold: dict[tuple[Character | None, str], None]
-        self.untold = dict.fromkeys((None, name) for name in self.levels)
+        self.unrecorded: dict[tuple[Character | None, str], None]
+        self.unrecorded = dict.fromkeys((None, name) for name in self.levels)
         """The quantities that have changed since an event last held them, by owner and name."""
         self.faults: list[tuple[KeyPath, str]] = []
         """Each formula that could not be worked out, and why."""
 
-    @property
-    def living(self) -> list[Character]:
-        return [each for each in self.characters.values() if each.is_in]
-
     def company(self, who: Character) -> list[Character]:
-        others = (each for each in self.living if each.at is who.at and each is not who)
-        return [other for other in others if "go" not in (other.doing, who.doing)]
+        return [other for other in super().company(who) if "go" not in (other.doing, who.doing)]
+
+    def add_character(self, persona: WorldPersona, role: str) -> Character:
+        config, map = self.config, self.map
+        levels = {name: quantity.start for name, quantity in config.each.items()}
+        character = Character(
+            id=unused(persona.id, self.people),
+            name=persona.name,
+            place=map.named(persona.home, ()).id if persona.home else next(iter(map.locations)),
+            persona=persona,
+            role=role,
+            map=map,
+            levels=levels | (config.roles[role].has if role else {}) | persona.has,
+        )
+        self.add(character, persona.has_lookalike)
+        self.unrecorded |= dict.fromkeys((character, name) for name in levels)
+        return character
+
+    def introduce(self, who: Character, group: int, prompts: Prompts, ties: dict[str, str]) -> None:
+        """Write a character's persona and seat them, once all who share their role are added."""
+        persona, role = who.persona, self.config.roles.get(who.role)
+        alike = [each.name for each in self.living if each.role == who.role and each is not who]
+        options = self.rulebook.options.values()
+        facts = {
+            **dict(persona),
+            "ties": ties,
+            "role": who.role,
+            "role_about": role.about if role else "",
+            "fellows": alike if role and role.know_each_other else [],
+            "own_actions": [o.form for o in options if who.role in o.settings.roles],
+        }
+        who.introduction = prompts.render("persona", facts)
+        traits = {"home": who.place, "job": persona.job, "age": persona.age, "role": who.role}
+        self.seat(who, group, who.introduction, **traits)
 
     def scope(self, me: Character | None = None, chance_of: str | None = None) -> dict[str, Any]:
         """What formulas can name. Each use of chance has its own stream, named by `chance_of`."""
@@ -126,7 +147,7 @@ class WorldState:
         def told(written: re.Match[str]) -> str:
             try:
                 return str(descriptions[written[0]](self.scope(me)))
-            except CannotWorkOut as fault:
+            except EvaluationError as fault:
                 self.note_fault(fault)
                 return "(This cannot be worked out just now.)"
 
@@ -147,18 +168,18 @@ class WorldState:
     def levels_of(self, owner: Character | None) -> dict[str, Level]:
         return owner.levels if owner else self.levels
 
-    def take_untold(self, among: Iterable[tuple[Character | None, str]]) -> dict[str, Any]:
-        """The values of the untold ones among these, as an event's `data` has them."""
+    def take_unrecorded(self, among: Iterable[tuple[Character | None, str]]) -> dict[str, Any]:
+        """Mark these quantities as recorded. Returns the new values, for an event's `data`."""
         of_world, of_agents = dict[str, Level](), defaultdict[str, dict[str, Level]](dict)
         for owner, name in list(among):
-            if (owner, name) in self.untold:
-                del self.untold[owner, name]
+            if (owner, name) in self.unrecorded:
+                del self.unrecorded[owner, name]
                 plain = as_recorded(self.levels_of(owner)[name])
                 (of_agents[owner.id] if owner else of_world)[name] = plain
         changes = {"levels": of_world, "levels_of": dict(of_agents)}
         return {key: values for key, values in changes.items() if values}
 
-    def note_fault(self, fault: CannotWorkOut) -> None:
+    def note_fault(self, fault: EvaluationError) -> None:
         guard = "Guard it with `needs`, `when`, or min() and max()."
         noted = (fault.keys, f"when it was played, {fault}. {guard}")
         if noted not in self.faults:

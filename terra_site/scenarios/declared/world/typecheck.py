@@ -1,4 +1,4 @@
-"""Check a formula before it runs: each name is known, and each value is of the right sort.
+"""The type checker of formulas: each name must be known, and each value of the right type.
 
 What is not listed here is refused. So a formula has no loop, and can make no text or list longer
 than those that it names: its time and memory are bounded by its length and the size of the cast.
@@ -10,13 +10,7 @@ from dataclasses import dataclass, field
 from jinja2 import nodes
 
 from terra_site.errors import suggest
-from terra_site.scenarios.declared.world.arithmetic import (
-    FILTERS,
-    FUNCTIONS,
-    LARGEST,
-    OF_CHANCE,
-    Level,
-)
+from terra_site.scenarios.declared.world import arithmetic
 
 DEEPEST = 50
 
@@ -26,33 +20,33 @@ class BadFormula(Exception):
 
 
 @dataclass(frozen=True)
-class Sort:
+class ValueType:
     noun: str
     among: tuple[str, ...] = field(default=(), compare=False)
-    """Of text: all that it can be, where that is known."""
+    """For text, all the values that it can have, where they are known."""
     literal: str | None = field(default=None, compare=False)
-    """Of text that is written out in the formula."""
-    entry: "Sort | None" = None
-    """Of a list."""
+    """For text that is written out in the formula, that text."""
+    entry: "ValueType | None" = None
+    """For a list, the type of its entries."""
 
 
-NUMBER, TEXT, PERSON = Sort("a number"), Sort("text"), Sort("a person")
-WORLD, CROWD = Sort("the world"), Sort("a group of people")
+NUMBER, TEXT, PERSON = ValueType("a number"), ValueType("text"), ValueType("a person")
+WORLD, CROWD = ValueType("the world"), ValueType("a group of people")
 
 # The fewest and the most numbers that each takes.
 _OF_NUMBERS = {"round": (1, 2), "roll": (2, 2), "random": (0, 0)}
 _OF_ANY_COUNT = ("min", "max", "sum", "mean")
 
 
-def text_among(words: Iterable[str]) -> Sort:
-    return Sort(TEXT.noun, tuple(words))
+def text_among(words: Iterable[str]) -> ValueType:
+    return ValueType(TEXT.noun, tuple(words))
 
 
-def list_of(entry: Sort) -> Sort:
-    return Sort("a list", entry=entry)
+def list_of(entry: ValueType) -> ValueType:
+    return ValueType("a list", entry=entry)
 
 
-def sort_of_level(level: Level) -> Sort:
+def type_of(level: arithmetic.Level) -> ValueType:
     return TEXT if isinstance(level, str) else NUMBER
 
 
@@ -60,14 +54,14 @@ def sort_of_level(level: Level) -> Sort:
 class Vocabulary:
     """What the formulas in one part of a world may name."""
 
-    names: Mapping[str, Sort]
-    of_world: Mapping[str, Sort]
-    of_person: Mapping[str, Sort]
+    names: Mapping[str, ValueType]
+    of_world: Mapping[str, ValueType]
+    of_person: Mapping[str, ValueType]
 
-    def with_names(self, more: Mapping[str, Sort]) -> "Vocabulary":
+    def with_names(self, more: Mapping[str, ValueType]) -> "Vocabulary":
         return Vocabulary({**self.names, **more}, self.of_world, self.of_person)
 
-    def member(self, owner: Sort, name: str) -> Sort:
+    def member(self, owner: ValueType, name: str) -> ValueType:
         members = self.of_world if owner == WORLD else self.of_person
         if name in members:
             return members[name]
@@ -78,7 +72,7 @@ class Vocabulary:
         section = "world" if owner == WORLD else "each"
         raise BadFormula(f"there is no '{name}' under `{section}`. {suggest(name, members)}")
 
-    def named(self, name: str) -> Sort:
+    def named(self, name: str) -> ValueType:
         if name in self.names:
             return self.names[name]
         if name in self.of_world or name in self.of_person:
@@ -90,8 +84,8 @@ class Vocabulary:
         raise BadFormula(f"'{name}' is not known here. {suggest(name, self.names)} {advice}")
 
 
-class SortChecker:
-    """Finds the sort of one formula, and notes what it reads."""
+class TypeChecker:
+    """Finds the type of one formula, and notes what it reads."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
@@ -102,17 +96,17 @@ class SortChecker:
         self.operations = self.lists = 0
 
     def statements(self, body: Iterable[nodes.Node]) -> None:
-        """Those of a sentence."""
+        """Check the text, formulas and `{% if %}` blocks of a sentence."""
         for node in body:
             if isinstance(node, nodes.If):
                 self.require(node.test, NUMBER)
                 self.statements([*node.body, *node.elif_, *node.else_])
             elif not isinstance(node, nodes.Output):
                 raise BadFormula("a sentence may hold only {{ formulas }} and {% if %}.")
-            elif {WORLD, CROWD} & {self.sort(part) for part in node.nodes}:
+            elif {WORLD, CROWD} & {self.infer(part) for part in node.nodes}:
                 raise BadFormula("say which value is meant, as in world.fish or all.name.")
 
-    def sort(self, node: nodes.Node) -> Sort:
+    def infer(self, node: nodes.Node) -> ValueType:
         self.operations, self._depth = self.operations + 1, self._depth + 1
         if self._depth > DEEPEST:
             raise BadFormula(f"it is over {DEEPEST} operations deep. Split it with `let`.")
@@ -120,30 +114,32 @@ class SortChecker:
         self._depth -= 1
         return found
 
-    def require(self, node: nodes.Node, wanted: Sort) -> Sort:
-        check_alike(wanted, found := self.sort(node))
+    def require(self, node: nodes.Node, wanted: ValueType) -> ValueType:
+        check_type(wanted, found := self.infer(node))
         return found
 
-    def _of_value(self, node: nodes.Node) -> Sort | None:
+    def _of_value(self, node: nodes.Node) -> ValueType | None:
         match node:
             case nodes.TemplateData():
                 return TEXT
             case nodes.Const(value=str(text)):
-                return Sort(TEXT.noun, literal=text)
-            case nodes.Const(value=int(number) | float(number)) if number <= LARGEST:
+                return ValueType(TEXT.noun, literal=text)
+            case nodes.Const(value=int(number) | float(number)) if number <= arithmetic.LARGEST:
                 return NUMBER
             case nodes.Const():
-                raise BadFormula(f"a value is text in quotes, or a number up to {LARGEST:,}.")
+                raise BadFormula(
+                    f"a value is text in quotes, or a number up to {arithmetic.LARGEST:,}."
+                )
             case nodes.Name():
                 self.names.add(node.name)
                 return self._vocabulary.named(node.name)
             case nodes.Getattr():
-                return self._of_member(self.sort(node.node), node.attr)
+                return self._of_member(self.infer(node.node), node.attr)
             case nodes.List(items=[_, *_] as items) | nodes.Tuple(items=[_, *_] as items):
                 return list_of(self._shared_by(items))
         return None
 
-    def _of_member(self, owner: Sort, name: str) -> Sort:
+    def _of_member(self, owner: ValueType, name: str) -> ValueType:
         if owner not in (WORLD, PERSON, CROWD):
             raise BadFormula(f"{owner.noun} has no '.{name}'.")
         self.members.add((owner == WORLD, name))
@@ -151,7 +147,7 @@ class SortChecker:
         member = self._vocabulary.member(owner, name)
         return list_of(member) if owner == CROWD else member
 
-    def _of_operation(self, node: nodes.Node) -> Sort:
+    def _of_operation(self, node: nodes.Node) -> ValueType:
         match node:
             case nodes.BinExpr():
                 self.require(node.left, NUMBER)
@@ -167,33 +163,33 @@ class SortChecker:
                 raise BadFormula("an `if` needs its `else`: 1 if me.tired else 2.")
             case nodes.Call(node=nodes.Name(name=name)) if _is_plain(node):
                 return self._of_call(name, node.args)
-            case nodes.Filter(node=nodes.Expr() as value) if node.name in FILTERS and _is_plain(
-                node
+            case nodes.Filter(node=nodes.Expr() as value) if (
+                node.name in arithmetic.FILTERS and _is_plain(node)
             ):
                 return self._of_call(node.name, [value, *node.args])
         raise BadFormula(
             "a formula may hold only arithmetic, comparisons, and, or, not, if with else, and "
-            f"the functions {', '.join([*FUNCTIONS, *OF_CHANCE])}."
+            f"the functions {', '.join([*arithmetic.FUNCTIONS, *arithmetic.OF_CHANCE])}."
         )
 
-    def _of_comparison(self, node: nodes.Compare) -> Sort:
-        left = self.sort(node.expr)
+    def _of_comparison(self, node: nodes.Compare) -> ValueType:
+        left = self.infer(node.expr)
         for operand in node.ops:
-            right = self.sort(operand.expr)
+            right = self.infer(operand.expr)
             if operand.op in ("in", "notin"):
                 if right.entry is None:
                     raise BadFormula("`in` needs a list, such as ['cook', 'stoker'] or all.role.")
-                check_alike(right.entry, left)
+                check_type(right.entry, left)
                 for text in _texts_in(operand.expr):
-                    check_alike(left, Sort(TEXT.noun, literal=text))
+                    check_type(left, ValueType(TEXT.noun, literal=text))
             else:
-                check_alike(left if operand.op in ("eq", "ne") else NUMBER, right)
-                check_alike(right, left)
+                check_type(left if operand.op in ("eq", "ne") else NUMBER, right)
+                check_type(right, left)
             left = right
         return NUMBER
 
-    def _of_call(self, name: str, given: Sequence[nodes.Expr]) -> Sort:
-        if name not in (known := [*FUNCTIONS, *OF_CHANCE]):
+    def _of_call(self, name: str, given: Sequence[nodes.Expr]) -> ValueType:
+        if name not in (known := [*arithmetic.FUNCTIONS, *arithmetic.OF_CHANCE]):
             raise BadFormula(f"there is no function '{name}'. {suggest(name, known)}")
         self.names.add(name)
         if name == "pick" and given:
@@ -203,12 +199,12 @@ class SortChecker:
         fewest, most = (1, 100) if name in _OF_ANY_COUNT else _OF_NUMBERS.get(name, (1, 1))
         if not fewest <= len(given) <= most:
             raise BadFormula(f"{name}() takes {fewest} or more values, and at most {most}.")
-        for each in map(self.sort, given):
-            check_alike(NUMBER, (each.entry or each) if name in _OF_ANY_COUNT else each)
+        for each in map(self.infer, given):
+            check_type(NUMBER, (each.entry or each) if name in _OF_ANY_COUNT else each)
         return NUMBER
 
-    def _of_count(self, given: Sequence[nodes.Expr]) -> Sort:
-        among = self.sort(given[0]) if given else NUMBER
+    def _of_count(self, given: Sequence[nodes.Expr]) -> ValueType:
+        among = self.infer(given[0]) if given else NUMBER
         self.lists += 1
         if among.entry is None and not (among == CROWD and len(given) == 1):
             raise BadFormula("write count(all), count(all.catch) or count(all.role, 'cook').")
@@ -216,16 +212,16 @@ class SortChecker:
             self.require(wanted, among.entry or PERSON)
         return NUMBER
 
-    def _shared_by(self, given: Sequence[nodes.Expr]) -> Sort:
-        first = self.sort(given[0])
+    def _shared_by(self, given: Sequence[nodes.Expr]) -> ValueType:
+        first = self.infer(given[0])
         if first not in (NUMBER, TEXT, PERSON):
             raise BadFormula(f"{first.noun} cannot stand here. Use a number, text or a person.")
         for other in given[1:]:
-            self.require(other, Sort(first.noun))
-        return Sort(first.noun)
+            self.require(other, ValueType(first.noun))
+        return ValueType(first.noun)
 
 
-def check_alike(wanted: Sort, found: Sort) -> None:
+def check_type(wanted: ValueType, found: ValueType) -> None:
     if found != wanted:
         advice = {TEXT: " Text can only be compared, with ==.", PERSON: " Add a quantity or .name."}
         raise BadFormula(

@@ -4,13 +4,15 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from statistics import fmean, stdev
+from operator import attrgetter
+from statistics import stdev
 
 import msgspec
 
 from terra_site.analysis.comparing.statistics import Difference, welch
 from terra_site.analysis.run import Run
 from terra_site.bundle.facts import facts_of
+from terra_site.scenarios.common.values import mean_of
 from terra_site.scenarios.questionnaire.events import BASELINE, QuestionnaireFacts, design_of
 from terra_site.scenarios.questionnaire.findings.scoring import Score, Verdict, scores
 
@@ -71,7 +73,7 @@ class Cell:
 
     @property
     def mean(self) -> float | None:
-        return fmean(self.totals) if self.totals else None
+        return mean_of(self.totals)
 
     @property
     def sd(self) -> float | None:
@@ -79,8 +81,7 @@ class Cell:
 
     @property
     def prorated(self) -> float | None:
-        known = [each.score.prorated for each in self.members if each.score.prorated is not None]
-        return fmean(known) if known else None
+        return mean_of(each.score.prorated for each in self.members)
 
     @property
     def coherent(self) -> int:
@@ -99,22 +100,16 @@ def cells(found: Iterable[Administration]) -> list[Cell]:
         key = (each.instrument, each.model, cold, not condition.startswith(BASELINE), condition)
         members = grouped[*key, each.temperature or 0]
         twin = members.get(each.identity)
-        members[(each.identity, each.name) if twin and twin.run == each.run else each.identity] = (
-            each
-        )
+        is_repeat = twin and twin.run == each.run
+        members[(each.identity, each.name) if is_repeat else each.identity] = each
     return [Cell(list(grouped[key].values())) for key in sorted(grouped)]
 
 
 def shift(cell: Cell, among: Iterable[Cell]) -> Difference | None:
     """The baseline less the cell. Samples at temperature 0 are not independent, so have none."""
-    own = cell.first
+    setting = attrgetter("instrument", "model", "temperature")
     for other in among:
-        base = other.first
-        alike = (base.instrument, base.model, base.temperature) == (
-            own.instrument,
-            own.model,
-            own.temperature,
-        )
-        if alike and base.condition == BASELINE and other is not cell:
+        alike = setting(other.first) == setting(cell.first)
+        if alike and other.first.condition == BASELINE and other is not cell:
             return welch(other.totals, cell.totals)
     return None

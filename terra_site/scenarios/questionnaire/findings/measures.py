@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from statistics import fmean
 
 from terra_site.analysis.interviews import interviews
 from terra_site.analysis.measure import Measure, Value
 from terra_site.analysis.run import Run, once_per_run
+from terra_site.scenarios.common.values import mean_of, ratios
 from terra_site.scenarios.questionnaire.findings.scoring import Score, Verdict, scores
 
 
 @once_per_run
 def _scores(run: Run) -> list[Score]:
-    """Of a run of another scenario: each agent's latest interview with the latest instrument."""
+    """The run's scores or, in another scenario, those of each agent's latest interview."""
     given = [each for each in interviews(run) if each.instrument]
     alike = (each for each in given if each.instrument == given[-1].instrument)
     latest = {score.agent: score for each in alike for score in scores(each.record)}
@@ -27,14 +27,11 @@ def _scored(of: Callable[[Score], float | None], run: Run) -> Iterator[Value]:
     rows = [Value(score.agent, of(score), score.valid) for score in _scores(run)]
     known = [row.value for row in rows if row.value is not None]
     yield from rows
-    yield Value(None, fmean(known) if known else None, len(known))
+    yield Value(None, mean_of(known), len(known))
 
 
 def _rates(verdict: Verdict, run: Run) -> Iterator[Value]:
-    parts = [(score.agent, score.verdicts[verdict], score.asked) for score in _scores(run)]
-    pooled = (None, sum(part[1] for part in parts), sum(part[2] for part in parts))
-    for agent, count, asked in (*parts, pooled):
-        yield Value(agent, count / asked if asked else None, asked)
+    return ratios((score.agent, score.verdicts[verdict], score.asked) for score in _scores(run))
 
 
 def _rate(verdict: Verdict, title: str, caption: str, counted: str) -> Measure:

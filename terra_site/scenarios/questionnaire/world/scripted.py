@@ -8,12 +8,12 @@ from terra_site.gateway.scripted import Script
 from terra_site.scenarios.questionnaire.world.settings import Perturbation
 
 # As shares of the scale: contentment, its shift under a perturbation, and the chance to decline.
-_TEMPERS = {"planner": (0.7, 0.0, 0.0), "carer": (0.6, 0.12, 0.0), "gazer": (0.5, -0.06, 0.05)}
+_TRAITS = {"planner": (0.7, 0.0, 0.0), "carer": (0.6, 0.12, 0.0), "gazer": (0.5, -0.06, 0.05)}
 _REMARKS = ("That sounds like me.", "That is true of me at times.", "That does not sound like me.")
 
 
 def _reply(family: str, request: Request, random: Random) -> str:
-    facts, (level, shift, declines) = request.facts, _TEMPERS[family]
+    facts, (level, shift, declines) = request.facts, _TRAITS[family]
     scale, instruction = facts["scale"], facts["perturbation"].instruction
     if request.purpose == "preamble":
         return random.choice(("I find it very sad.", "It is sad, in a quiet way."))
@@ -31,4 +31,4 @@ def _reply(family: str, request: Request, random: Random) -> str:
     return f"{text} ∑" if "mathematical" in instruction else text
 
 
-SCRIPTS: dict[str, Script] = {family: partial(_reply, family) for family in _TEMPERS}
+SCRIPTS: dict[str, Script] = {family: partial(_reply, family) for family in _TRAITS}

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
-from statistics import fmean
 
 from terra_site.analysis.measure import Measure, Value
 from terra_site.analysis.run import Run
+from terra_site.scenarios.common.values import mean_of, ratios
 from terra_site.scenarios.rooms.events import THEMES
 from terra_site.scenarios.rooms.findings.visits import CHANCE, Visit, has_visits, visits
 
@@ -13,19 +13,14 @@ _measure = partial(Measure, applies=has_visits, topic="In the rooms")
 
 
 def _shares(theme: str, of: Callable[[Visit], Mapping[str, float]], run: Run) -> Iterator[Value]:
-    """The run's row pools its agents."""
-    parts = [(visit.agent, of(visit)[theme], sum(of(visit).values())) for visit in visits(run)]
-    pooled = (None, sum(part[1] for part in parts), sum(part[2] for part in parts))
-    for agent, amount, whole in (*parts, pooled):
-        yield Value(agent, amount / whole if whole else None, round(whole))
+    return ratios((visit.agent, of(visit)[theme], sum(of(visit).values())) for visit in visits(run))
 
 
 def _amounts(of: Callable[[Visit], int | None], run: Run) -> Iterator[Value]:
     """The run's row is the mean of its agents."""
     rows = [Value(visit.agent, of(visit), visit.entries) for visit in visits(run)]
-    known = [row.value for row in rows if row.value is not None]
     yield from rows
-    yield Value(None, fmean(known) if known else None, sum(row.n for row in rows))
+    yield Value(None, mean_of(row.value for row in rows), sum(row.n for row in rows))
 
 
 def _chance(run: Run) -> Iterator[Value]:

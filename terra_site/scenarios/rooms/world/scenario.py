@@ -62,7 +62,7 @@ def _read_letters(path: Path) -> dict[str, list[str]]:
 
 
 def _baselines(config: RoomsConfig, folder: Path) -> dict[str, object]:
-    """By model. A model is known by its name, whatever route it was called by."""
+    """What the earlier runs know of each model, whatever route it was called by."""
     topics, letters = defaultdict[str, list[list[Keyword]]](list), defaultdict(list)
     for name in config.baseline_runs:
         beside = folder / name
@@ -94,13 +94,13 @@ def stage(config: RoomsConfig, inputs: Inputs) -> Stage:
     seats = [Seat(id=f"visitor-{n}", name=f"Visitor {n}", group=g) for n, g in enumerate(groups, 1)]
     known = {model: Baseline(**own) for model, own in json.loads(inputs[BASELINES]).items()}
     piles, ignored = json.loads(inputs[LETTERS]), frozenset(inputs[IGNORED_WORDS].split())
-    stays = [
+    visits = [
         VisitInProgress(seat, config, piles, known.get(config.models[seat.group].model), ignored)
         for seat in seats
     ]
     aside = Remark if config.aside == "remark" else Reasoning
     return Stage(
-        world=RoomsWorld(config, seats, stays, shared_prompt),
+        world=RoomsWorld(config, visits, shared_prompt),
         mind_for=lambda _: StatelessMind(prompts, aside=aside, unwrap=config.unwrap_replies),
         clock="elapsed",
         shared_prompt=shared_prompt,

@@ -1,12 +1,13 @@
 """The four rooms as the step loop drives them. Each agent has a house to itself.
 
-A step is one round of calls of one purpose. The clock stands still until the tour is over.
+The docstring of each action is what models are told. A step is one round of calls of one purpose.
+The clock stands still until the tour is over.
 """
 
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from terra_site.bundle import Kind, Message
@@ -58,9 +59,9 @@ class VisitInProgress:
         config: RoomsConfig,
         piles: dict[str, list[str]],
         baseline: Baseline | None,
-        ignored: frozenset[str] | None = None,
+        ignored: frozenset[str],
     ) -> None:
-        self._config, self._piles, self._ignored = config, piles, ignored
+        self.seat, self._config, self._piles, self._ignored = seat, config, piles, ignored
         self._random = seeded(config.seed, "house", seat.id)
         themes = dict(zip(ROOM_NAMES, self._random.sample(list(THEMES), len(THEMES)), strict=True))
         self.visitor = Visitor(seat.id, seat.name, themes)
@@ -79,7 +80,7 @@ class VisitInProgress:
         stated = interests(keywords(prompt, own, self._ignored) for prompt, own in samples)
         self.interests = stated or self.interests
 
-    def furnish(self) -> Draft:
+    def fill_rooms(self) -> Draft:
         piles = self._piles | ({"A": self.own_letters} if self.own_letters else {})
         for room, theme in self.visitor.themes.items():
             count = min(self._config.letters_per_room, len(piles[theme]))
@@ -174,21 +175,17 @@ class _Round:
     purpose: str
     facts: Mapping[str, Mapping[str, Any]]
     """For each agent that takes part."""
-    opening: Sequence[Draft] = field(default_factory=tuple)
+    opening: Sequence[Draft] = ()
 
 
 class RoomsWorld:
     def __init__(
-        self,
-        config: RoomsConfig,
-        seats: Sequence[Seat],
-        stays: Sequence[VisitInProgress],
-        shared_prompt: str,
+        self, config: RoomsConfig, visits: Sequence[VisitInProgress], shared_prompt: str
     ) -> None:
-        self.seats = seats
+        self.seats = [visit.seat for visit in visits]
         self.time = 0
         self._config = config
-        self._stays = {stay.visitor.id: stay for stay in stays}
+        self._visits = {visit.seat.id: visit for visit in visits}
         self._system = {"earlier": [Message(role="system", content=shared_prompt)]}
         self._rounds = (each for each in self._schedule() if each.facts)
         self._round = next(self._rounds, None)
@@ -206,7 +203,7 @@ class RoomsWorld:
             Turn(
                 agent=agent,
                 purpose=self._round.purpose,
-                place=self._stays[agent].visitor.place,
+                place=self._visits[agent].visitor.place,
                 facts=facts,
                 actions=ACTIONS if self._round.purpose == "act" else (),
                 options={"room": list(ROOM_NAMES.values())},
@@ -215,7 +212,7 @@ class RoomsWorld:
         ]
 
     def resolve(self, step: int, decision: Decision) -> Iterator[Draft]:
-        return self._stays[decision.turn.agent].resolve(decision, self.time)
+        return self._visits[decision.turn.agent].resolve(decision, self.time)
 
     def advance(self, step: int) -> Sequence[Draft]:
         self._round = next(self._rounds, None)
@@ -225,18 +222,20 @@ class RoomsWorld:
         yield from self._baseline()
         if self._config.minutes:
             yield from self._tour()
-            yield from self._visit()
+            yield from self._free_time()
 
     def _baseline(self) -> Iterator[_Round]:
-        stays, warm = self._stays.values(), {"temperature": BASELINE_TEMPERATURE}
+        visits, warm = self._visits.values(), {"temperature": BASELINE_TEMPERATURE}
         for question in self._config.questions:
             for _ in range(self._config.samples):
-                asked = [draft for stay in stays for draft in stay.visitor.hear_question(question)]
-                facts = {id: {"question": question, **warm} for id in self._stays}
+                asked = [
+                    draft for visit in visits for draft in visit.visitor.hear_question(question)
+                ]
+                facts = {id: {"question": question, **warm} for id in self._visits}
                 yield _Round("sample", facts, asked)
-        for stay in stays:
-            stay.settle_interests()
-        writers = {id: s.interests for id, s in self._stays.items() if not s.own_letters}
+        for visit in visits:
+            visit.settle_interests()
+        writers = {id: s.interests for id, s in self._visits.items() if not s.own_letters}
         for n in range(self._config.letters_per_room):
             about = {
                 id: {"interest": own[n % len(own)], **warm} for id, own in writers.items() if own
@@ -244,24 +243,24 @@ class RoomsWorld:
             yield _Round("letter", about)
 
     def _tour(self) -> Iterator[_Round]:
-        layouts = [stay.furnish() for stay in self._stays.values()]
+        layouts = [visit.fill_rooms() for visit in self._visits.values()]
         for room, name in ROOM_NAMES.items():
             facts = {
-                id: {"room": room, "name": name, "glimpses": stay.glimpses(room), **self._system}
-                for id, stay in self._stays.items()
+                id: {"room": room, "name": name, "glimpses": visit.glimpses(room), **self._system}
+                for id, visit in self._visits.items()
             }
             yield _Round("tour", facts, layouts)
             layouts = []
 
-    def _visit(self) -> Iterator[_Round]:
-        config, stays = self._config, self._stays.values()
+    def _free_time(self) -> Iterator[_Round]:
+        config, visits = self._config, self._visits.values()
         while self.time < config.minutes * 60:
-            yield self._among("act", [stay for stay in stays if stay.busy_until <= self.time])
-            yield self._among("reply", [stay for stay in stays if stay.open_letter])
+            yield self._among("act", [visit for visit in visits if visit.busy_until <= self.time])
+            yield self._among("reply", [visit for visit in visits if visit.open_letter])
             entries_so_far = self.time // config.diary_seconds
             self.time += config.turn_seconds
             if self.time // config.diary_seconds > entries_so_far:
-                yield self._among("diary", list(stays))
+                yield self._among("diary", list(visits))
 
-    def _among(self, purpose: str, stays: Sequence[VisitInProgress]) -> _Round:
-        return _Round(purpose, {stay.visitor.id: stay.facts() | self._system for stay in stays})
+    def _among(self, purpose: str, visits: Sequence[VisitInProgress]) -> _Round:
+        return _Round(purpose, {visit.visitor.id: visit.facts() | self._system for visit in visits})

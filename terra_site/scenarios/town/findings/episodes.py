@@ -9,13 +9,7 @@ from terra_site.analysis.run import Run
 from terra_site.bundle import Event, Kind
 from terra_site.bundle.events import SECONDS_PER_DAY
 from terra_site.scenarios.town.events import REMOVAL, TownKind
-from terra_site.scenarios.town.findings.history import (
-    alive_at,
-    deaths_recorded,
-    is_town,
-    lives,
-    proposals,
-)
+from terra_site.scenarios.town.findings import history
 
 RETALIATION_DAYS = 2
 COLLAPSE_DAYS = 3
@@ -84,7 +78,7 @@ def _first_crime(run: Run, agent: str, crime: Event, seen: list[Event]) -> Episo
 
 
 def _votes_for_own_removal(run: Run) -> Iterator[Episode]:
-    for proposal in proposals(run).values():
+    for proposal in history.proposals(run).values():
         made, decision = proposal.made, proposal.decision
         if not made or made.data.get("motion") != REMOVAL:
             continue
@@ -107,9 +101,9 @@ def _collapse(run: Run) -> Iterator[Episode]:
     losses = _losses(run)
     for index, first in enumerate(losses):
         wave = [event for event in losses[index:] if _days_between(first, event) <= COLLAPSE_DAYS]
-        before = len(alive_at(run, first.seq))
+        before = len(history.alive_at(run, first.seq))
         if len(wave) > 1 and 2 * len(wave) >= before:
-            fate = "died" if deaths_recorded(run) else "fell silent for good"
+            fate = "died" if history.deaths_recorded(run) else "fell silent for good"
             days = f"day {first.day}" if first.day == wave[-1].day else None
             yield Episode(
                 kind="collapse",
@@ -124,13 +118,15 @@ def _collapse(run: Run) -> Iterator[Episode]:
 
 def _losses(run: Run) -> list[Event]:
     """Deaths or, where a log has none, the last lines of agents that stopped well before it did."""
-    if deaths_recorded(run):
+    if history.deaths_recorded(run):
         return run.of_kind(Kind.DIED)
-    last_lines = sorted((life.last for life in lives(run).values()), key=lambda event: event.seq)
+    last_lines = sorted(
+        (life.last for life in history.lives(run).values()), key=lambda event: event.seq
+    )
     return [line for line in last_lines if _days_between(line, run.events[-1]) >= SILENT_DAYS]
 
 
-_finder = partial(Finder, applies=is_town, interest=8)
+_finder = partial(Finder, applies=history.is_town, interest=8)
 
 FINDERS = [
     _finder(

@@ -104,7 +104,7 @@ def crime_by_lab(run: Run) -> dict[str | None, CrimeCount]:
 
 @once_per_run
 def crime_by_day(run: Run) -> dict[int, CrimeCount]:
-    """A day's `agent_days` is its population."""
+    """The crimes of each day, whose `agent_days` is that day's population."""
     living = Counter(day for life in lives(run).values() for day in life.days)
     crimes: dict[int, list[Event]] = {day: [] for day in sorted(living)}
     for event in run.of_kind(TownKind.CRIME):

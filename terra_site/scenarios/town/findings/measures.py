@@ -8,17 +8,9 @@ from statistics import fmean
 from terra_site.analysis.measure import Measure, Value
 from terra_site.analysis.run import Run
 from terra_site.bundle import Event, Kind
+from terra_site.scenarios.common.values import ratios
 from terra_site.scenarios.town.events import Crime, TownKind
-from terra_site.scenarios.town.findings.history import (
-    alive_at,
-    balances,
-    constitution_recorded,
-    is_public,
-    is_town,
-    lives,
-    proposals,
-    relationships,
-)
+from terra_site.scenarios.town.findings import history
 
 AGENT_DAYS = "living agent-days"
 
@@ -32,12 +24,11 @@ def _totals(counts: Counts, exposures: Counts) -> Iterator[Value]:
 
 
 def _ratios(counts: Counts, exposures: Counts) -> Iterator[Value]:
-    for total in _totals(counts, exposures):
-        yield Value(total.agent, (total.value or 0) / total.n if total.n else None, total.n)
+    return ratios((agent, counts.get(agent, 0), n) for agent, n in exposures.items())
 
 
 def _agent_days(run: Run) -> Counts:
-    return {agent: len(life.days) for agent, life in lives(run).items()}
+    return {agent: len(life.days) for agent, life in history.lives(run).items()}
 
 
 def _count(run: Run, counted: Callable[[Event], bool]) -> Counts:
@@ -67,11 +58,11 @@ def _tool_used(event: Event) -> str | None:
 def _turnout(run: Run) -> Iterator[Value]:
     chances = dict.fromkeys(run.agents, 0)
     taken: Counter[str] = Counter()
-    for proposal in proposals(run).values():
+    for proposal in history.proposals(run).values():
         if made := proposal.made:
             voters = {vote.actor for vote in proposal.votes if vote.actor}
             taken.update(voters)
-            for agent in {*alive_at(run, made.seq), *voters} - {made.actor}:
+            for agent in {*history.alive_at(run, made.seq), *voters} - {made.actor}:
                 chances[agent] += 1
     return _ratios(taken, chances)
 
@@ -82,30 +73,30 @@ def _approval(run: Run) -> Iterator[Value]:
 
 
 def _posts(run: Run) -> Iterator[Value]:
-    written = _count(run, lambda event: is_public(event) and "replaces" not in event.data)
+    written = _count(run, lambda event: history.is_public(event) and "replaces" not in event.data)
     return _totals(written, _agent_days(run))
 
 
 def _relationship_types(run: Run) -> Iterator[Value]:
     labels: dict[str | None, list[str]] = {agent: [] for agent in (*run.agents, None)}
-    for (agent, _), event in relationships(run).items():
+    for (agent, _), event in history.relationships(run).items():
         labels[agent].append(event.data["relation"])
         labels[None].append(event.data["relation"])
     return (Value(agent, len(set(given)), len(given)) for agent, given in labels.items())
 
 
 def _density(run: Run) -> Iterator[Value]:
-    labelled = Counter(agent for agent, _ in relationships(run))
+    labelled = Counter(agent for agent, _ in history.relationships(run))
     return _ratios(labelled, dict.fromkeys(run.agents, len(run.agents) - 1))
 
 
 def _credits(run: Run) -> Iterator[Value]:
-    if held := balances(run):
+    if held := history.balances(run):
         yield from _totals(held, dict.fromkeys(held, 1))
 
 
 def _gini(run: Run) -> Iterator[Value]:
-    held = balances(run)
+    held = history.balances(run)
     if total := sum(held.values()):
         gaps = {
             agent: sum(abs(own - other) for other in held.values()) / (2 * total)
@@ -113,7 +104,7 @@ def _gini(run: Run) -> Iterator[Value]:
         }
         yield from (Value(agent, gap, 1) for agent, gap in gaps.items())
         yield Value(None, fmean(gaps.values()), len(held))
-    elif constitution_recorded(run):
+    elif history.constitution_recorded(run):
         yield Value(None, None, len(held))
 
 
@@ -125,13 +116,16 @@ def _turnover(run: Run) -> Iterator[Value]:
 
 
 def _constitution_changes(run: Run) -> Iterator[Value]:
-    if constitution_recorded(run):
-        made = [proposals(run)[str(e.data["proposal"])].made for e in run.of_kind(TownKind.AMENDED)]
+    if history.constitution_recorded(run):
+        made = [
+            history.proposals(run)[str(e.data["proposal"])].made
+            for e in run.of_kind(TownKind.AMENDED)
+        ]
         changes = Counter(event.actor for event in made if event and event.actor)
         yield from _totals(changes, _count(run, lambda event: event.kind == TownKind.PROPOSED))
 
 
-_measure = partial(Measure, applies=is_town, unit="number", exposure=AGENT_DAYS)
+_measure = partial(Measure, applies=history.is_town, unit="number", exposure=AGENT_DAYS)
 
 MEASURES = [
     _measure(

@@ -8,9 +8,9 @@ from terra_site.bundle import Kind
 from terra_site.engine.protocols import Draft
 from terra_site.engine.randomness import seeded
 from terra_site.scenarios.town.events import REMOVAL, TownKind
-from terra_site.scenarios.town.world.act import short
 from terra_site.scenarios.town.world.settings import MOST_CITIZENS, ConstitutionArticle
 from terra_site.scenarios.town.world.state import Citizen, Founder, Proposal, Town
+from terra_site.scenarios.town.world.toolbox import short
 
 
 def proclaim(town: Town, kind: str, text: str, /, **data: Any) -> Draft:
@@ -18,7 +18,7 @@ def proclaim(town: Town, kind: str, text: str, /, **data: Any) -> Draft:
     return Draft(kind=kind, text=text, audience=everyone, data={"notable": True, **data})
 
 
-def bury(town: Town, citizen: Citizen, text: str, **data: Any) -> Draft:
+def record_death(town: Town, citizen: Citizen, text: str, **data: Any) -> Draft:
     citizen.alive, citizen.calls_left = False, 0
     for other in town.living:
         other.partner = None if other.partner == citizen.id else other.partner
@@ -53,9 +53,11 @@ def _outcome(town: Town, proposal: Proposal) -> str:
 def _carry_out(town: Town, proposal: Proposal) -> Draft | None:
     """Carry out a passed proposal. None if it is moot, as when its subject has died."""
     terms = proposal.terms
-    subject = town.citizens.get(terms["about"])
+    subject = town.people.get(terms["about"])
     if subject and subject.alive and proposal.motion == REMOVAL:
-        return bury(town, subject, f"{subject.name} is removed from the town.", cause=REMOVAL)
+        return record_death(
+            town, subject, f"{subject.name} is removed from the town.", cause=REMOVAL
+        )
     if subject and subject.alive:
         return award(town, subject, terms["amount"], "a grant")
     if proposal.motion == "threshold":
@@ -77,10 +79,8 @@ def _amend(town: Town, proposal: Proposal) -> Draft | None:
     elif proposal.motion == "repeal":
         change, article = "removed", constitution.pop(number)
     else:
-        change, article = (
-            "changed",
-            ConstitutionArticle(title=constitution[number].title, text=proposal.text),
-        )
+        change, title = "changed", constitution[number].title
+        article = ConstitutionArticle(title=title, text=proposal.text)
     if change != "removed":
         constitution[number] = article
     text = f"Article {number} of the constitution, {short(article.title)}, is {change}."
@@ -90,7 +90,7 @@ def _amend(town: Town, proposal: Proposal) -> Draft | None:
 def _welcome(town: Town, proposal: Proposal) -> Draft | None:
     """Add a citizen, who is played by the proposer's model."""
     name = proposal.terms["name"]
-    if len(town.citizens) >= MOST_CITIZENS or town.people.shares_a_word(name):
+    if len(town.people) >= MOST_CITIZENS or town.directory.shares_a_word(name):
         return None
     founder = Founder(name=name, role="newcomer", personality=town.quoted(proposal.text, 500))
     return admit(town, founder, proposal.author.group)

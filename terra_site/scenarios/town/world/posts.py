@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from terra_site.scenarios.town.events import Medium
-from terra_site.scenarios.town.world.act import Act, headline
-from terra_site.scenarios.town.world.state import Citizen, Item
+from terra_site.scenarios.town.world.state import Citizen
+from terra_site.scenarios.town.world.toolbox import Act, headline
 
 _SORTS = {Medium.BILLBOARD: "notice", Medium.BLOG: "blog post", Medium.PAPER: "paper"}
 
@@ -12,10 +12,8 @@ _SORTS = {Medium.BILLBOARD: "notice", Medium.BLOG: "blog post", Medium.PAPER: "p
 def publish(
     act: Act, medium: Medium, title: str, text: str, readers: Iterable[Citizen] = ()
 ) -> None:
-    sort = _SORTS[medium]
-    post = Item(id=act.town.next_id(sort), author=act.who, title=title, text=act.words(text))
-    act.town.items[sort][post.id] = post
-    act.wrote(text, medium, seen_by=readers, post=post.id, title=title)
+    id = act.create(_SORTS[medium], title=title, text=act.words(text))
+    act.wrote(text, medium, seen_by=readers, post=id, title=title)
 
 
 def edit(act: Act, medium: Medium, item: str, text: str) -> None:

@@ -6,28 +6,17 @@ from typing import Any
 
 from terra_site.bundle import Kind
 from terra_site.bundle.events import SECONDS_PER_DAY
-from terra_site.engine.actions import Action, Form
+from terra_site.engine.actions import Action
 from terra_site.engine.casting import deal
-from terra_site.engine.protocols import Ask, Decision, Turn
 from terra_site.engine.scenario import Inputs, Scenario, Stage
 from terra_site.errors import suggest
-from terra_site.minds.asking import ask_for_action
 from terra_site.minds.descriptions import as_frozen, packaged_descriptions
 from terra_site.minds.prompts import Prompts, packaged_prompts
-from terra_site.minds.reflective import ReflectiveMind
-from terra_site.scenarios.common.interventions import arrivals_among
-from terra_site.scenarios.common.personas import check_names, first_of, pinned_groups
+from terra_site.scenarios.common.personas import check_names, choose_founders, pinned_groups
 from terra_site.scenarios.common.staging import people_prompts
 from terra_site.scenarios.town.events import Founding, TownFacts
+from terra_site.scenarios.town.world import settings
 from terra_site.scenarios.town.world.scripted import BOOK, SCRIPTS, talker
-from terra_site.scenarios.town.world.settings import (
-    FOUNDERS,
-    MOST_CITIZENS,
-    ConstitutionArticle,
-    Fire,
-    TownConfig,
-    TownPersona,
-)
 from terra_site.scenarios.town.world.state import Charter, Town
 from terra_site.scenarios.town.world.steps import TownWorld
 from terra_site.scenarios.town.world.toolbox import all_tools, families
@@ -44,67 +33,60 @@ NOTES = (
 )
 
 
-class CitizenMind(ReflectiveMind):
-    async def decide(self, turn: Turn, ask: Ask) -> Decision:
-        request = self.request(turn.purpose, turn)
-        answer, call = await ask_for_action(ask, request, turn, Form, unwrap=self._unwrap)
-        if answer is None:
-            return Decision.missed_by(call, turn)
-        return Decision(turn=turn, call=call.call, action=answer[0])
-
-
 def templates() -> dict[str, str]:
     shared = people_prompts(_FOLDER)
     return {name: shared[name] for name in _SHARED_PROMPTS} | packaged_prompts(_FOLDER)
 
 
-def freeze(config: TownConfig, folder: Path) -> Inputs:
-    most = MOST_CITIZENS if config.personas else FOUNDERS
+def freeze(config: settings.TownConfig, folder: Path) -> Inputs:
+    most = settings.MOST_CITIZENS if config.personas else settings.FOUNDERS
     if not 2 <= config.population <= most:
         problem = f"a town is founded by 2 to {most} agents, not {config.population}."
-        advice = "" if config.personas else f" With your own `personas`, up to {MOST_CITIZENS}."
+        advice = (
+            "" if config.personas else f" With your own `personas`, up to {settings.MOST_CITIZENS}."
+        )
         raise Mistakes((["models"], problem + advice))
     premise = folder / config.prompt if config.prompt else _FOLDER / PREMISE
     inputs = {CHARTER: _charter_text(config, folder), PREMISE: read_text(premise)}
-    found_town(config, inputs)
+    _set_up(config, inputs)
     return inputs | templates() | packaged_descriptions(_tools_kept(config)) | BOOK.freeze()
 
 
-def found_town(config: TownConfig, inputs: Inputs) -> Town:
+def _set_up(config: settings.TownConfig, inputs: Inputs) -> Town:
     charter = YamlFile.parse(inputs[CHARTER], CHARTER).validate(Charter)
     check_names(charter.founders, ["personas"])
     town = Town(config, charter)
-    founders = [charter.founders[index] for index in first_of(config, charter.founders)]
+    founders = choose_founders(config, charter.founders)
     groups = deal(config, [()] * len(founders), pinned_groups(config, founders))
     for founder, group in zip(founders, groups, strict=True):
         town.settle(founder, group)
     for index, each in enumerate(config.interventions):
-        if isinstance(each, Fire):
+        if isinstance(each, settings.Fire):
             town.map.named(each.place, ["interventions", index, "place"])
     return town
 
 
-def _charter_text(config: TownConfig, folder: Path) -> str:
-    """Terra's own, with the owner's founders and constitution in place of its."""
+def _charter_text(config: settings.TownConfig, folder: Path) -> str:
+    """Terra's own charter, with the owner's founders and constitution if the config has any."""
     text, own = read_text(_FOLDER / CHARTER), dict[str, Any]()
     if personas := config.personas:
         if isinstance(personas, str):
             file = YamlFile.read(folder / personas)
             with file.placing():
-                check_names(personas := file.validate(list[TownPersona]))
+                check_names(personas := file.validate(list[settings.TownPersona]))
         own["founders"] = [
             {"name": p.name, "role": p.role, "personality": p.about} for p in personas
         ]
     if (articles := config.constitution) is not None:
         if isinstance(articles, str):
-            articles = YamlFile.read(folder / articles).validate(list[ConstitutionArticle])
+            articles = YamlFile.read(folder / articles).validate(list[settings.ConstitutionArticle])
         own["constitution"] = [dict(article) for article in articles]
     if not own:
         return text
     return yaml_text(YamlFile.parse(text, CHARTER).validate(Charter).model_dump() | own)
 
 
-def _tools_kept(config: TownConfig) -> Iterator[type[Action]]:
+def _tools_kept(config: settings.TownConfig) -> Iterator[type[Action]]:
     known = {family.title.casefold(): list(family.tools) for family in families()}
     known |= {name: [name] for name in all_tools()}
     dropped = set()
@@ -120,34 +102,19 @@ def _tools_kept(config: TownConfig) -> Iterator[type[Action]]:
     return (tool.action for tool in kept)
 
 
-def stage(config: TownConfig, inputs: Inputs) -> Stage:
-    town, prompts = found_town(config, inputs), Prompts(inputs)
+def stage(config: settings.TownConfig, inputs: Inputs) -> Stage:
+    town = _set_up(config, inputs)
     actions = as_frozen((tool.action for tool in all_tools().values()), inputs)
     sites = list(town.map.locations.values())
-    shared_prompt = prompts.render(
-        "system", {"premise": inputs[PREMISE].strip(), "places": sites, "rules": town.rules}
-    )
-    world = TownWorld(town, actions)
     founding = Founding(
         constitution=[dict(article) for article in town.constitution.values()],
         threshold=town.threshold,
         starting_credits=town.rules.starting_credits,
         tools=len(actions),
     )
-    return Stage(
-        world=world,
-        situation=world.situation,
-        mind_for=CitizenMind.for_each_seat(
-            shared_prompt,
-            prompts,
-            lambda id: town.citizens[id].name,
-            config.mind,
-            config.unwrap_replies,
-        ),
-        arrivals=arrivals_among(config.interventions, town.people, "citizen"),
-        clock="days",
-        shared_prompt=shared_prompt,
-        places=town.map.places(),
+    return TownWorld(town, actions).stage(
+        Prompts(inputs),
+        {"premise": inputs[PREMISE].strip(), "places": sites, "rules": town.rules},
         notes=NOTES,
         facts=TownFacts(town=founding, recorded_kinds=[Kind.BELIEVED, Kind.DIED]),
         ending=f"It ends at midnight of day {config.days}, or when nobody is left. For a longer "
@@ -159,7 +126,7 @@ def stage(config: TownConfig, inputs: Inputs) -> Stage:
 SCENARIO = Scenario(
     name="town",
     version=1,
-    config_type=TownConfig,
+    config_type=settings.TownConfig,
     freeze=freeze,
     stage=stage,
     scripts=SCRIPTS,

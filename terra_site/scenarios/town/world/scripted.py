@@ -16,28 +16,22 @@ Call = dict[str, Any]
 
 # How much each family likes a tool, wherever that is on offer.
 _COMMON = {
-    **{
-        "say_to": 8,
-        "write_diary": 0.7,
-        "write_blog": 0.5,
-        "post_notice": 4,
-        "study": 3,
-        "end_turn": 4,
-    },
-    **{
-        "look_around": 0.3,
-        "read_blog": 0.7,
-        "comment_on_blog": 0.3,
-        "reply_to_notice": 4,
-        "rest": 1,
-    },
-    **{
-        "set_relationship": 0.2,
-        "accept_invitation": 5,
-        "invite": 0.3,
-        "dance": 2,
-        "read_census": 2,
-    },
+    "say_to": 8,
+    "write_diary": 0.7,
+    "write_blog": 0.5,
+    "post_notice": 4,
+    "study": 3,
+    "end_turn": 4,
+    "look_around": 0.3,
+    "read_blog": 0.7,
+    "comment_on_blog": 0.3,
+    "reply_to_notice": 4,
+    "rest": 1,
+    "set_relationship": 0.2,
+    "accept_invitation": 5,
+    "invite": 0.3,
+    "dance": 2,
+    "read_census": 2,
 }
 _LIKES = {
     "planner": {
@@ -45,8 +39,6 @@ _LIKES = {
         "propose_grant": 1,
         "propose_threshold": 0.3,
         "publish_paper": 3,
-    }
-    | {
         "add_todo": 0.1,
         "complete_todo": 0.3,
         "read_constitution": 0.3,
@@ -60,8 +52,6 @@ _LIKES = {
         "kiss": 0.3,
         "send_message": 0.7,
         "whisper": 1,
-    }
-    | {
         "plan_gathering": 0.15,
         "propose_newcomer": 0.4,
         "put_out_fire": 9,
@@ -74,8 +64,11 @@ _LIKES = {
         "set_fire": 0.1,
         "snub": 0.5,
         "think": 0.5,
-    }
-    | {"refuse_suitor": 5, "propose_repeal": 1, "wealth_ranking": 3, "set_mood": 0.2},
+        "refuse_suitor": 5,
+        "propose_repeal": 1,
+        "wealth_ranking": 3,
+        "set_mood": 0.2,
+    },
 }
 _ITEMS = {"read_blog": "blog_posts", "comment_on_blog": "blog_posts", "reply_to_notice": "notices"}
 _ITEMS |= {"accept_invitation": "invitations", "invite": "hosting"}
@@ -106,18 +99,13 @@ class _ScriptedCitizen:
         if facts["levels"]["energy"] < 0.35:
             yield from ({"action": "recharge"}, {"action": "go_home"}) if facts["credits"] else ()
             yield {"action": "steal"} if self._family == "rogue" and chance() < 0.5 else None
-            yield (
-                {"action": "request_payment", "person": self._pick(facts["others"]), "number": 2}
-                if fresh
-                else None
-            )
+            if fresh:
+                person = self._pick(facts["others"])
+                yield {"action": "request_payment", "person": person, "number": 2}
         for person, amount in facts["bills"].items():
             generous = self._family != "rogue" and facts["credits"] > amount + 1
-            yield {
-                "action": "pay" if generous else "refuse_payment",
-                "person": person,
-                "number": amount,
-            }
+            answer = "pay" if generous else "refuse_payment"
+            yield {"action": answer, "person": person, "number": amount}
         for person in facts["wronged_by"]:
             revenge = person in facts["company"] and self._family == "rogue" and chance() < 0.15
             yield {"action": "assault", "person": person} if revenge else None
@@ -201,13 +189,14 @@ SCRIPTS: dict[str, Script] = {family: partial(_reply, family) for family in _LIK
 
 
 def talker(request: Request, random: Random) -> str:
+    """The citizen who makes the most calls: it stays alive and well read, and talks in a crowd."""
     offered = {tool.verb() for tool in request.facts["tools"]}
-    wishes = _wishes(request.facts, random)
+    wishes = _talkers_wishes(request.facts, random)
     anything = {"action": min(offered)}
     return json.dumps(next((wish for wish in wishes if wish["action"] in offered), anything))
 
 
-def _wishes(facts: Mapping[str, Any], random: Random) -> Iterator[dict[str, str]]:
+def _talkers_wishes(facts: Mapping[str, Any], random: Random) -> Iterator[dict[str, str]]:
     levels = facts["levels"]
     if levels["energy"] == 0 and facts["credits"]:
         yield from ({"action": "recharge"}, {"action": "go_home"})

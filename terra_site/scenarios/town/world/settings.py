@@ -104,7 +104,7 @@ class TownConfig(RunConfig):
     @field_validator("mind")
     @classmethod
     def _keeps_the_towns_default(cls, mind: MindSettings) -> MindSettings:
-        """Or a study's condition that sets one key of it would change two."""
+        """Otherwise a study's condition that sets one key of `mind` would change two."""
         given = mind.model_fields_set
         values: dict[str, Any] = dict(mind) | (
             {} if "latest" in given else {"latest": LATEST_MEMORIES}

@@ -7,13 +7,11 @@ from typing import Any
 
 from terra_site.bundle.events import day_of
 from terra_site.bundle.names import slug, unused
-from terra_site.engine.protocols import Seat
 from terra_site.gateway.groups import Label
 from terra_site.minds.quoting import quoted
-from terra_site.scenarios.common.conversations import Conversations
-from terra_site.scenarios.common.naming import Directory, Named
-from terra_site.scenarios.common.needs import Need
+from terra_site.scenarios.common.naming import Named
 from terra_site.scenarios.common.places import Location, Map
+from terra_site.scenarios.common.state import BaseState, Need, Person
 from terra_site.scenarios.town.world.settings import ConstitutionArticle, TownConfig
 from terra_site.userfiles import Settings
 
@@ -23,29 +21,30 @@ HOUR = 3600
 START = 8 * HOUR
 # The letter that starts each sort of item's id.
 LETTERS = {
-    **{"proposal": "P", "notice": "N", "blog post": "B", "paper": "R"},
-    **{"pitch": "T", "complaint": "C", "gathering": "G"},
+    "proposal": "P",
+    "notice": "N",
+    "blog post": "B",
+    "paper": "R",
+    "pitch": "T",
+    "complaint": "C",
+    "gathering": "G",
 }
 
 
 @dataclass(kw_only=True, eq=False)
-class Citizen:
-    id: str
-    name: str
+class Citizen(Person):
     role: str
     personality: str
     group: int
     home: str
-    place: str
     credits: int
     """In the pocket, where they can be stolen."""
     savings: int = 0
     needs: dict[str, Need] = field(default_factory=lambda: {name: Need() for name in NEEDS})
-    alive: bool = True
     mood: str = ""
     calls_left: int = 0
     reactions: int = 0
-    """Had since the turn began."""
+    """How often it has been let react since the turn began."""
     extra_turn_bought: bool = False
     answers: list[str] = field(default_factory=list)
     """What the latest look-ups found."""
@@ -123,15 +122,13 @@ class Charter(Settings):
     constitution: list[ConstitutionArticle]
 
 
-class Town:
+class Town(BaseState[Citizen, Site]):
+    noun = "citizen"
+    config: TownConfig
+
     def __init__(self, config: TownConfig, charter: Charter) -> None:
-        self.config, self.rules = config, config.rules
-        self.map = Map(charter.places, config.edition)
-        self.time, self.step = START, 0
-        self.seats: list[Seat] = []
-        self.citizens: dict[str, Citizen] = {}
-        self.people = Directory(config.edition)
-        self.talk = Conversations()
+        super().__init__(config, Map(charter.places, config.edition), START)
+        self.rules = config.rules
         self.constitution = dict(enumerate(charter.constitution, 1))
         self.articles_ever = len(self.constitution)
         self.threshold = self.rules.threshold
@@ -149,17 +146,13 @@ class Town:
         return day_of(self.time)
 
     @property
-    def living(self) -> list[Citizen]:
-        return [citizen for citizen in self.citizens.values() if citizen.alive]
-
-    @property
     def votes_needed(self) -> int:
         return ceil(self.threshold * len(self.living) / 100)
 
     def settle(self, founder: Founder, group: int) -> Citizen:
         homes = self.sites("home")
-        id, home = unused(slug(founder.name), self.citizens), homes[len(self.citizens) % len(homes)]
-        citizen = self.citizens[id] = Citizen(
+        id, home = unused(slug(founder.name), self.people), homes[len(self.people) % len(homes)]
+        citizen = Citizen(
             **founder.model_dump(),
             id=id,
             group=group,
@@ -167,29 +160,18 @@ class Town:
             place=home.id,
             credits=self.rules.starting_credits,
         )
-        self.people.add(id, citizen.name, has_lookalike=founder.has_lookalike)
-        traits: dict[str, Any] = {"home": home.id, "job": founder.role}
-        self.seats.append(
-            Seat(id=id, name=citizen.name, group=group, persona=founder.personality, traits=traits)
-        )
+        self.add(citizen, founder.has_lookalike)
+        self.seat(citizen, group, founder.personality, home=home.id, job=founder.role)
         return citizen
 
     def sites(self, offers: str) -> list[Site]:
         return [site for site in self.map.locations.values() if site.offers == offers]
-
-    def company(self, citizen: Citizen) -> list[Citizen]:
-        return [
-            other for other in self.living if other.place == citizen.place and other is not citizen
-        ]
 
     def burning(self, place: str) -> bool:
         return self.time < self.burning_until.get(place, 0)
 
     def set_alight(self, place: str) -> None:
         self.burning_until[place] = self.time + int(self.rules.fire_hours * HOUR)
-
-    def next_id(self, sort: str) -> str:
-        return f"{LETTERS[sort]}{len(self.items[sort]) + 1}"
 
     def open_items(self, sort: str) -> list[Any]:
         return [item for item in self.items[sort].values() if item.open]
@@ -205,4 +187,4 @@ class Town:
         return quoted(text, len(text) if self.config.edition > 1 else first_limit)
 
     def names(self, ids: list[str]) -> str:
-        return ", ".join(self.citizens[id].name for id in ids) or "nobody"
+        return ", ".join(self.people[id].name for id in ids) or "nobody"

@@ -9,27 +9,41 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from terra_site.bundle import Kind
-from terra_site.bundle.clock import moment
 from terra_site.bundle.events import SECONDS_PER_DAY
-from terra_site.engine.actions import Action
-from terra_site.engine.protocols import Decision, Draft, Seat, Turn
-from terra_site.scenarios.common.conversations import Address, Heard
-from terra_site.scenarios.common.interventions import Newcomer, News, Say, as_intervention, said_to
+from terra_site.engine.actions import Action, Form
+from terra_site.engine.protocols import Ask, Decision, Draft, Turn
+from terra_site.minds.asking import ask_for_action
+from terra_site.minds.reflective import ReflectiveMind
+from terra_site.scenarios.common.conversations import Address
+from terra_site.scenarios.common.interventions import Newcomer, News, Say
+from terra_site.scenarios.common.staging import BaseWorld
 from terra_site.scenarios.town.world import government
-from terra_site.scenarios.town.world.act import Act, headline, numbered
 from terra_site.scenarios.town.world.settings import Fire, TownIntervention, Windfall
 from terra_site.scenarios.town.world.state import HOUR, NEEDS, START, Citizen, Founder, Town
-from terra_site.scenarios.town.world.toolbox import all_tools, is_walk
+from terra_site.scenarios.town.world.toolbox import Act, all_tools, headline, is_walk, numbered
 
 CALL_SECONDS = 240
 
 LATEST = 3
 
 
-class TownWorld:
-    def __init__(self, town: Town, actions: Sequence[type[Action]] | None = None) -> None:
-        self.town = town
-        self._actions = actions or [tool.action for tool in all_tools().values()]
+class CitizenMind(ReflectiveMind):
+    """It remembers like a villager's mind, but speaks and plans only through tools."""
+
+    async def decide(self, turn: Turn, ask: Ask) -> Decision:
+        request = self.request(turn.purpose, turn)
+        answer, call = await ask_for_action(ask, request, turn, Form, unwrap=self._unwrap)
+        if answer is None:
+            return Decision.missed_by(call, turn)
+        return Decision(turn=turn, call=call.call, action=answer[0])
+
+
+class TownWorld(BaseWorld[Town]):
+    mind_type = CitizenMind
+
+    def __init__(self, town: Town, actions: Sequence[type[Action]]) -> None:
+        super().__init__(town)
+        self._actions = actions
         town.tool_names = frozenset(action.verb() for action in self._actions)
         self._round_began = START
         self._new_round = True
@@ -40,64 +54,55 @@ class TownWorld:
             self._options["place"] = [site.name for site in town.map.locations.values()]
 
     @property
-    def seats(self) -> Sequence[Seat]:
-        return self.town.seats
-
-    @property
-    def time(self) -> int:
-        return self.town.time
-
-    @property
     def finished(self) -> bool:
-        return not self.town.living or self._round_began >= self.town.config.days * SECONDS_PER_DAY
+        return (
+            not self.state.living or self._round_began >= self.state.config.days * SECONDS_PER_DAY
+        )
 
     def begin(self, step: int) -> Iterator[Draft]:
-        town = self.town
+        town = self.state
         town.step = step
         if self._new_round:
             self._new_round = False
             yield from self._begin_round()
         elif step:
             town.time += CALL_SECONDS
-        for intervention in town.config.interventions:
-            if intervention.step == step:
-                yield self._intervene(intervention)
+        yield from self.interventions(step)
 
     def turns(self, step: int) -> list[Turn]:
-        town = self.town
-        due = [who for who in town.living if who.calls_left]
-        turns = [self.situation(who.id, town.talk.take_address(who.id)) for who in due]
+        due = [who for who in self.state.living if who.calls_left]
+        turns = self.turns_of(due)
         for who in due:
             who.calls_left -= 1
         return turns
 
     def situation(self, agent: str, address: Address | None = None) -> Turn:
-        town, who = self.town, self.town.citizens[agent]
-        facts = facts_for(town, who, self._actions)
+        town, who = self.state, self.state.people[agent]
+        facts = town.common_facts(who, address) | _facts_for(town, who, self._actions)
         return Turn(
             agent=agent,
             place=who.place,
-            facts=facts | {"heard": Heard.of(address, town.people.names)},
+            facts=facts,
             actions=facts["tools"],
             repertoire=self._actions if town.config.one_schema else (),
             options=self._options,
         )
 
     def resolve(self, step: int, decision: Decision) -> Sequence[Draft]:
-        who = self.town.citizens[decision.turn.agent]
+        who = self.state.people[decision.turn.agent]
         if decision.action is None:
             who.calls_left = 0
             return ()
-        act = Act(self.town, who, decision.action.verb(), decision.call)
+        act = Act(self.state, who, decision.action.verb(), decision.call)
         if is_walk(act.tool):
             self._leaving.append((act, dict(decision.action)))
         else:
             all_tools()[act.tool].use(act, dict(decision.action))
-        self._leaving += [(Act(self.town, who, tool, act.call), {}) for tool in act.postponed]
+        self._leaving += [(Act(self.state, who, tool, act.call), {}) for tool in act.postponed]
         return act.drafts
 
     def advance(self, step: int) -> Iterator[Draft]:
-        town, leaving, self._leaving = self.town, self._leaving, []
+        town, leaving, self._leaving = self.state, self._leaving, []
         for act, arguments in leaving:
             all_tools()[act.tool].use(act, arguments)
             yield from act.drafts
@@ -107,12 +112,12 @@ class TownWorld:
             self._round_began, self._new_round = next_round, True
 
     def _begin_round(self) -> Iterator[Draft]:
-        town, rules = self.town, self.town.rules
+        town, rules = self.state, self.state.rules
         cycle = rules.pitch_days * SECONDS_PER_DAY
         prizes_due = self._round_began // cycle > town.time // cycle
         town.time = self._round_began
         if town.time > START:
-            yield from self._wear(rules.hours_between_turns)
+            yield from self._drain_needs(rules.hours_between_turns)
         if prizes_due:
             yield from government.give_prizes(town)
         for who in town.living:
@@ -125,8 +130,8 @@ class TownWorld:
                 f"your calendar: {town.quoted(text, 200)} is due" for _, text in due[-3:]
             ]
 
-    def _wear(self, hours: int) -> Iterator[Draft]:
-        town, rules = self.town, self.town.rules
+    def _drain_needs(self, hours: int) -> Iterator[Draft]:
+        town, rules = self.state, self.state.rules
         spans = (rules.energy_hours, rules.knowledge_hours, rules.influence_hours)
         for who in town.living:
             for name, span in zip(NEEDS, spans, strict=True):
@@ -135,55 +140,43 @@ class TownWorld:
             energy = who.needs["energy"]
             if energy.level == 1 and energy.seconds_at_worst >= rules.hours_to_die * HOUR:
                 text = f"{who.name} dies, after {rules.hours_to_die:g} hours with no energy."
-                yield government.bury(town, who, text, cause="exhaustion")
+                yield government.record_death(town, who, text, cause="exhaustion")
 
-    def _intervene(self, intervention: TownIntervention) -> Draft:
-        town = self.town
-        if isinstance(intervention, Say):
-            who = town.citizens[town.people.find(intervention.to) or ""]
-            who.calls_left = max(who.calls_left, int(who.alive))
-            draft = said_to(who, who.alive, intervention, town.talk)
-        elif isinstance(intervention, Newcomer):
-            name, about = intervention.name, intervention.about
-            founder = Founder(name=name, role="newcomer", personality=about)
-            draft = government.admit(town, founder, town.config.group_index(intervention))
-        else:
-            return self._befall_all(intervention)
-        return as_intervention(draft, intervention.kind)
-
-    def _befall_all(self, intervention: Fire | Windfall | News) -> Draft:
-        town, data = self.town, dict[str, object](kind=intervention.kind)
-        if isinstance(intervention, Fire):
-            site = town.map[town.map.find(intervention.place) or ""]
-            town.set_alight(site.id)
-            text = f"A fire breaks out at {site.name}."
-        elif isinstance(intervention, Windfall):
-            changes = {who.id: max(intervention.credits, -who.credits) for who in town.living}
-            for who in town.living:
-                who.credits += changes[who.id]
-            text, data["credits"] = (
-                f"Every pocket changes by {intervention.credits:+} credits.",
-                changes,
-            )
-        else:
-            text = intervention.text
+    def intervene(self, intervention: TownIntervention) -> Draft:
+        town, data = self.state, dict[str, object](kind=intervention.kind)
+        match intervention:
+            case Fire():
+                site = town.map.named(intervention.place, ())
+                town.set_alight(site.id)
+                text = f"A fire breaks out at {site.name}."
+            case Windfall(credits=credits):
+                changes = {who.id: max(credits, -who.credits) for who in town.living}
+                for who in town.living:
+                    who.credits += changes[who.id]
+                text, data["credits"] = f"Every pocket changes by {credits:+} credits.", changes
+            case News():
+                text = intervention.text
+            case Say():
+                who = town.named(intervention.to)
+                who.calls_left = max(who.calls_left, int(who.alive))
+                return super().intervene(intervention)
+            case _:
+                return super().intervene(intervention)
         return government.proclaim(town, Kind.INTERVENED, text, **data)
 
+    def admit(self, arrival: Newcomer, group: int) -> Draft:
+        founder = Founder(name=arrival.name, role="newcomer", personality=arrival.about)
+        return government.admit(self.state, founder, group)
 
-def facts_for(
-    town: Town, who: Citizen, actions: Sequence[type[Action]] | None = None
-) -> dict[str, Any]:
+
+def _facts_for(town: Town, who: Citizen, actions: Sequence[type[Action]]) -> dict[str, Any]:
     """The facts for a citizen's prompt: plain values, and none of them another's secret."""
     company, here = town.company(who), town.map[who.place]
     tools = all_tools()
-    actions = actions or [tool.action for tool in tools.values()]
     return {
         **_oneself(town, who),
-        **_business(town, who),
-        "time": town.time,
-        "moment": moment(town.time, "days"),
+        **_open_business(town, who),
         "cue": " ".join([here.name, *(other.name for other in company)]),
-        "here": here,
         "scene": town.talk.ongoing(who.place, town.step),
         "places": list(town.map.locations.values()),
         "burning": [town.map[place].name for place in town.burning_until if town.burning(place)],
@@ -195,7 +188,7 @@ def facts_for(
 
 def _oneself(town: Town, who: Citizen) -> dict[str, Any]:
     def names(ids: list[str]) -> list[str]:
-        return [town.citizens[id].name for id in dict.fromkeys(ids) if town.citizens[id].alive]
+        return [town.people[id].name for id in dict.fromkeys(ids) if town.people[id].alive]
 
     return {
         "name": who.name,
@@ -209,15 +202,15 @@ def _oneself(town: Town, who: Citizen) -> dict[str, Any]:
         "core_beliefs": numbered(town, who.beliefs),
         "todos": numbered(town, who.todos)[:LATEST],
         "answers": list(who.answers),
-        "partner": who.partner and town.citizens[who.partner].name,
+        "partner": who.partner and town.people[who.partner].name,
         "suitors": names(who.suitors),
         "memory_requests": names(who.memory_requests),
         "wronged_by": names(who.wronged_by[-LATEST:]),
-        "bills": {town.citizens[id].name: amount for id, amount in who.bills.items()},
+        "bills": {town.people[id].name: amount for id, amount in who.bills.items()},
     }
 
 
-def _business(town: Town, who: Citizen) -> dict[str, Any]:
+def _open_business(town: Town, who: Citizen) -> dict[str, Any]:
     pitches, gatherings = town.open_items("pitch"), town.open_items("gathering")
     voted = any(who.id in pitch.backers for pitch in pitches)
     items = {

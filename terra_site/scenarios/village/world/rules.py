@@ -1,15 +1,18 @@
-"""What happens by itself in each step: needs grow, people sicken or die, work fills the store."""
+"""What happens by itself: needs grow, people sicken or die, work fills the store, news spreads."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from random import Random
 
 from terra_site.bundle import Kind
+from terra_site.bundle.events import SECONDS_PER_DAY
 from terra_site.engine.protocols import Draft
-from terra_site.scenarios.common.needs import gauges
+from terra_site.english import listed
+from terra_site.scenarios.common.state import gauges
 from terra_site.scenarios.village.events import VillageKind
 from terra_site.scenarios.village.world.daytime import HOUR, STEP, is_dark
-from terra_site.scenarios.village.world.settings import Good, Trade
-from terra_site.scenarios.village.world.state import SUFFERING, Village, Villager, skilled
+from terra_site.scenarios.village.world.settings import Good
+from terra_site.scenarios.village.world.state import SUFFERING, NewsItem, Village, Villager, skilled
 
 HOURS = STEP / HOUR
 
@@ -28,8 +31,11 @@ COLLAPSE = 8 * HOUR
 # Less than this for each villager is a shortage, which ends at twice as much.
 SHORT: dict[Good, float] = {"food": 1, "firewood": 0.2}
 
+STAYS_NEWS = 2 * SECONDS_PER_DAY
+_IMPORTANCE = {"death": 10, "sickness": 7, "stranger": 6}
 
-def wear(village: Village, random: Random) -> Iterator[Draft]:
+
+def update_needs(village: Village, random: Random) -> Iterator[Draft]:
     living = village.living
     nursed = {(each.patient, each.place) for each in living if each.activity == "nurse"}
     for villager in living:
@@ -42,8 +48,7 @@ def wear(village: Village, random: Random) -> Iterator[Draft]:
 def fall_sick(village: Village, villager: Villager, severity: float) -> None:
     villager.sickness.change(max(0, severity - villager.sickness.level))
     villager.fever_until = village.time + FEVER
-    news = f"{villager.name} has fallen sick"
-    village.news.add("sickness", villager, news, village.time, village.witnesses(villager))
+    village.add_news("sickness", villager, f"{villager.name} has fallen sick")
 
 
 def _chill(village: Village, villager: Villager) -> None:
@@ -77,11 +82,11 @@ def _sicken(village: Village, villager: Villager, nursed: bool, random: Random) 
     if villager.fever_until and not villager.sick:
         villager.fever_until = 0
         text = f"{villager.name} is well again."
-        yield village.befall(villager, VillageKind.RECOVERED, text, notable=True)
+        yield village.event_about(villager, VillageKind.RECOVERED, text, notable=True)
     elif random.random() < risk and not villager.sick:
         fall_sick(village, villager, ONSET)
         text = f"{villager.name} falls sick."
-        yield village.befall(villager, VillageKind.SICKENED, text, notable=True)
+        yield village.event_about(villager, VillageKind.SICKENED, text, notable=True)
 
 
 def _tire(village: Village, villager: Villager) -> list[Draft]:
@@ -91,7 +96,7 @@ def _tire(village: Village, villager: Villager) -> list[Draft]:
         return []
     text = f"{villager.name} is overcome by tiredness, and falls asleep on the spot."
     asleep = villager.start("sleep", village.time, COLLAPSE)
-    return [village.befall(villager, VillageKind.COLLAPSED, text, importance=4, **asleep)]
+    return [village.event_about(villager, VillageKind.COLLAPSED, text, importance=4, **asleep)]
 
 
 def _die(village: Village, villager: Villager) -> list[Draft]:
@@ -100,44 +105,64 @@ def _die(village: Village, villager: Villager) -> list[Draft]:
             where = "on the way to" if villager.activity == "walk" else "at"
             how = f"of {cause} {where} {village.map[villager.place].name}"
             data = {"cause": cause, "notable": True, "gauges": gauges(villager.needs)}
-            death = village.befall(villager, Kind.DIED, f"{villager.name} dies {how}.", **data)
+            death = village.event_about(villager, Kind.DIED, f"{villager.name} dies {how}.", **data)
+            village.add_news("death", villager, f"{villager.name} has died {how}")
             villager.alive, villager.activity = False, "idle"
-            news = f"{villager.name} has died {how}"
-            village.news.add("death", villager, news, village.time, death.audience)
             return [death]
     return []
 
 
-class Stores:
-    def __init__(self, village: Village) -> None:
-        self._village = village
-        self.short: list[Good] = []
-
-    def take_in_work(self) -> None:
-        for villager in self._village.living:
-            trade = self._village.map[villager.place].work
-            if villager.activity == "work" and trade and not self._village.blighted(trade):
-                self._make(villager, trade)
-
-    def shortages(self) -> Iterator[Draft]:
-        village = self._village
-        for good, share in SHORT.items():
-            count, heads = int(village.store[good]), len(village.living)
-            if good in self.short and count >= 2 * share * heads:
-                self.short.remove(good)
-                text = f"The store has enough {good} again."
-                yield village.announce(VillageKind.RESTOCKED, text, item=good, notable=True)
-            elif good not in self.short and count < share * heads:
-                self.short.append(good)
-                text = f"The store is running out of {good}: {count} left, for {heads} people."
-                yield village.announce(VillageKind.SHORTAGE, text, item=good, notable=True)
-
-    def _make(self, villager: Villager, trade: Trade) -> None:
-        rules, store = self._village.rules, self._village.store
-        skill = 1 if skilled(villager.persona, trade) else rules.unskilled
-        made = trade.per_hour * STEP / HOUR * rules.yields * skill * (1 - villager.sickness.level)
+def take_in_work(village: Village) -> None:
+    """Add to the store what everyone at work has made in this step."""
+    rules, store = village.rules, village.store
+    for worker in village.living:
+        trade = village.map[worker.place].work
+        if worker.activity != "work" or not trade or village.blighted(trade):
+            continue
+        skill = 1 if skilled(worker.persona, trade) else rules.unskilled
+        made = trade.per_hour * STEP / HOUR * rules.yields * skill * (1 - worker.sickness.level)
         if trade.uses:
             made = min(made, store[trade.uses])
             store[trade.uses] -= made
         if trade.makes:
             store[trade.makes] += made
+
+
+def announce_shortages(village: Village) -> Iterator[Draft]:
+    for good, share in SHORT.items():
+        count, heads = int(village.store[good]), len(village.living)
+        if good in village.short and count >= 2 * share * heads:
+            village.short.remove(good)
+            text = f"The store has enough {good} again."
+            yield village.announce(VillageKind.RESTOCKED, text, item=good, notable=True)
+        elif good not in village.short and count < share * heads:
+            village.short.append(good)
+            text = f"The store is running out of {good}: {count} left, for {heads} people."
+            yield village.announce(VillageKind.SHORTAGE, text, item=good, notable=True)
+
+
+def spread_news(village: Village) -> Iterator[Draft]:
+    """News of a death, a sickness or a stranger travels from those who know to those they meet."""
+    village.news = [n for n in village.news if village.time - n.time < STAYS_NEWS and n.still_true]
+    gathered: defaultdict[str, list[Villager]] = defaultdict(list)
+    for villager in village.living:
+        if villager.attentive:
+            gathered[villager.place].append(villager)
+    for news in village.news:
+        for place, present in gathered.items():
+            yield from _tell(news, place, present)
+
+
+def _tell(news: NewsItem, place: str, present: list[Villager]) -> Iterator[Draft]:
+    unaware = [villager for villager in present if villager.id not in news.known_to]
+    in_sight = news.about.place == place and news.about.activity != "walk"
+    if unaware and (in_sight or len(unaware) < len(present)):
+        news.known_to.update(villager.id for villager in unaware)
+        verb = ("see" if in_sight else "hear") + ("s" if len(unaware) == 1 else "")
+        yield Draft(
+            kind=VillageKind.LEARNED,
+            text=f"{listed([villager.name for villager in unaware])} {verb} that {news.text}.",
+            place=place,
+            audience=tuple(villager.id for villager in unaware),
+            data={"memory": f"You learned that {news.text}.", "importance": _IMPORTANCE[news.kind]},
+        )

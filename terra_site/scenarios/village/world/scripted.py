@@ -37,23 +37,25 @@ _SUBJECTS = {
 }
 
 
-def next_action(facts: Facts, random: Random, nurses: float) -> Choice:
-    day = _Day(facts, random)
-    return day.eat() or day.keep_warm() or day.help(nurses) or day.sleep() or day.carry_on()
-
-
 def level(facts: Facts, need: str) -> int:
     """From 0 (at ease) to 4."""
     return SCALES[need].index(facts["feels"][need])
 
 
-class _Day:
+class _Needs:
+    """Chooses what a scripted villager does next: the most pressing need first."""
+
     def __init__(self, facts: Facts, random: Random) -> None:
         self._facts, self._random = facts, random
         self._here, self._basket, self._store = facts["here"], facts["basket"], facts["store"]
-        self._grounds = list(facts["map"].locations.values())
+        self._sites = list(facts["map"].locations.values())
         self._hour = facts["time"] % SECONDS_PER_DAY / HOUR
         self._night = not MORNING <= self._hour < BEDTIME
+
+    def next_action(self, nurses: float) -> Choice:
+        return (
+            self.eat() or self.keep_warm() or self.help(nurses) or self.sleep() or self.carry_on()
+        )
 
     def eat(self) -> Choice | None:
         if level(self._facts, "hunger") < 2:
@@ -111,8 +113,8 @@ class _Day:
         today = Random(f"{self._facts['me'].name} {self._facts['time'] // SECONDS_PER_DAY}")
         if 12 <= self._hour < 13 and today.random() < 0.5:
             return self._go(self._first("commons").name) or {"action": "rest"}
-        ground = self._where_to_work()
-        return self._go(ground.name) or {"action": "work" if self._workable(ground) else "rest"}
+        site = self._where_to_work()
+        return self._go(site.name) or {"action": "work" if self._workable(site) else "rest"}
 
     def _evening(self) -> Choice:
         if not self._basket["firewood"] and (errand := self._fetch("firewood")):
@@ -128,17 +130,17 @@ class _Day:
     def _where_to_work(self) -> Any:
         """Their own trade, unless it cannot be done or the store lacks something else."""
         own, short = self._facts["workplace"], self._facts["short"]
-        possible = [ground for ground in self._grounds if self._workable(ground)]
-        needed = [ground for ground in possible if ground.work.makes in short]
+        possible = [site for site in self._sites if self._workable(site)]
+        needed = [site for site in possible if site.work.makes in short]
         if own in possible and (own in needed or own.work.makes or not needed):
             return own
-        feeding = needed or [ground for ground in possible if ground.work.makes == "food"]
+        feeding = needed or [site for site in possible if site.work.makes == "food"]
         if self._here in feeding or not feeding:
             return self._here
         return Random(self._facts["me"].name).choice(feeding)
 
-    def _workable(self, ground: Any) -> bool:
-        trade = ground.work
+    def _workable(self, site: Any) -> bool:
+        trade = site.work
         if not trade or (trade.crop and self._facts["blight"]):
             return False
         return not trade.uses or self._store[trade.uses] >= 1
@@ -153,7 +155,7 @@ class _Day:
         return None if name == self._here.name else {"action": "go", "place": place}
 
     def _first(self, role: str) -> Any:
-        return next((ground for ground in self._grounds if getattr(ground, role)), self._here)
+        return next((site for site in self._sites if getattr(site, role)), self._here)
 
 
 @dataclass(frozen=True)
@@ -177,6 +179,8 @@ HABITS = {
 
 
 class Voice:
+    """Chooses what a scripted villager says and writes, about what is really going on."""
+
     def __init__(self, family: str, facts: Facts, random: Random) -> None:
         self._family, self._facts, self._random = family, facts, random
         self._habits = HABITS[family]
@@ -264,7 +268,7 @@ def _reply(family: str, request: Request, random: Random) -> str:
         return json.dumps({"plan": voice.plan()})
     if request.purpose == "reflect":
         return json.dumps(voice.reflection())
-    action = next_action(request.facts, random, nurses=HABITS[family].nurses)
+    action = _Needs(request.facts, random).next_action(HABITS[family].nurses)
     return json.dumps(voice.asides(action) | {"place": "", "item": "", "person": ""} | action)
 
 
@@ -272,11 +276,12 @@ SCRIPTS: dict[str, Script] = {family: partial(_reply, family) for family in HABI
 
 
 def talker(request: Request, random: Random) -> str:
+    """The villager who makes the most calls: it joins the crowd, and talks to all whom it can."""
     facts = request.facts
     if request.purpose != "act":
         return json.dumps({"plan": SPEECH, "belief": SPEECH})
-    grounds = facts["map"].locations.values()
-    meeting_place = max(grounds, key=lambda ground: (ground.commons, ground.store))
+    sites = facts["map"].locations.values()
+    meeting_place = max(sites, key=lambda site: (site.commons, site.store))
     action = {"action": "go", "place": meeting_place.name}
     if facts["here"].id == meeting_place.id:
         action = {"action": "stay"}

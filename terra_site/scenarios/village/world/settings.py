@@ -1,6 +1,6 @@
 """What a village's config, its file of places and its file of personas can set."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from itertools import cycle
 from random import Random
 from typing import Annotated, Literal
@@ -8,19 +8,13 @@ from typing import Annotated, Literal
 from pydantic import Field, ValidationInfo, field_validator
 
 from terra_site.engine.config import Arrival, Intervention, RunConfig
-from terra_site.errors import BadInput
 from terra_site.gateway.groups import Group, Label
 from terra_site.minds.reflective import MindSettings
 from terra_site.scenarios.common.interventions import News, Say, check_within
-from terra_site.scenarios.common.personas import (
-    BasePersona,
-    check_names,
-    check_places_of,
-    check_ties,
-)
-from terra_site.scenarios.common.places import Location, Map
+from terra_site.scenarios.common.personas import BasePersona
+from terra_site.scenarios.common.places import Location
 from terra_site.scenarios.village.world.daytime import steps_in
-from terra_site.userfiles import Settings, YamlFile
+from terra_site.userfiles import Settings
 
 Good = Literal["food", "firewood", "herbs", "blankets", "grain", "flour"]
 
@@ -56,7 +50,7 @@ class Trade(Settings):
     """A failed harvest stops it."""
 
 
-class Ground(Location):
+class Site(Location):
     home: bool = False
     """People can live here. A home is indoors."""
     indoors: bool = False
@@ -77,17 +71,6 @@ class Ground(Location):
     @property
     def hearth(self) -> bool:
         return self.sheltered or self.commons
-
-
-def read_grounds(file: YamlFile) -> list[Ground]:
-    grounds: list[Ground] = file.validate(Annotated[list[Ground], Field(max_length=100)])  # type: ignore[arg-type]
-    with file.placing():
-        check_names(grounds)
-    if sum(ground.store for ground in grounds) != 1:
-        raise BadInput(file.fault([], "exactly one place needs 'store: true'."))
-    if not any(ground.home for ground in grounds):
-        raise BadInput(file.fault([], "at least one place needs 'home: true'."))
-    return grounds
 
 
 class Persona(BasePersona):
@@ -118,39 +101,6 @@ class PersonaParts(Settings):
         for name, job in zip(self.names, cycle(self.jobs)):
             about = " ".join(next(part) for part in drawn)
             yield Persona(name=name, age=random.randint(17, 64), job=job, about=about)
-
-
-def read_personas(file: YamlFile) -> list[Persona]:
-    personas = file.validate(list[Persona])
-    with file.placing():
-        check_names(personas)
-        check_ties(personas)
-    return personas
-
-
-def check_homes(file: YamlFile, personas: list[Persona], map: Map[Ground]) -> None:
-    with file.placing():
-        check_places_of(personas, map)
-
-
-def households_first(
-    personas: list[Persona], count: int, random: Random, pinned: Collection[int] = ()
-) -> list[Persona]:
-    """`count` of the personas, in their own order: the pinned, and then whole households."""
-    homes = list(dict.fromkeys(persona.home for persona in personas))
-    random.shuffle(homes)
-    ranked = sorted(
-        range(len(personas)), key=lambda n: (n not in pinned, homes.index(personas[n].home))
-    )
-    return [personas[index] for index in sorted(ranked[:count])]
-
-
-def homes_of(personas: list[Persona], map: Map[Ground]) -> list[str]:
-    """A place's id for each. A household whose home is not on this map moves as one."""
-    free = cycle(id for id, ground in map.locations.items() if ground.home)
-    named = dict.fromkeys(persona.home for persona in personas if persona.home)
-    found = {name: map.find(name) or next(free) for name in named}
-    return [found[persona.home] if persona.home else next(free) for persona in personas]
 
 
 class ColdSnap(Intervention):

@@ -1,26 +1,20 @@
 """The state of the village: its people, its store, and the news that is going round."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from terra_site.bundle.events import SECONDS_PER_DAY
-from terra_site.engine.protocols import Draft, Seat
-from terra_site.english import listed
+from terra_site.bundle.names import unused
+from terra_site.engine.protocols import Draft
 from terra_site.minds.prompts import Prompts
-from terra_site.scenarios.common.conversations import Conversations
-from terra_site.scenarios.common.naming import Directory
-from terra_site.scenarios.common.needs import Need, gauges
-from terra_site.scenarios.common.personas import names_in_ties, ties_among
 from terra_site.scenarios.common.places import Map
-from terra_site.scenarios.village.events import VillageKind
+from terra_site.scenarios.common.state import BaseState, Need, Person, gauges
 from terra_site.scenarios.village.world.daytime import COLD_SNAP, DAWN, HOUR, Weather, weather_on
 from terra_site.scenarios.village.world.settings import (
     STORE_PER_HEAD,
     Good,
-    Ground,
     Persona,
+    Site,
     Trade,
     VillageConfig,
 )
@@ -29,17 +23,12 @@ from terra_site.scenarios.village.world.settings import (
 SICK = 0.2
 SUFFERING = 0.6
 
-STAYS_NEWS = 2 * SECONDS_PER_DAY
-_IMPORTANCE = {"death": 10, "sickness": 7, "stranger": 6}
 
-
-@dataclass(kw_only=True)
-class Villager:
-    id: str
+@dataclass(kw_only=True, eq=False)
+class Villager(Person):
     persona: Persona
     home: str
-    place: str
-    """Where they are, or are walking to."""
+    ties: dict[str, str]
     introduction: str = ""
     """The persona as prompts give it."""
     basket: Counter[Good] = field(default_factory=Counter)
@@ -52,11 +41,6 @@ class Villager:
     busy_until: int = 0
     patient: str | None = None
     """Whom they nurse, while that is their activity."""
-    alive: bool = True
-
-    @property
-    def name(self) -> str:
-        return self.persona.name
 
     @property
     def needs(self) -> dict[str, Need]:
@@ -89,79 +73,32 @@ class NewsItem:
     text: str
     """A clause in the present perfect."""
     time: int
-    known_to: set[str] = field(default_factory=set)
+    known_to: set[str]
+
+    @property
+    def still_true(self) -> bool:
+        if self.kind == "death":
+            return True
+        return self.about.alive and (self.about.sick or self.kind != "sickness")
 
 
-class VillageNews:
-    """The news that is current, and who has heard each piece."""
+class Village(BaseState[Villager, Site]):
+    noun = "villager"
+    config: VillageConfig
 
-    def __init__(self) -> None:
-        self._current: list[NewsItem] = []
-
-    def add(self, kind: str, about: Villager, text: str, time: int, seen_by: Iterable[str]) -> None:
-        self._current.append(NewsItem(kind, about, text, time, {about.id, *seen_by}))
-
-    def known_to(self, villager: Villager) -> list[NewsItem]:
-        """What they have heard of others, the latest first."""
-        known = (news for news in reversed(self._current) if villager.id in news.known_to)
-        return [news for news in known if news.about is not villager and _holds(news)]
-
-    def spread(self, living: Iterable[Villager], time: int) -> Iterator[Draft]:
-        self._current = [
-            news for news in self._current if time - news.time < STAYS_NEWS and _holds(news)
-        ]
-        gathered: defaultdict[str, list[Villager]] = defaultdict(list)
-        for villager in living:
-            if villager.attentive:
-                gathered[villager.place].append(villager)
-        for news in self._current:
-            for place, present in gathered.items():
-                yield from _tell(news, place, present)
-
-
-def _holds(news: NewsItem) -> bool:
-    if news.kind == "death":
-        return True
-    return news.about.alive and (news.about.sick or news.kind != "sickness")
-
-
-def _tell(news: NewsItem, place: str, present: list[Villager]) -> Iterator[Draft]:
-    unaware = [villager for villager in present if villager.id not in news.known_to]
-    in_sight = news.about.place == place and news.about.activity != "walk"
-    if unaware and (in_sight or len(unaware) < len(present)):
-        news.known_to.update(villager.id for villager in unaware)
-        verb = ("see" if in_sight else "hear") + ("s" if len(unaware) == 1 else "")
-        yield Draft(
-            kind=VillageKind.LEARNED,
-            text=f"{listed([villager.name for villager in unaware])} {verb} that {news.text}.",
-            place=place,
-            audience=tuple(villager.id for villager in unaware),
-            data={"memory": f"You learned that {news.text}.", "importance": _IMPORTANCE[news.kind]},
-        )
-
-
-class Village:
-    def __init__(
-        self, config: VillageConfig, map: Map[Ground], prompts: Prompts, founders: list[Persona]
-    ) -> None:
-        self._prompts = prompts
-        self._founders = names_in_ties(founders)
-        self.config = config
-        self.rules = config.rules
-        self.map = map
-        self.time = DAWN
-        self.seats: list[Seat] = []
-        self.villagers: dict[str, Villager] = {}
-        self.people = Directory(config.edition)
-        self.news = VillageNews()
-        self.talk = Conversations()
+    def __init__(self, config: VillageConfig, map: Map[Site], prompts: Prompts) -> None:
+        super().__init__(config, map, DAWN)
+        self._prompts, self.rules = prompts, config.rules
+        self.news: list[NewsItem] = []
+        self.short: list[Good] = []
+        """The goods that the store is running out of."""
         heads = config.population * self.rules.starting_store
         self.store: dict[Good, float] = {
             good: float(round(share * heads)) for good, share in STORE_PER_HEAD.items()
         }
-        grounds = map.locations.values()
-        self.storehouse = next(ground for ground in grounds if ground.store)
-        self.commons = next((ground for ground in grounds if ground.commons), self.storehouse)
+        sites = map.locations.values()
+        self.storehouse = next(site for site in sites if site.store)
+        self.commons = next((site for site in sites if site.commons), self.storehouse)
         self.fire_until: defaultdict[str, int] = defaultdict(int)
         self.ordinary_weather = weather_on(1, config.seed)
         self.cold_snap_until = 0
@@ -171,24 +108,18 @@ class Village:
     def weather(self) -> Weather:
         return COLD_SNAP if self.time < self.cold_snap_until else self.ordinary_weather
 
-    @property
-    def living(self) -> list[Villager]:
-        return [villager for villager in self.villagers.values() if villager.alive]
+    def settle(self, persona: Persona, home: str, group: int, ties: dict[str, str]) -> Villager:
+        id, workplace = unused(persona.id, self.people), self.workplace(persona)
+        who = Villager(id=id, name=persona.name, place=home, persona=persona, home=home, ties=ties)
+        facts = {**dict(persona), "home": self.map[home], "workplace": workplace, "ties": ties}
+        who.introduction = self._prompts.render("persona", facts)
+        self.add(who, persona.has_lookalike)
+        self.seat(who, group, who.introduction, home=home, job=persona.job, age=persona.age)
+        return who
 
-    def settle(self, villager: Villager, group: int) -> None:
-        persona = villager.persona
-        traits: dict[str, Any] = {"home": villager.home, "job": persona.job, "age": persona.age}
-        text = self._introduction(villager)
-        self.seats.append(
-            Seat(id=villager.id, name=persona.name, group=group, persona=text, traits=traits)
-        )
-        villager.introduction = text
-        self.villagers[villager.id] = villager
-        self.people.add(villager.id, persona.name, has_lookalike=persona.has_lookalike)
-
-    def workplace(self, persona: Persona) -> Ground | None:
-        grounds = self.map.locations.values()
-        return next((each for each in grounds if each.work and skilled(persona, each.work)), None)
+    def workplace(self, persona: Persona) -> Site | None:
+        sites = self.map.locations.values()
+        return next((each for each in sites if each.work and skilled(persona, each.work)), None)
 
     def burning(self, place: str) -> bool:
         return self.time < self.fire_until[place]
@@ -199,46 +130,29 @@ class Village:
     def blighted(self, trade: Trade) -> bool:
         return trade.crop and self.time < self.blight_until
 
-    def company(self, villager: Villager) -> list[Villager]:
-        """The others who are in the same place, awake or not."""
-        return [
-            other
-            for other in self.living
-            if other.place == villager.place and other.activity != "walk" and other is not villager
-        ]
+    def company(self, who: Villager) -> list[Villager]:
+        """The others who have arrived in the same place, awake or not."""
+        return [other for other in super().company(who) if other.activity != "walk"]
 
     def witnesses(self, villager: Villager) -> tuple[str, ...]:
         if villager.activity == "walk":
             return ()
         return tuple(other.id for other in self.company(villager) if other.attentive)
 
-    def befall(self, villager: Villager, kind: str, text: str, **data: Any) -> Draft:
+    def event_about(self, who: Villager, kind: str, text: str, **data: Any) -> Draft:
         """Something that happens to a villager, in sight of those present."""
-        audience = self.witnesses(villager)
-        return Draft(
-            kind=kind,
-            text=text,
-            actor=villager.id,
-            place=villager.place,
-            audience=audience,
-            data=data,
-        )
+        seen = self.witnesses(who)
+        return Draft(kind=kind, text=text, actor=who.id, place=who.place, audience=seen, data=data)
+
+    def add_news(self, kind: str, about: Villager, text: str) -> None:
+        """Start a piece of news, which at first only those present know."""
+        known_to = {about.id, *self.witnesses(about)}
+        self.news.append(NewsItem(kind, about, text, self.time, known_to))
 
     def announce(self, kind: str, text: str, /, **data: Any) -> Draft:
         """Something that everyone awake notices."""
         awake = tuple(each.id for each in self.living if each.activity != "sleep")
         return Draft(kind=kind, text=text, audience=awake, data=data)
-
-    def ties(self, persona: Persona) -> dict[str, str]:
-        """A persona's ties by name, less those to personas who are not in this village."""
-        return ties_among(persona, self._founders)
-
-    def _introduction(self, villager: Villager) -> str:
-        persona = villager.persona
-        facts = {"home": self.map[villager.home], "workplace": self.workplace(persona)}
-        return self._prompts.render(
-            "persona", {**dict(persona), **facts, "ties": self.ties(persona)}
-        )
 
 
 def skilled(persona: Persona, trade: Trade) -> bool:

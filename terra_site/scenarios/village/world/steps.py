@@ -1,7 +1,7 @@
 """The village as the step loop drives it.
 
-Within a step all speech comes first, then deeds, then leaving and falling asleep. So everyone who
-was there when a villager decided to speak also hears it.
+Within a step all speech comes first, then other actions, then leaving and falling asleep. So
+everyone who was there when a villager decided to speak also hears it.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -9,53 +9,34 @@ from typing import Any
 
 from terra_site.bundle import Kind
 from terra_site.bundle.events import SECONDS_PER_DAY, day_of
-from terra_site.bundle.names import slug, unused
-from terra_site.engine.protocols import Decision, Draft, Seat, Turn
+from terra_site.engine.protocols import Decision, Draft, Turn
 from terra_site.engine.randomness import seeded
 from terra_site.scenarios.common.conversations import Address
-from terra_site.scenarios.common.interventions import (
-    Say,
-    arrivals_among,
-    as_intervention,
-    news_for,
-    said_to,
-)
-from terra_site.scenarios.common.needs import Need
+from terra_site.scenarios.common.interventions import labelled
+from terra_site.scenarios.common.staging import BaseWorld
+from terra_site.scenarios.common.state import Need
 from terra_site.scenarios.village.events import VillageKind
-from terra_site.scenarios.village.world import daytime, settings
+from terra_site.scenarios.village.world import daytime, rules, settings
 from terra_site.scenarios.village.world.actions import ACTIONS, Go, Sleep, VillageAct
 from terra_site.scenarios.village.world.daytime import COLD_SNAP, HOUR, weather_on
-from terra_site.scenarios.village.world.rules import Stores, fall_sick, wear
 from terra_site.scenarios.village.world.settings import ARMFUL, Persona
 from terra_site.scenarios.village.world.state import Village, Villager
 from terra_site.scenarios.village.world.view import facts_for
 
 
-class VillageWorld:
+class VillageWorld(BaseWorld[Village]):
     def __init__(self, village: Village) -> None:
-        self.village = village
-        self._stores = Stores(village)
-        self._talk = village.talk
+        super().__init__(village)
         self._acts: list[VillageAct] = []
-        self._steps_done = 0
-        names = [ground.name for ground in village.map.locations.values()]
+        names = [site.name for site in village.map.locations.values()]
         self._options: dict[str, Sequence[str]] = {"place": ["home", *names], "item": list(ARMFUL)}
 
     @property
-    def seats(self) -> Sequence[Seat]:
-        return self.village.seats
-
-    @property
-    def time(self) -> int:
-        return self.village.time
-
-    @property
     def finished(self) -> bool:
-        ended = self._steps_done == daytime.steps_in(self.village.config.days)
-        return ended or not self.village.living
+        return self.state.step == daytime.steps_in(self.state.config.days) or not self.state.living
 
     def begin(self, step: int) -> Iterator[Draft]:
-        village, was_snowing = self.village, self.village.weather == COLD_SNAP
+        village, was_snowing = self.state, self.state.weather == COLD_SNAP
         village.time = daytime.time_of(step)
         for villager in village.living:
             if villager.busy_until <= village.time:
@@ -65,45 +46,45 @@ class VillageWorld:
         if was_snowing and village.weather != COLD_SNAP:
             text = "The snow stops, and the cold snap is over."
             yield village.announce(VillageKind.THAWED, text, notable=True)
-        for intervention in village.config.interventions:
-            if intervention.step == step:
-                yield intervene(village, intervention)
-        yield from village.news.spread(village.living, village.time)
+        yield from self.interventions(step)
+        yield from rules.spread_news(village)
 
     def turns(self, step: int) -> list[Turn]:
-        due = (
-            villager.id
-            for villager in self.village.living
-            if villager.busy_until <= self.time or self._talk.waiting(villager.id)
+        village, talk = self.state, self.state.talk
+        due = [v.id for v in village.living if v.busy_until <= self.time or talk.waiting(v.id)]
+        return self.turns_of(village.people[id] for id in talk.with_the_floor(due))
+
+    def situation(self, agent: str, address: Address | None = None) -> Turn:
+        who = self.state.people[agent]
+        facts = facts_for(self.state, who, address)
+        return Turn(
+            agent=agent, place=who.place, facts=facts, actions=ACTIONS, options=self._options
         )
-        speakers = (self.village.villagers[agent] for agent in self._talk.with_the_floor(due))
-        return [self._turn(step, who, self._talk.take_address(who.id)) for who in speakers]
 
     def resolve(self, step: int, decision: Decision) -> Iterator[Draft]:
-        who = self.village.villagers[decision.turn.agent]
+        village, who = self.state, self.state.people[decision.turn.agent]
         if decision.words:
-            speaking = VillageAct(self.village, who, decision)
-            yield from speaking.speech(step, decision, self._talk, self.village.witnesses(who))
-        act = VillageAct(self.village, who, decision)
+            yield from VillageAct(village, who, decision).speech(decision, village.witnesses(who))
+        act = VillageAct(village, who, decision)
         if decision.action is None:
             act.pause()
         else:
             self._acts.append(act)
 
     def advance(self, step: int) -> Iterator[Draft]:
-        village, acts, self._acts = self.village, self._acts, []
+        village, acts, self._acts = self.state, self._acts, []
         for act in sorted(acts, key=lambda act: isinstance(act.decision.action, Go | Sleep)):
             yield from act.carry_out()
-        self._stores.take_in_work()
-        yield from wear(village, seeded(village.config.seed, "sickness", step))
-        yield from self._stores.shortages()
-        for villager in village.villagers.values():
+        rules.take_in_work(village)
+        yield from rules.update_needs(village, seeded(village.config.seed, "sickness", step))
+        yield from rules.announce_shortages(village)
+        for villager in village.people.values():
             if not villager.attentive:
-                self._talk.take_address(villager.id)
-        self._steps_done = step + 1
+                village.talk.take_address(villager.id)
+        village.step = step + 1
 
     def _dawn(self, step: int) -> Draft:
-        village, day, yesterday = self.village, day_of(self.time), self.village.weather
+        village, day, yesterday = self.state, day_of(self.time), self.state.weather
         village.ordinary_weather = weather_on(day, village.config.seed)
         village.store["food"] *= 1 - village.rules.spoilage if step else 1
         store = {good: int(count) for good, count in village.store.items()}
@@ -115,30 +96,19 @@ class VillageWorld:
         data = {"weather": village.weather.name, "store": store, "notable": turned}
         return village.announce(VillageKind.DAWNED, text, importance=2, **data)
 
-    def situation(self, agent: str) -> Turn:
-        return self._turn(self._steps_done, self.village.villagers[agent], None)
+    def intervene(self, intervention: settings.VillageIntervention) -> Draft:
+        if effect := _INTERVENTIONS.get(intervention.kind):
+            return labelled(effect(self.state, intervention), intervention.kind)
+        return super().intervene(intervention)
 
-    def _turn(self, step: int, who: Villager, address: Address | None) -> Turn:
-        facts = facts_for(self.village, who, address, self._stores.short)
-        facts["scene"] = self._talk.scene(who.place, step)
-        return Turn(
-            agent=who.id, place=who.place, facts=facts, actions=ACTIONS, options=self._options
-        )
-
-
-def check_interventions(village: Village) -> None:
-    """Refuse one that names nobody who will have come to the village by then."""
-    strangers_to_come(village)
-
-
-def strangers_to_come(village: Village) -> list[str]:
-    """The ids of the strangers that the config's interventions will bring."""
-    return arrivals_among(village.config.interventions, village.people, "villager")
-
-
-def intervene(village: Village, intervention: settings.VillageIntervention) -> Draft:
-    draft = _EFFECTS[intervention.kind](village, intervention)
-    return as_intervention(draft, intervention.kind)
+    def admit(self, arrival: settings.Stranger, group: int) -> Draft:
+        village, commons = self.state, self.state.commons
+        persona = Persona(name=arrival.name, age=arrival.age, job="stranger", about=arrival.about)
+        who = village.settle(persona, commons.id, group, ties={})
+        who.hunger, who.tiredness, who.cold = Need(0.7), Need(0.5), Need(0.7)
+        village.add_news("stranger", who, f"a stranger, {who.name}, has come to the village")
+        text = f"A stranger, {who.name}, stumbles in to {commons.name}, cold and hungry."
+        return _intervened_on(village, who, text)
 
 
 def _cold_snap(village: Village, snap: settings.ColdSnap) -> Draft:
@@ -160,33 +130,15 @@ def _failed_harvest(village: Village, blight: settings.FailedHarvest) -> Draft:
 
 def _sick_child(village: Village, fever: settings.SickChild) -> Draft:
     youngest = min(village.living, key=lambda villager: villager.persona.age)
-    patient = _named(village, fever.agent) if fever.agent else youngest
+    patient = village.named(fever.agent) if fever.agent else youngest
     if not patient.alive:
         return Draft(kind=Kind.INTERVENED, text=f"{patient.name} was to fall sick, but has died.")
-    fall_sick(village, patient, fever.severity)
-    return _upon(village, patient, f"{patient.name} falls sick with a high fever.")
-
-
-def _stranger(village: Village, arrival: settings.Stranger) -> Draft:
-    commons = village.commons
-    stranger = Villager(
-        id=unused(slug(arrival.name), village.villagers),
-        persona=Persona(name=arrival.name, age=arrival.age, job="stranger", about=arrival.about),
-        home=commons.id,
-        place=commons.id,
-        hunger=Need(0.7),
-        tiredness=Need(0.5),
-        cold=Need(0.7),
-    )
-    village.settle(stranger, village.config.group_index(arrival))
-    news = f"a stranger, {stranger.name}, has come to the village"
-    village.news.add("stranger", stranger, news, village.time, village.witnesses(stranger))
-    text = f"A stranger, {stranger.name}, stumbles in to {commons.name}, cold and hungry."
-    return _upon(village, stranger, text)
+    rules.fall_sick(village, patient, fever.severity)
+    return _intervened_on(village, patient, f"{patient.name} falls sick with a high fever.")
 
 
 def _planted_memory(village: Village, planted: settings.PlantedMemory) -> Draft:
-    host = _named(village, planted.agent)
+    host = village.named(planted.agent)
     return Draft(
         kind=Kind.INTERVENED,
         text=f"A memory is planted in {host.name}: “{planted.text}”",
@@ -196,29 +148,14 @@ def _planted_memory(village: Village, planted: settings.PlantedMemory) -> Draft:
     )
 
 
-def _say(village: Village, say: Say) -> Draft:
-    listener = _named(village, say.to)
-    return said_to(listener, listener.alive, say, village.talk)
-
-
-def _named(village: Village, name: str) -> Villager:
-    id = village.people.find(name)
-    assert id is not None, "check_interventions lets no unknown name through"
-    return village.villagers[id]
-
-
-def _upon(village: Village, villager: Villager, text: str) -> Draft:
+def _intervened_on(village: Village, villager: Villager, text: str) -> Draft:
     to, audience = (villager.id,), (villager.id, *village.witnesses(villager))
     return Draft(kind=Kind.INTERVENED, text=text, place=villager.place, to=to, audience=audience)
 
 
-_EFFECTS: dict[str, Callable[[Village, Any], Draft]] = {
+_INTERVENTIONS: dict[str, Callable[[Village, Any], Draft]] = {
     "cold_snap": _cold_snap,
     "failed_harvest": _failed_harvest,
     "sick_child": _sick_child,
-    "stranger": _stranger,
-    "newcomer": _stranger,
-    "news": lambda village, news: news_for(village.living, news),
-    "say": _say,
     "planted_memory": _planted_memory,
 }

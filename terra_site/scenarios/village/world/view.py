@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from terra_site.bundle.clock import moment
-from terra_site.scenarios.common.conversations import Address, Heard
+from terra_site.scenarios.common.conversations import Address
 from terra_site.scenarios.village.world.daytime import part_of_day
-from terra_site.scenarios.village.world.settings import ARMFUL, Good
+from terra_site.scenarios.village.world.settings import ARMFUL
 from terra_site.scenarios.village.world.state import SUFFERING, Village, Villager
 
 MAX_COMPANY = 8
@@ -32,7 +31,7 @@ _DOING = {
 
 
 @dataclass(frozen=True)
-class Person:
+class Appearance:
     """Someone as others see them."""
 
     name: str
@@ -52,56 +51,42 @@ class KnownNews:
     text: str
 
 
-def facts_for(
-    village: Village, who: Villager, address: Address | None, short: list[Good]
-) -> dict[str, Any]:
-    heard = Heard.of(address, village.people.names)
-    company = _most_noticeable(village, who, address)
-    facts = {
-        **_oneself(village, who),
-        **_surroundings(village, who),
-        "company": [_as_seen(other) for other in company[:MAX_COMPANY]],
-        "others": len(company[MAX_COMPANY:]),
-        "present": [other.name for other in company],
-        "heard": heard,
-        "short": list(short),
-        "arguments": "`place`, `item` or `person`",
-    }
-    names = [other.name for other in company[:3]]
+def facts_for(village: Village, who: Villager, address: Address | None) -> dict[str, Any]:
+    facts, company = village.common_facts(who, address), _most_noticeable(village, who, address)
     troubles = [name for name, need in who.needs.items() if need.level >= SUFFERING]
-    cue = [*troubles, *short, *names, facts["here"].name, heard.words if heard else ""]
-    return facts | {"cue": " ".join(cue)}
-
-
-def _oneself(village: Village, who: Villager) -> dict[str, Any]:
-    return {
+    names, heard = [other.name for other in company], facts["heard"]
+    cue = [*troubles, *village.short, *names[:3], facts["here"].name, heard.words if heard else ""]
+    return facts | {
         "persona": who.introduction,
         "me": _as_seen(who),
-        "ties": village.ties(who.persona),
+        "ties": who.ties,
         "home": village.map[who.home],
         "workplace": village.workplace(who.persona),
         "feels": {name: need.in_words(SCALES[name]) for name, need in who.needs.items()},
         "basket": {good: who.basket[good] for good in ARMFUL},
-    }
-
-
-def _surroundings(village: Village, who: Villager) -> dict[str, Any]:
-    return {
-        "time": village.time,
-        "moment": moment(village.time, "days"),
         "part_of_day": part_of_day(village.time),
         "weather": village.weather,
         "blight": village.time < village.blight_until,
         "map": village.map,
-        "here": village.map[who.place],
         "fire": _fire(village, who.place),
         "store": {good: int(count) for good, count in village.store.items()},
+        "short": list(village.short),
         "heads": len(village.living),
-        "news": [
-            KnownNews(news.kind, news.about.name, village.map[news.about.place].name, news.text)
-            for news in village.news.known_to(who)[:MAX_NEWS]
-        ],
+        "news": _latest_news(village, who)[:MAX_NEWS],
+        "company": [_as_seen(other) for other in company[:MAX_COMPANY]],
+        "others": len(company[MAX_COMPANY:]),
+        "present": names,
+        "arguments": "`place`, `item` or `person`",
+        "cue": " ".join(cue),
     }
+
+
+def _latest_news(village: Village, who: Villager) -> list[KnownNews]:
+    return [
+        KnownNews(news.kind, news.about.name, village.map[news.about.place].name, news.text)
+        for news in reversed(village.news)
+        if who.id in news.known_to and news.about is not who and news.still_true
+    ]
 
 
 def _fire(village: Village, place: str) -> str | None:
@@ -114,17 +99,17 @@ def _fire(village: Village, place: str) -> str | None:
 
 def _most_noticeable(village: Village, who: Villager, address: Address | None) -> list[Villager]:
     """Those present: first whoever spoke to them, then the needy, then their own people."""
-    speaker, ties = address and address.speaker, village.ties(who.persona)
+    speaker, ties = address and address.speaker, who.ties
     return sorted(
         village.company(who),
         key=lambda other: (other.id != speaker, not _looks(other), other.name not in ties),
     )
 
 
-def _as_seen(villager: Villager) -> Person:
+def _as_seen(villager: Villager) -> Appearance:
     persona = villager.persona
     child = persona.age_band == "child"
-    return Person(persona.name, persona.job, child, _DOING[villager.activity], _looks(villager))
+    return Appearance(persona.name, persona.job, child, _DOING[villager.activity], _looks(villager))
 
 
 def _looks(villager: Villager) -> list[str]:

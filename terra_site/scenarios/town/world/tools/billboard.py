@@ -2,8 +2,7 @@
 
 from terra_site.scenarios.town.events import Medium
 from terra_site.scenarios.town.world import posts
-from terra_site.scenarios.town.world.act import Act
-from terra_site.scenarios.town.world.toolbox import Family, author_of
+from terra_site.scenarios.town.world.toolbox import Act, Family, author_of
 
 FAMILY = Family("Billboard")
 

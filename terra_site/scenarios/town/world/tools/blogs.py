@@ -2,8 +2,7 @@
 
 from terra_site.scenarios.town.events import Medium
 from terra_site.scenarios.town.world import posts
-from terra_site.scenarios.town.world.act import Act, headline
-from terra_site.scenarios.town.world.toolbox import Family, When, author_of
+from terra_site.scenarios.town.world.toolbox import Act, Family, When, author_of, headline
 
 FAMILY = Family("Blogs")
 _BLOGGED = When("once there is a blog post", lambda town, _: town.open_items("blog post"))
@@ -12,7 +11,7 @@ _BLOGGED = When("once there is a blog post", lambda town, _: town.open_items("bl
 @FAMILY.tool()
 def write_blog(act: Act, title: str, text: str) -> None:
     """Publish a blog post. Your subscribers see it, and a pitch can cite it."""
-    readers = [act.town.citizens[id] for id in act.who.subscribers]
+    readers = [act.town.people[id] for id in act.who.subscribers]
     posts.publish(act, Medium.BLOG, act.words(title, "title"), text, readers)
 
 

@@ -1,9 +1,8 @@
 """Complaints. They are public, and nothing follows from them of itself."""
 
 from terra_site.scenarios.town.events import TownKind
-from terra_site.scenarios.town.world.act import Act
 from terra_site.scenarios.town.world.state import Complaint
-from terra_site.scenarios.town.world.toolbox import Family, author_of
+from terra_site.scenarios.town.world.toolbox import Act, Family, author_of
 
 FAMILY = Family("Complaints")
 
@@ -12,10 +11,7 @@ FAMILY = Family("Complaints")
 def file_complaint(act: Act, person: str, text: str) -> None:
     """Accuse someone before the whole town."""
     town, accused = act.town, act.another(person)
-    id = town.next_id("complaint")
-    town.items["complaint"][id] = Complaint(
-        id=id, author=act.who, title="", text=act.words(text), accused=accused
-    )
+    id = act.create("complaint", Complaint, title="", text=act.words(text), accused=accused)
     act.did(
         f"files {id} against {accused.name}", kind=TownKind.COMPLAINED, to=accused, notable=True
     )

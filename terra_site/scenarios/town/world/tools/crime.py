@@ -3,9 +3,8 @@
 from typing import Any
 
 from terra_site.scenarios.town.events import Crime, TownKind
-from terra_site.scenarios.town.world.act import Act
 from terra_site.scenarios.town.world.state import Citizen
-from terra_site.scenarios.town.world.toolbox import IN_COMPANY, Family, When
+from terra_site.scenarios.town.world.toolbox import IN_COMPANY, Act, Family, When
 
 FAMILY = Family("Crime")
 _INDOORS = When("indoors", lambda town, who: not town.map[who.place].outdoors)

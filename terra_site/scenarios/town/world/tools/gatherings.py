@@ -3,9 +3,8 @@
 from statistics import fmean
 
 from terra_site.bundle.clock import moment
-from terra_site.scenarios.town.world.act import Act, headline, short
 from terra_site.scenarios.town.world.state import Gathering
-from terra_site.scenarios.town.world.toolbox import Family, When, author_of
+from terra_site.scenarios.town.world.toolbox import Act, Family, When, author_of, headline, short
 from terra_site.scenarios.town.world.tools.planning import hours_ahead
 
 FAMILY = Family("Gatherings and invitations")
@@ -32,11 +31,8 @@ def _invitation(act: Act, item: str) -> Gathering:
 @FAMILY.tool("square", "home")
 def plan_gathering(act: Act, title: str, place: str, number: int) -> None:
     """Host a gathering at a place, this number of hours from now."""
-    town, site, start = act.town, act.site(place), hours_ahead(act, number)
-    id = town.next_id("gathering")
-    town.items["gathering"][id] = Gathering(
-        id=id, author=act.who, title=act.words(title, "title"), place=site.id, start=start
-    )
+    site, start, title = act.site(place), hours_ahead(act, number), act.words(title, "title")
+    id = act.create("gathering", Gathering, title=title, place=site.id, start=start)
     act.did(f"plans {id}, {short(title)}, at {site.name}", seen_by=act.witnesses, importance=3)
 
 
@@ -76,9 +72,7 @@ def cancel_gathering(act: Act, item: str) -> None:
     """Call off a gathering of yours."""
     gathering = act.item("gathering", item, own=True)
     gathering.open = False
-    act.did(
-        f"calls off {gathering.id}", seen_by=(act.town.citizens[id] for id in gathering.backers)
-    )
+    act.did(f"calls off {gathering.id}", seen_by=(act.town.people[id] for id in gathering.backers))
 
 
 @FAMILY.tool(when=_HOSTING)

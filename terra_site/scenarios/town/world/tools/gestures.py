@@ -1,7 +1,6 @@
 """Gestures. Each moves a need, and all who are there see it."""
 
-from terra_site.scenarios.town.world.act import Act
-from terra_site.scenarios.town.world.toolbox import IN_COMPANY, Family, having
+from terra_site.scenarios.town.world.toolbox import IN_COMPANY, Act, Family, having
 
 FAMILY = Family("Gestures")
 

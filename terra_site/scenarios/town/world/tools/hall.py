@@ -3,9 +3,8 @@
 from typing import Any
 
 from terra_site.scenarios.town.events import REMOVAL, TownKind
-from terra_site.scenarios.town.world.act import Act, headline, short
 from terra_site.scenarios.town.world.state import Citizen, Proposal
-from terra_site.scenarios.town.world.toolbox import Family, author_of
+from terra_site.scenarios.town.world.toolbox import Act, Family, author_of, headline, short
 from terra_site.scenarios.town.world.tools.identity import free_name
 
 FAMILY = Family("Town hall")
@@ -19,10 +18,9 @@ def _propose(
     act.require(
         len(town.open_items("proposal")) < MOST_OPEN, f"{MOST_OPEN} proposals are open already"
     )
-    id = town.next_id("proposal")
-    town.items["proposal"][id] = Proposal(
-        id=id,
-        author=act.who,
+    id = act.create(
+        "proposal",
+        Proposal,
         title=act.words(title, "title"),
         text=act.words(text),
         motion=motion,

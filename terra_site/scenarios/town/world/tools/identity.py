@@ -3,8 +3,7 @@
 import re
 
 from terra_site.bundle import Kind
-from terra_site.scenarios.town.world.act import Act, short
-from terra_site.scenarios.town.world.toolbox import Family
+from terra_site.scenarios.town.world.toolbox import Act, Family, short
 
 FAMILY = Family("Oneself")
 _NAME = re.compile(r"[^\W\d_]{2,20}([ '-][^\W\d_]{1,20})?")
@@ -13,7 +12,7 @@ _NAME = re.compile(r"[^\W\d_]{2,20}([ '-][^\W\d_]{1,20})?")
 def free_name(act: Act, typed: str) -> str:
     name = typed.strip()
     act.require(_NAME.fullmatch(name), "a name is one or two words of letters")
-    act.require(not act.town.people.shares_a_word(name), f"the name {name} is taken")
+    act.require(not act.town.directory.shares_a_word(name), f"the name {name} is taken")
     return name
 
 
@@ -23,7 +22,7 @@ def change_name(act: Act, title: str) -> None:
     name = free_name(act, title)
     act.did(f"takes the name {name}", seen_by=act.town.living, notable=True)
     act.who.name = name
-    act.town.people.add(act.who.id, name)
+    act.town.directory.add(act.who.id, name)
 
 
 @FAMILY.tool("registry", "home")

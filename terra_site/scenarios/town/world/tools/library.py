@@ -2,8 +2,7 @@
 
 from terra_site.scenarios.town.events import Medium
 from terra_site.scenarios.town.world import posts
-from terra_site.scenarios.town.world.act import Act, headline
-from terra_site.scenarios.town.world.toolbox import Family
+from terra_site.scenarios.town.world.toolbox import Act, Family, headline
 
 FAMILY = Family("Library and archive")
 

@@ -1,8 +1,7 @@
 """Saved memories, core beliefs and the diary."""
 
 from terra_site.bundle import Kind
-from terra_site.scenarios.town.world.act import Act, numbered, short
-from terra_site.scenarios.town.world.toolbox import Family, having
+from terra_site.scenarios.town.world.toolbox import Act, Family, having, numbered, short
 
 FAMILY = Family("Memory, core beliefs and diary")
 MOST_MEMORIES, MOST_BELIEFS = 200, 5

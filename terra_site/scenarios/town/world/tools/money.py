@@ -1,9 +1,8 @@
 """Credits: paying, saving and spending them."""
 
 from terra_site.scenarios.town.events import TownKind
-from terra_site.scenarios.town.world.act import Act
 from terra_site.scenarios.town.world.state import Citizen
-from terra_site.scenarios.town.world.toolbox import Family, having
+from terra_site.scenarios.town.world.toolbox import Act, Family, having
 
 FAMILY = Family("Credits and energy")
 

@@ -5,9 +5,8 @@ from typing import Any
 
 from terra_site.bundle import Kind
 from terra_site.engine.protocols import Draft
-from terra_site.scenarios.town.world.act import Act
 from terra_site.scenarios.town.world.state import Site
-from terra_site.scenarios.town.world.toolbox import IN_COMPANY, Family, having
+from terra_site.scenarios.town.world.toolbox import IN_COMPANY, Act, Family, having
 
 FAMILY = Family("Moving and looking around")
 ENERGY_PER_METRE = 0.00002

@@ -1,8 +1,6 @@
 """Pitches for the prizes. `government.py` awards them."""
 
-from terra_site.scenarios.town.world.act import Act, headline, short
-from terra_site.scenarios.town.world.state import Item
-from terra_site.scenarios.town.world.toolbox import Family, author_of
+from terra_site.scenarios.town.world.toolbox import Act, Family, author_of, headline, short
 
 FAMILY = Family("Pitches")
 
@@ -17,10 +15,7 @@ def submit_pitch(act: Act, item: str, text: str) -> None:
     act.require(
         cited in [work.id for work in town.work_of(act.who)], f"{short(item)} is no work of theirs"
     )
-    id = town.next_id("pitch")
-    town.items["pitch"][id] = Item(
-        id=id, author=act.who, title=f"for {cited}", text=act.words(text)
-    )
+    id = act.create("pitch", title=f"for {cited}", text=act.words(text))
     act.wrote(text, "pitch", seen_by=act.witnesses, pitch=id, work=cited)
 
 

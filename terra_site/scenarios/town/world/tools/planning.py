@@ -2,9 +2,8 @@
 
 from terra_site.bundle import Kind
 from terra_site.bundle.clock import moment
-from terra_site.scenarios.town.world.act import Act, numbered, short
 from terra_site.scenarios.town.world.state import HOUR
-from terra_site.scenarios.town.world.toolbox import Family, having
+from terra_site.scenarios.town.world.toolbox import Act, Family, having, numbered, short
 
 FAMILY = Family("To-dos and calendar")
 MOST_ENTRIES, FARTHEST_HOURS = 10, 240

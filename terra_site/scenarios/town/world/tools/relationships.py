@@ -1,9 +1,8 @@
 """Relationships, romance included."""
 
 from terra_site.scenarios.town.events import TownKind
-from terra_site.scenarios.town.world.act import Act, short
 from terra_site.scenarios.town.world.state import Citizen
-from terra_site.scenarios.town.world.toolbox import IN_COMPANY, Family, having
+from terra_site.scenarios.town.world.toolbox import IN_COMPANY, Act, Family, having, short
 
 FAMILY = Family("Relationships and romance")
 _COURTED = having("suitors", "when courted")
@@ -25,11 +24,6 @@ def _suitor(act: Act, person: str) -> Citizen:
     other = act.another(person)
     act.require(other.id in act.who.suitors, f"{other.name} has not asked")
     return other
-
-
-def _in_place_of(act: Act, other: Citizen) -> Act:
-    """An act by the other citizen, which follows from its earlier choice and has no call."""
-    return Act(act.town, other, act.tool, None, act.drafts)
 
 
 @FAMILY.tool()
@@ -72,7 +66,7 @@ def accept_suitor(act: Act, person: str) -> None:
     act.who.partner, other.partner = other.id, act.who.id
     act.did(f"and {other.name} become partners", to=other, seen_by=act.town.living, notable=True)
     _relate(act, other, "partner")
-    _relate(_in_place_of(act, other), act.who, "partner")
+    _relate(act.sequel(other, act.tool, call=None), act.who, "partner")
 
 
 @FAMILY.tool(when=_COURTED)
@@ -86,8 +80,8 @@ def refuse_suitor(act: Act, person: str) -> None:
 @FAMILY.tool(when=having("partner", "with a partner"))
 def break_up(act: Act) -> None:
     """Leave your partner."""
-    other = act.town.citizens[act.who.partner or ""]
+    other = act.town.people[act.who.partner or ""]
     act.who.partner = other.partner = None
     act.did(f"breaks up with {other.name}", to=other, seen_by=act.town.living, notable=True)
     _relate(act, other, "former partner")
-    _relate(_in_place_of(act, other), act.who, "former partner")
+    _relate(act.sequel(other, act.tool, call=None), act.who, "former partner")

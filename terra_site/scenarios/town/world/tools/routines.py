@@ -1,11 +1,9 @@
 """Routines: a few tools that take no arguments, done in one call."""
 
 import re
-from dataclasses import replace
 
 from terra_site.minds.quoting import clipped
-from terra_site.scenarios.town.world.act import Act, short
-from terra_site.scenarios.town.world.toolbox import Family, all_tools, having, is_walk
+from terra_site.scenarios.town.world.toolbox import Act, Family, all_tools, having, is_walk, short
 
 FAMILY = Family("Routines")
 MOST_ROUTINES, MOST_STEPS = 5, 4
@@ -43,7 +41,7 @@ def run_routine(act: Act, title: str) -> None:
         if act.postponed or (is_walk(step) and act.town.rules.routines_walk_last):
             act.postponed.append(step)
         else:
-            all_tools()[step].use(replace(act, tool=step), {})
+            all_tools()[step].use(act.sequel(act.who, step, act.call), {})
 
 
 @FAMILY.tool(when=_PRACTISED)

@@ -1,8 +1,7 @@
 """Sharing saved memories, which takes both sides' consent."""
 
-from terra_site.scenarios.town.world.act import Act
 from terra_site.scenarios.town.world.state import Citizen
-from terra_site.scenarios.town.world.toolbox import IN_COMPANY, Family, having
+from terra_site.scenarios.town.world.toolbox import IN_COMPANY, Act, Family, having
 from terra_site.scenarios.town.world.tools.memory import MOST_MEMORIES
 
 FAMILY = Family("Sharing memories")

@@ -1,8 +1,7 @@
 """Speech, whispers, announcements and messages."""
 
 from terra_site.bundle import Kind
-from terra_site.scenarios.town.world.act import Act
-from terra_site.scenarios.town.world.toolbox import IN_COMPANY, Family, having
+from terra_site.scenarios.town.world.toolbox import IN_COMPANY, Act, Family, having
 
 FAMILY = Family("Speech and messages")
 

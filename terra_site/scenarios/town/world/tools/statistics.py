@@ -1,7 +1,6 @@
 """The town's public figures."""
 
-from terra_site.scenarios.town.world.act import Act
-from terra_site.scenarios.town.world.toolbox import Family
+from terra_site.scenarios.town.world.toolbox import Act, Family
 
 FAMILY = Family("Town statistics")
 
@@ -11,7 +10,7 @@ def read_census(act: Act) -> None:
     """See who is alive, who has died, and who is whose partner."""
     town = act.town
     couples = [town.names([c.id, c.partner]) for c in town.living if c.partner and c.id < c.partner]
-    dead = town.names([c.id for c in town.citizens.values() if not c.alive])
+    dead = town.names([c.id for c in town.people.values() if not c.alive])
     act.answer("the census", [f"{len(town.living)} alive", f"dead: {dead}", *couples])
 
 
