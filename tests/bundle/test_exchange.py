@@ -7,12 +7,14 @@ from pathlib import Path
 import pytest
 
 import terra_site
-from terra_site.analysis.labels import annotations
+from terra_site.analysis.rubrics.catalogue import rubric_named
+from terra_site.analysis.rubrics.notes import notes
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle
 from terra_site.bundle.pack import pack
 from terra_site.gateway.groups import Group
-from terra_site.judge.annotate import annotate
+from terra_site.judge.rubric_judge import RubricJudge
+from terra_site.judge.scanning import Scan
 from terra_site.runner.execute import execute
 from terra_site.runner.fork import create_fork
 from tests.support.providers import Answer, MockProviders
@@ -43,7 +45,8 @@ def test_a_fork_finds_its_own_parent_among_namesakes(first, tmp_path, seed):
 def test_labels_travel_with_their_run(first, tmp_path, route):
     reply = json.dumps({"comment": "So it seems.", "verdict": "A quiet day", "evidence": []})
     with MockProviders(lambda received: Answer(reply)) as server:
-        [(_, labelled)] = annotate(Bundle(first), Group(**server.group()), tasks=["days"])
+        Scan([Bundle(first)], RubricJudge(rubric_named("days"), Group(**server.group()))).run()
+    [labelled] = notes(Run(Bundle(first)))
     if route == "download":
         site = terra_site.build(first.parent, tmp_path / "site", project=tmp_path).path
         [source] = site.rglob("*.terra.zip")
@@ -52,7 +55,7 @@ def test_labels_travel_with_their_run(first, tmp_path, route):
     mine = tmp_path / "mine"
     terra_site.run(write_config(tmp_path, "first", steps=1, seed=2), runs=mine)
     assert terra_site.import_paths([source], mine).imported == [mine / "first-2"]
-    assert annotations(Run(Bundle(mine / "first-2"))) == [labelled]
+    assert [each.labels for each in notes(Run(Bundle(mine / "first-2")))] == [labelled.labels]
     assert [bundle.id for bundle in terra_site.Archive(mine).bundles()] == ["first", "first-2"]
 
 

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import terra_site
-from terra_site.analysis.labels import annotations
+from terra_site.analysis.rubrics.notes import notes
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle
 from terra_site.bundle.beside import judges_tapes
@@ -134,8 +134,8 @@ def test_a_judges_labels_follow_and_its_calls_show_no_dropped_line(command, game
         command(*annotating(server))
         assert server.received == []
     assert rows("select seq from labels where given_by = 'model' and value = 'yes'") == [(1,)]
-    [story] = annotations(Run(Bundle(Path("runs/game"))))
-    assert [label.agent for label in story.labels] == ["ada"]
+    [story] = notes(Run(Bundle(Path("runs/game"))))
+    assert [(label.heading, label.seqs) for label in story.labels] == [("Ada", (0, 2, 4))]
 
 
 def test_citations_do_not_pass_to_another_run_with_the_id(command, game):

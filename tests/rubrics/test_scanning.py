@@ -274,7 +274,7 @@ def test_labels_do_not_pass_to_another_run_with_the_same_id(command, server):
         ("--study none --rubric refuses --model x/y", "No study"),
         ("--all --rubric refuses", "--model"),
         ("--all --rubric refuses --model x/y --task days", "--task does not go"),
-        ("one --model x/y --dry-run", "--dry-run needs --rubric"),
+        ("--rubric refuses --labels a.csv --as bo --dry-run", "--dry-run does not go"),
         ("--rubric refuses --labels a.csv", "--as"),
     ],
 )

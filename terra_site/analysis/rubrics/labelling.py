@@ -110,14 +110,6 @@ class UnitLabel(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, g
         """What tells its unit from the run's others."""
         return self.seq, self.episode
 
-    @property
-    def verdict(self) -> str | None:
-        return self.value
-
-    @property
-    def comment(self) -> str:
-        return self.reason
-
 
 class LabelsHeading(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     rubric: Rubric
