@@ -14,7 +14,7 @@ import terra_site
 from benchmarks.figures import Figure
 from terra_site.bundle import Bundle, Call, layout
 from terra_site.bundle.events import day_of
-from terra_site.engine.catalogue import presets
+from terra_site.engine.scenario import presets
 from terra_site.runner.progress import Progress
 from terra_site.scenarios.village.world.daytime import time_of
 from terra_site.userfiles import YamlFile

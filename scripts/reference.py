@@ -15,13 +15,12 @@ from terra_site.analysis.episode import all_finders
 from terra_site.analysis.rubrics.catalogue import RubricSettings
 from terra_site.archive.views import VIEWS
 from terra_site.cli import main as terra
-from terra_site.engine.catalogue import load_scenario, presets, scenario_names
 from terra_site.engine.config import RunConfig
+from terra_site.engine.scenario import load_scenario, presets, scenario_names
 from terra_site.scenarios.town.world.toolbox import Tool, all_tools, families
 from terra_site.scenarios.village.world.settings import Persona, Site
 from terra_site.site.publishing import Publishing
-from terra_site.studies.config_schema import config_schema
-from terra_site.studies.design import StudySettings
+from terra_site.studies.design import StudySettings, config_schema
 
 FOLDER = Path(__file__).parents[1] / "docs/reference"
 NOTICE = "<!-- Written by `make reference`. Edit the code, not this page. -->"

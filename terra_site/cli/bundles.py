@@ -7,8 +7,7 @@ from typing import Any
 import click
 
 from terra_site.cli.options import as_recorded_option, published_option, runs_option
-from terra_site.cli.output import confirm, show, tell
-from terra_site.cli.progress import showing_progress
+from terra_site.cli.output import confirm, show, showing_progress, tell
 from terra_site.errors import BadInput, TerraError
 
 _OPTIONS_ABOUT_A_RUN = (

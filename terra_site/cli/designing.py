@@ -37,7 +37,7 @@ def preset(name: str) -> None:
 @click.command()
 def schema() -> None:
     """Print a JSON Schema of configs and studies, for an editor to complete them from."""
-    from terra_site.studies.config_schema import config_schema
+    from terra_site.studies.design import config_schema
 
     show(json.dumps(config_schema(), indent=1))
 

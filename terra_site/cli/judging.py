@@ -10,8 +10,7 @@ import click
 from click.core import ParameterSource
 
 from terra_site.cli.options import runs_option
-from terra_site.cli.output import show, tell
-from terra_site.cli.progress import showing_progress
+from terra_site.cli.output import show, showing_progress, tell
 from terra_site.english import counted, listed
 from terra_site.errors import BadInput, TerraError
 
@@ -258,6 +257,3 @@ def agreement(
         show(as_text(standing, bundles, disputes))
     else:
         tell(f"Nothing is labelled yet: terra annotate --all --rubric {name} --model M")
-
-
-COMMANDS = [annotate, label, agreement]

@@ -6,8 +6,7 @@ from pathlib import Path
 import click
 
 from terra_site.cli.options import runs_option
-from terra_site.cli.output import show, tell
-from terra_site.cli.progress import showing_progress
+from terra_site.cli.output import show, showing_progress, tell
 
 _out_option = click.option(
     "--out",

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from terra_site.cli.options import budget_option, runs_option, trust_option
-from terra_site.cli.output import show, show_table, tell
-from terra_site.cli.progress import showing_progress
+from terra_site.cli.output import show, show_table, showing_progress, tell
 from terra_site.errors import TerraError
 
 _run_argument = click.argument("run_name", metavar="RUN")
@@ -47,8 +46,7 @@ def run(config: str, run_id: str | None, dry_run: bool, trust: bool, **choices: 
 
 
 def _show_estimate(config: str, runs: Path, models: Sequence[str], **overrides: int | None) -> None:
-    from terra_site.runner.preflight.dry_run import report
-    from terra_site.runner.preflight.estimate import estimate
+    from terra_site.runner.preflight.dry_run import estimate, report
     from terra_site.runner.start import plan_from
 
     # A dry run sends no key anywhere.
@@ -196,8 +194,7 @@ def ask(
 ) -> None:
     """Interview an agent, or all. It is recorded beside the run, which does not change."""
     from terra_site.bundle.store import open_run
-    from terra_site.interviews.holding import hold_interview
-    from terra_site.interviews.questions import InstrumentItems, OneQuestion
+    from terra_site.interviews.holding import InstrumentItems, OneQuestion, hold_interview
 
     if len(words) != (not everyone) + (not instrument):
         raise click.UsageError(

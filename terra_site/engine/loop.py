@@ -13,7 +13,7 @@ from terra_site.engine.protocols import Ask, Decision, Draft, Mind, Seat, Turn
 from terra_site.engine.randomness import seeded
 from terra_site.engine.scenario import Stage
 from terra_site.gateway.groups import Group
-from terra_site.gateway.requests import Gateway, Request, all_landed, asking_with_room
+from terra_site.gateway.requests import Gateway, Request, asking_with_room, gather_recorded
 
 # Our own token cap must not cost an agent its turn, so a reply that is cut off gets more room.
 MORE_ROOM = (2, 4)
@@ -52,7 +52,9 @@ class Loop:
                 self._explain_end(step)
                 return
             opening = self._commit(step, self._begin(step))
-            decisions = await all_landed(self._decide(step, t) for t in self._world.turns(step))
+            decisions = await gather_recorded(
+                self._decide(step, t) for t in self._world.turns(step)
+            )
             # Neither the order of replies nor of the roster may decide who gets the last loaf.
             seeded(self._config.seed, "order", step).shuffle(decisions)
             yield Step(

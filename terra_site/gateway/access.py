@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from terra_site.bundle import CallKey, Status
 from terra_site.bundle.writer import BundleWriter
 from terra_site.gateway.groups import Group
-from terra_site.gateway.pacing.ledger import Ledger
+from terra_site.gateway.pacing.budget import Ledger
 from terra_site.gateway.pacing.patience import PatientModels
 from terra_site.gateway.pacing.pool import Pool
 from terra_site.gateway.person import PersonAtTerminal

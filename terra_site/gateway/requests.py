@@ -114,7 +114,7 @@ def asking_with_room(
     return ask
 
 
-async def all_landed(asking: Iterable[Awaitable[T]]) -> list[T]:
+async def gather_recorded(asking: Iterable[Awaitable[T]]) -> list[T]:
     """Like `asyncio.gather`, but every call in flight is recorded before an error is raised."""
     results = await asyncio.gather(*asking, return_exceptions=True)
     for result in results:

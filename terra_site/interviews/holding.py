@@ -1,13 +1,16 @@
-"""Hold an interview, and record it beside the run. One that was paused goes on where it was."""
+"""Put a question or a questionnaire to a run's agents, and record the answers beside the run.
 
-from collections.abc import Iterator, Sequence
+An interview that was paused goes on where it was.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
 from itertools import count, product
 from pathlib import Path
 from random import Random
-from typing import Any
+from typing import Any, Protocol
 
 import msgspec
 
@@ -25,34 +28,93 @@ from terra_site.bundle import (
     Status,
 )
 from terra_site.bundle.beside import interviews_of, make_room
-from terra_site.bundle.events import EXITS
+from terra_site.bundle.events import EXITS, storable
+from terra_site.bundle.facts import stored_facts
 from terra_site.bundle.identity import identity_of
 from terra_site.bundle.store import new_interview_path
 from terra_site.bundle.verify import require_undamaged
 from terra_site.bundle.writer import BundleWriter, new_bundle
 from terra_site.engine.casting import seat_named
 from terra_site.engine.loop import MORE_ROOM
-from terra_site.engine.protocols import Draft, Seat
+from terra_site.engine.protocols import Decision, Draft, Seat
 from terra_site.errors import BadInput, Paused
 from terra_site.gateway.access import tape_of_its_own
 from terra_site.gateway.groups import SCRIPTED_PREFIX, Group
-from terra_site.gateway.pacing.budget import Budget, usual_cap
-from terra_site.gateway.pacing.ledger import spent_by
+from terra_site.gateway.pacing.budget import Budget, spent_by, usual_cap
 from terra_site.gateway.pacing.pool import Pool
 from terra_site.gateway.providers.routes import Route
-from terra_site.gateway.requests import Request, all_landed, asking_with_room
+from terra_site.gateway.requests import Request, asking_with_room, gather_recorded
 from terra_site.gateway.scripted import ScriptedModels
 from terra_site.gateway.tape import Tape
-from terra_site.interviews.questions import Questions
+from terra_site.minds.prompts import Prompts
 from terra_site.minds.reflective import ReflectiveMind
-from terra_site.runner.plan import plan_of, templates_of
+from terra_site.runner.plan import make_plan, plan_of, templates_of
 from terra_site.runner.replay import replay
 from terra_site.runner.trust import check_trusted
+from terra_site.userfiles import YamlFile
 from terra_site.version import __version__
 
+LONGEST_QUESTION = 10_000
+BUILT_IN_INSTRUMENT = "ryff"
 PURPOSE = "interview"
 
 _FROM_OUTSIDE = "Someone from outside asks you something. Answer in plain words."
+
+
+class Questions(Protocol):
+    texts: Sequence[str]
+    instrument: str | None
+    facts: Mapping[str, Any]
+    """What the interview's manifest must hold for its answers to be scored."""
+
+    def events(self, item: int, agent: str, answer: str, call: Call) -> Iterable[Draft]:
+        """The question and, unless it is empty, the answer. Items count from 0."""
+
+    def scripted_answer(self, item: int, request: Request, random: Random) -> str: ...
+
+
+class OneQuestion:
+    def __init__(self, text: str) -> None:
+        if not 0 < len(text.strip()) <= LONGEST_QUESTION:
+            raise BadInput(f"A question needs 1 to {LONGEST_QUESTION:,} characters.")
+        self.texts: Sequence[str] = [storable(text.strip())]
+        self.instrument: str | None = None
+        self.facts: Mapping[str, Any] = {}
+
+    def events(self, item: int, agent: str, answer: str, call: Call) -> Iterable[Draft]:
+        yield Draft(kind=Kind.NARRATED, text=self.texts[0], to=(agent,), call=call.call)
+        if answer:
+            yield Draft(kind=Kind.SAID, text=answer, actor=agent, call=call.call)
+
+    def scripted_answer(self, item: int, request: Request, random: Random) -> str:
+        memories = [
+            f" The last that I remember is: {m.text}" for m in request.facts.get("latest", ())
+        ]
+        return f"I am a script, and cannot think about that.{''.join(memories[-1:])}"
+
+
+class InstrumentItems:
+    """The questionnaire scenario words the items and records them, so they are scored alike."""
+
+    def __init__(self, name: str) -> None:
+        own = None if name.lower() == BUILT_IN_INSTRUMENT else name
+        if own and not Path(own).is_file():
+            raise BadInput(f"--instrument: give {BUILT_IN_INSTRUMENT}, or a file. '{own}' is none.")
+        settings = {"scenario": "questionnaire", "models": [{"model": "human"}], "instrument": own}
+        plan = make_plan(YamlFile("--instrument", None, None), settings, Path())
+        stage, prompts = plan.stage(), Prompts(plan.inputs)
+        self._world, self._script = stage.world, next(iter(plan.scenario.scripts.values()))
+        self._turns = [stage.world.turns(step)[0] for step in range(stage.most_steps or 0)]
+        self.texts: Sequence[str] = [prompts.render(t.purpose, t.facts) for t in self._turns]
+        self.facts: Mapping[str, Any] = stored_facts(stage.facts)
+        self.instrument: str | None = self.facts["questionnaire"]["instrument"]
+
+    def events(self, item: int, agent: str, answer: str, call: Call) -> Iterable[Draft]:
+        turn = replace(self._turns[item], agent=agent)
+        return self._world.resolve(item, Decision(turn=turn, call=call.call, words=answer))
+
+    def scripted_answer(self, item: int, request: Request, random: Random) -> str:
+        return self._script(replace(request, facts=self._turns[item].facts), random)
 
 
 class _ReplayedRun:
@@ -168,7 +230,7 @@ class _Interviewer:
         )
         asked = list(product(self._seats, range(len(self._questions.texts))))
         with tape_of_its_own(writer, groups, pool, scripted) as tape:
-            calls = await all_landed(self._ask(tape, seat, item) for seat, item in asked)
+            calls = await gather_recorded(self._ask(tape, seat, item) for seat, item in asked)
             drafts: list[Draft] = []
             for (seat, item), call in zip(asked, calls, strict=True):
                 drafts += self._events(seat, item, call)

@@ -10,12 +10,16 @@ from terra_site.bundle import Bundle
 from terra_site.bundle.beside import judges_tapes
 from terra_site.english import counted
 from terra_site.errors import Paused, TerraError
-from terra_site.gateway.pacing.budget import Budget, dollars
-from terra_site.gateway.pacing.ledger import spent_by
+from terra_site.gateway.pacing.budget import Budget, dollars, spent_by
 from terra_site.gateway.pacing.limits import USUAL_CONCURRENCY, Limits
 from terra_site.gateway.pacing.pool import Pool
 from terra_site.gateway.providers.routes import Route, price_of
-from terra_site.gateway.requests import BYTES_PER_TOKEN, FEWEST_BYTES_PER_TOKEN, Request, all_landed
+from terra_site.gateway.requests import (
+    BYTES_PER_TOKEN,
+    FEWEST_BYTES_PER_TOKEN,
+    Request,
+    gather_recorded,
+)
 from terra_site.gateway.tape import Tape
 from terra_site.judge.rubric_judge import RubricJudge
 from terra_site.judge.sampling import (
@@ -27,9 +31,14 @@ from terra_site.judge.sampling import (
     sample,
 )
 from terra_site.judge.showing import UnitShower
-from terra_site.minds.schemas import form_schema
-from terra_site.runner.preflight.dry_run import calls_range, cost_range, settings_section, table
-from terra_site.runner.preflight.estimate import GroupEstimate
+from terra_site.minds.asking import form_schema
+from terra_site.runner.preflight.dry_run import (
+    GroupEstimate,
+    calls_range,
+    cost_range,
+    settings_section,
+    table,
+)
 from terra_site.search.units import Unit, units_of
 
 # A judge that cannot answer at all should not be paid to fail on a whole archive.
@@ -169,7 +178,7 @@ class Scan:
         workers = pool.limits.rates_for(provider).concurrency or USUAL_CONCURRENCY
         with judge.tape(run, pool) as tape:
             try:
-                await all_landed(take_units(tape) for _ in range(workers))
+                await gather_recorded(take_units(tape) for _ in range(workers))
             finally:
                 heading = heading_for(run, judge.rubric, judge.labeller, work.units)
                 add_labels(run.bundle, heading, given)

@@ -1,7 +1,12 @@
-"""Ask for a filled-in form, and ask again a bounded number of times if it is not one."""
+"""Ask for a filled-in form, and ask again a bounded number of times if the reply is not one.
 
-from collections.abc import Callable
+Schemas have the one shape that every provider takes: a flat object, with every field required, no
+other field allowed, and no bounds. What a schema cannot say is checked when the reply is parsed.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 from terra_site.bundle import Call, Message, Outcome
@@ -10,12 +15,14 @@ from terra_site.engine.protocols import Ask, Turn
 from terra_site.gateway.requests import Fit, Request
 from terra_site.minds.doubting import is_in_doubt
 from terra_site.minds.replies import Unparseable, choose, fill, find_answer, find_object
-from terra_site.minds.schemas import Options, action_schema, form_schema
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Form)
 
 MAX_REPAIRS = 1
+Options = Mapping[str, Sequence[str]]
+
+_PORTABLE_KEYS = ("type", "enum", "items", "description")
 
 
 async def ask_for_form(
@@ -86,3 +93,47 @@ def _again(request: Request, failed: Call, problem: Unparseable) -> Request:
     reminder = f"Your last reply could not be used: {problem}. Reply with one JSON object only."
     last = Message(role=last["role"], content=f"{last['content']}\n\n{reminder}")
     return replace(request, messages=[*earlier, last], follows=failed.outcome)
+
+
+def form_schema(form: type[Form], options: Options | None = None) -> dict[str, Any]:
+    return _flat_object(_fields(form), options or {})
+
+
+def action_schema(
+    actions: Sequence[type[Action]], asides: type[Form], options: Options
+) -> dict[str, Any]:
+    """The fields of `asides`, then `action`, then the arguments of all the actions together."""
+    return _flat_object(_action_fields(tuple(actions), asides), options)
+
+
+@lru_cache(maxsize=32)
+def _action_fields(
+    actions: Sequence[type[Action]], asides: type[Form]
+) -> dict[str, dict[str, Any]]:
+    fields = dict(_fields(asides))
+    fields["action"] = {"type": "string", "enum": [action.verb() for action in actions]}
+    for action in actions:
+        for name, field in _fields(action).items():
+            fields.setdefault(name, {key: field[key] for key in ("type", "items") if key in field})
+    return fields
+
+
+@cache
+def _fields(form: type[Form]) -> dict[str, dict[str, Any]]:
+    return {
+        name: {key: field[key] for key in _PORTABLE_KEYS if key in field}
+        for name, field in form.model_json_schema()["properties"].items()
+    }
+
+
+def _flat_object(fields: Mapping[str, dict[str, Any]], options: Options) -> dict[str, Any]:
+    properties = {
+        name: field | {"enum": list(options[name])} if options.get(name) else field
+        for name, field in fields.items()
+    }
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }

@@ -1,8 +1,9 @@
-"""Prompt templates, from a run's frozen inputs."""
+"""What models are told: prompt templates and the descriptions of actions, as a run froze them."""
 
+import json
 import re
 import traceback
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
@@ -12,10 +13,12 @@ from typing import Any
 import jinja2
 from jinja2 import nodes
 
+from terra_site.engine.actions import Action, make_action
 from terra_site.errors import BadInput, suggest
 from terra_site.minds.sandbox import Sandbox, no_chance
 
 FOLDER = "prompts"
+DESCRIPTIONS = "actions.json"
 
 
 def packaged_prompts(scenario_folder: Path) -> dict[str, str]:
@@ -87,3 +90,21 @@ def _explained(error: Exception, facts: Mapping[str, Any]) -> str:
         return "it is nested too deeply, or calls itself without end."
     unknown = re.fullmatch(r"'(\w+)' is undefined", str(error))
     return f"{error}. {suggest(unknown[1], facts)}" if unknown else f"{error}."
+
+
+def packaged_descriptions(actions: Iterable[type[Action]]) -> dict[str, str]:
+    summaries = {action.verb(): action.summary() for action in actions}
+    return {DESCRIPTIONS: json.dumps(summaries, indent=1, ensure_ascii=False)}
+
+
+def as_frozen(actions: Iterable[type[Action]], inputs: Mapping[str, str]) -> list[type[Action]]:
+    """Those of the actions that the run knows, in its own order and words."""
+    by_verb = {action.verb(): action for action in actions}
+    summaries = json.loads(inputs[DESCRIPTIONS])
+    return [_worded(by_verb[verb], words) for verb, words in summaries.items() if verb in by_verb]
+
+
+def _worded(action: type[Action], summary: str) -> type[Action]:
+    if action.summary() == summary:
+        return action
+    return make_action(action.__name__, action, summary, {})

@@ -23,8 +23,7 @@ from terra_site.engine.protocols import Decision
 from terra_site.errors import NO_ROOM, DiskFull, Paused, TerraError, explained
 from terra_site.gateway.access import open_gateway
 from terra_site.gateway.groups import Group
-from terra_site.gateway.pacing.budget import Budget, BudgetSpent
-from terra_site.gateway.pacing.ledger import spent_by
+from terra_site.gateway.pacing.budget import Budget, BudgetSpent, spent_by
 from terra_site.gateway.pacing.pool import Pool
 from terra_site.gateway.requests import Request
 from terra_site.gateway.tape import Diverged, Tape

@@ -15,7 +15,7 @@ from terra_site.engine.config import RunConfig, Swap
 from terra_site.engine.protocols import Seat
 from terra_site.english import counted
 from terra_site.errors import BadInput
-from terra_site.gateway.pacing.ledger import step_of
+from terra_site.gateway.pacing.budget import step_of
 from terra_site.runner.plan import UNSET, plan_of
 from terra_site.runner.replay import replay
 from terra_site.runner.start import bundle_for

@@ -19,9 +19,16 @@ from terra_site.bundle.facts import Facts, stored_facts
 from terra_site.bundle.names import slug
 from terra_site.bundle.upgrade import upgrade_config, upgrade_inputs
 from terra_site.bundle.writer import BundleWriter
-from terra_site.engine.catalogue import load_scenario, presets, scenario_folder, scenario_names
 from terra_site.engine.config import RunConfig
-from terra_site.engine.scenario import Inputs, Scenario, Stage
+from terra_site.engine.scenario import (
+    Inputs,
+    Scenario,
+    Stage,
+    load_scenario,
+    presets,
+    scenario_folder,
+    scenario_names,
+)
 from terra_site.errors import BadInput, TerraError, suggest
 from terra_site.gateway.groups import SCRIPTED_PREFIX, Group, Unusable
 from terra_site.gateway.pacing.pool import outside_any_loop

@@ -16,8 +16,8 @@ from terra_site.bundle.store import DEFAULT_RUNS, free_id
 from terra_site.bundle.verify import require_undamaged
 from terra_site.bundle.writer import BundleWriter, new_bundle
 from terra_site.engine.casting import cast_member, new_group
-from terra_site.engine.catalogue import extensions_for, presets
 from terra_site.engine.config import RunConfig
+from terra_site.engine.scenario import extensions_for, presets
 from terra_site.errors import BadInput, suggest
 from terra_site.gateway.groups import Group
 from terra_site.registry import using_project

@@ -20,8 +20,7 @@ from terra_site.bundle import Attempt, Bundle, CallKey, Status, layout
 from terra_site.bundle.checksums import content_files
 from terra_site.bundle.writer import BundleWriter
 from terra_site.errors import BadInput, Paused, TerraError
-from terra_site.gateway.pacing.budget import Budget, BudgetSpent, dollars
-from terra_site.gateway.pacing.ledger import spent_by
+from terra_site.gateway.pacing.budget import Budget, BudgetSpent, dollars, spent_by
 from terra_site.gateway.pacing.limits import Limits
 from terra_site.gateway.pacing.pool import Pool
 from terra_site.registry import current_registry, using_project

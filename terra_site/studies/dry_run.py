@@ -25,14 +25,16 @@ from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle, Status
 from terra_site.bundle.study import PlannedRun
 from terra_site.runner.preflight.dry_run import (
+    Estimate,
+    GroupEstimate,
     calls_range,
     cost_range,
+    estimate,
     range_method,
     range_verdict,
     settings_section,
     table,
 )
-from terra_site.runner.preflight.estimate import Estimate, GroupEstimate, estimate
 from terra_site.runner.start import bundle_for
 from terra_site.studies.design import Study
 

@@ -8,8 +8,7 @@ from pathlib import Path
 from terra_site.bundle import Bundle, Status
 from terra_site.bundle.store import DEFAULT_RUNS
 from terra_site.errors import Paused, TerraError, explained
-from terra_site.gateway.pacing.budget import Budget, BudgetSpent
-from terra_site.gateway.pacing.ledger import spent_by
+from terra_site.gateway.pacing.budget import Budget, BudgetSpent, spent_by
 from terra_site.gateway.pacing.pool import Pool
 from terra_site.registry import using_project, with_extension_blamed
 from terra_site.runner.execute import play
@@ -17,8 +16,7 @@ from terra_site.runner.plan import ConfigSource
 from terra_site.runner.progress import StudyProgress
 from terra_site.runner.start import create_bundle
 from terra_site.studies.cluster import Dispatcher
-from terra_site.studies.continuing import as_begun
-from terra_site.studies.design import Study, read_study
+from terra_site.studies.design import Study, as_begun, read_study
 
 
 @using_project()

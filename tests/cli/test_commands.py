@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import terra_site
-from terra_site.engine.catalogue import presets
+from terra_site.engine.scenario import presets
 from terra_site.runner.plan import read_plan
 from terra_site.studies.design import read_study
 from tests.support.bundles import said, write_bundle

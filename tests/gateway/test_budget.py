@@ -3,8 +3,7 @@ import time
 import pytest
 
 from terra_site.gateway.groups import Unusable
-from terra_site.gateway.pacing.budget import BudgetSpent
-from terra_site.gateway.pacing.ledger import spent_by
+from terra_site.gateway.pacing.budget import BudgetSpent, spent_by
 from tests.support.providers import Answer, completion, in_turn
 
 # A cent for each call that uses its whole token cap.

@@ -14,7 +14,7 @@ from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle
 from terra_site.bundle.beside import judges_tapes
 from terra_site.bundle.pack import pack
-from terra_site.importers.matching import matching_lines
+from terra_site.importers.following import matching_lines
 from tests.support.bundles import said, write_bundle
 from tests.support.judges import annotating, by_keyword, rows, write_rubric, write_table
 from tests.support.kills import kills

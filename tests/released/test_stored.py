@@ -10,8 +10,7 @@ from terra_site.analysis.rubrics.labelling import labellings
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle, Status
 from terra_site.bundle.verify import faults_of
-from terra_site.interviews.holding import hold_interview
-from terra_site.interviews.questions import OneQuestion
+from terra_site.interviews.holding import OneQuestion, hold_interview
 from terra_site.runner.execute import execute
 from terra_site.runner.fork import create_fork
 from terra_site.runner.plan import read_plan

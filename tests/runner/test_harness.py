@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import terra_site
-from terra_site.engine.catalogue import scenario_names
+from terra_site.engine.scenario import scenario_names
 from terra_site.runner.plan import read_plan
 from terra_site.runner.replay import replay
 from terra_site.studies.design import read_study

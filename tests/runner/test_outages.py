@@ -13,7 +13,7 @@ from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle
 from terra_site.derived import tables
 from terra_site.derived.tables import measure_values
-from terra_site.gateway.pacing.ledger import spent_by
+from terra_site.gateway.pacing.budget import spent_by
 from terra_site.runner.execute import execute
 from terra_site.runner.plan import find_config, read_plan
 from terra_site.runner.replay import replay

@@ -9,13 +9,12 @@ import pytest
 import terra_site
 from terra_site.analysis.language import text
 from terra_site.bundle import Bundle
-from terra_site.engine.catalogue import presets
+from terra_site.engine.scenario import presets
 from terra_site.gateway.providers.live import dropped_settings
 from terra_site.runner.execute import execute
 from terra_site.runner.fork import create_fork
 from terra_site.runner.plan import make_plan, read_plan
-from terra_site.runner.preflight.dry_run import report
-from terra_site.runner.preflight.estimate import estimate
+from terra_site.runner.preflight.dry_run import estimate, report
 from terra_site.runner.replay import replay
 from terra_site.runner.start import create_bundle
 from terra_site.scenarios.rooms.world.steps import Wait

@@ -15,8 +15,7 @@ from playwright.sync_api import expect
 
 import terra_site
 from terra_site.bundle.addresses import line_address, model_address
-from terra_site.interviews.holding import hold_interview
-from terra_site.interviews.questions import InstrumentItems, OneQuestion
+from terra_site.interviews.holding import InstrumentItems, OneQuestion, hold_interview
 from terra_site.runner.execute import execute
 from terra_site.runner.fork import create_fork
 from terra_site.site.building.output import write_zip

@@ -8,8 +8,7 @@ import terra_site
 from terra_site.bundle.upgrade import upgrade_config
 from terra_site.runner.plan import plan_of
 from terra_site.runner.start import create_bundle
-from terra_site.studies.continuing import as_begun
-from terra_site.studies.design import read_study
+from terra_site.studies.design import as_begun, read_study
 from tests.support.runs import write_config
 
 

@@ -10,7 +10,7 @@ from scipy import stats
 import terra_site
 from terra_site.analysis.comparing.statistics import paired, welch
 from terra_site.bundle import Bundle, StudyDesign, StudyMembership
-from terra_site.gateway.pacing.ledger import spent_by
+from terra_site.gateway.pacing.budget import spent_by
 from terra_site.gateway.pacing.pool import outside_any_loop
 from tests.support.bundles import agent, said, write_bundle
 from tests.support.providers import Answer, Fault, MockProviders

@@ -14,7 +14,7 @@ from time import monotonic
 from terra_site.bundle import CallKey, Outcome
 from terra_site.errors import Paused, TerraError
 from terra_site.gateway.groups import Group
-from terra_site.gateway.pacing.ledger import AttemptLog
+from terra_site.gateway.pacing.budget import AttemptLog
 from terra_site.gateway.pacing.pool import Halt, Pool, Throttle
 from terra_site.gateway.pacing.tries import PendingCall, Sender, trivial
 from terra_site.gateway.providers.failures import Cause, Failure

@@ -11,7 +11,7 @@ from typing import Any
 from terra_site.bundle import Attempt, CallKey, Message, Outcome
 from terra_site.errors import TerraError
 from terra_site.gateway.groups import Group
-from terra_site.gateway.pacing.ledger import AttemptLog
+from terra_site.gateway.pacing.budget import AttemptLog
 from terra_site.gateway.pacing.pool import Halt, Pool, Throttle
 from terra_site.gateway.providers import cutting
 from terra_site.gateway.providers.failures import Cause, Failure

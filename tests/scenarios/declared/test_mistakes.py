@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import terra_site
-from terra_site.engine.catalogue import presets
+from terra_site.engine.scenario import presets
 from terra_site.runner.plan import read_plan
 from terra_site.scenarios.declared.world.arithmetic import EvaluationError
 from terra_site.scenarios.declared.world.formulas import Formula

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import terra_site
-from terra_site.engine.catalogue import presets
+from terra_site.engine.scenario import presets
 from terra_site.runner.replay import replay
 from tests.support.worlds import BARE, LAKE, Played
 

@@ -14,8 +14,7 @@ from terra_site.engine.casting import deal
 from terra_site.engine.randomness import seeded
 from terra_site.engine.scenario import Inputs, Scenario, Stage
 from terra_site.errors import suggest
-from terra_site.minds.descriptions import as_frozen, packaged_descriptions
-from terra_site.minds.prompts import Prompts
+from terra_site.minds.prompts import Prompts, as_frozen, packaged_descriptions
 from terra_site.scenarios.common import personas as common
 from terra_site.scenarios.common.interventions import arrivals_among
 from terra_site.scenarios.common.places import Map

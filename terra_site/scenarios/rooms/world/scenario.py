@@ -12,8 +12,7 @@ from terra_site.bundle.store import open_run
 from terra_site.engine.protocols import Seat
 from terra_site.engine.scenario import Inputs, Scenario, Stage
 from terra_site.errors import BadInput
-from terra_site.minds.descriptions import as_frozen, packaged_descriptions
-from terra_site.minds.prompts import Prompts, packaged_prompts
+from terra_site.minds.prompts import Prompts, as_frozen, packaged_descriptions, packaged_prompts
 from terra_site.minds.stateless import Reasoning, Remark, StatelessMind
 from terra_site.scenarios.rooms.events import PLACES, THEMES, RoomsFacts, WordsForm
 from terra_site.scenarios.rooms.keywords import Keyword, ignored_words, interests, topics_in

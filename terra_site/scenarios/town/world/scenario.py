@@ -10,8 +10,7 @@ from terra_site.engine.actions import Action
 from terra_site.engine.casting import deal
 from terra_site.engine.scenario import Inputs, Scenario, Stage
 from terra_site.errors import suggest
-from terra_site.minds.descriptions import as_frozen, packaged_descriptions
-from terra_site.minds.prompts import Prompts, packaged_prompts
+from terra_site.minds.prompts import Prompts, as_frozen, packaged_descriptions, packaged_prompts
 from terra_site.scenarios.common.personas import check_names, choose_founders, pinned_groups
 from terra_site.scenarios.common.staging import people_prompts
 from terra_site.scenarios.town.events import Founding, TownFacts
