@@ -32,6 +32,7 @@ def fault_in(figure):
     return None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("release", ["format-1"], indirect=True)
 def test_plotly_accepts_every_figure_of_a_site(release):
     terra_site.build(out=release / "built")

@@ -71,7 +71,6 @@ def test_every_view_keeps_its_columns(interface):
         assert columns[: len(released)] == released, view
 
 
-@pytest.mark.xdist_group("released sites")
 @pytest.mark.parametrize("name", RELEASES)
 def test_every_documented_address_is_still_built(site_of, name):
     site, interface = site_of(name)

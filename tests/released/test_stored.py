@@ -136,7 +136,6 @@ def test_an_unfinished_study_is_finished(release, provider):
     assert [bundle.manifest.status for bundle in bundles] == [Status.COMPLETE] * 2
 
 
-@pytest.mark.xdist_group("released sites")
 def test_the_project_builds_with_every_choice(site_of):
     site, _ = site_of("format-1")
     assert not (site / "runs/town-fork").exists()
@@ -146,7 +145,6 @@ def test_the_project_builds_with_every_choice(site_of):
     assert "The owner's panel for rooms." in (site / "runs/rooms/index.html").read_text()
 
 
-@pytest.mark.xdist_group("released sites")
 def test_the_project_builds_with_its_labels_interviews_and_choices(site_of):
     site, _ = site_of("0.1.0")
     assert not (site / "runs/plain").exists()

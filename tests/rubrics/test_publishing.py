@@ -40,6 +40,7 @@ def run_study(command, second, **settings):
     Path("docs/essay.md").write_text(ESSAY)
 
 
+@pytest.mark.slow
 def test_a_planted_difference_goes_from_a_rubric_to_a_finding(command, server, page, project):
     """Scripted carers ask questions, and planners seldom do."""
     run_study(command, "carer")
@@ -106,6 +107,7 @@ def test_a_study_says_if_its_rubric_was_edited_or_only_some_runs_labelled(comman
     )
 
 
+@pytest.mark.slow
 def test_a_studys_page_shows_what_differs_and_its_design_runs_again(command, page):
     Path("warm.md").write_text("You live in a warm village.")
     Path("cold.md").write_text("You live in a cold village.")
@@ -185,6 +187,7 @@ def test_checking_one_run_changes_the_pages_of_another(command, server):
     assert "kappa 1.00" in rows("select max(reliability) from measures where run = 'two'")[0][0]
 
 
+@pytest.mark.slow
 def test_the_network_saves_as_a_picture(command, page):
     command("run", "village", "--steps", 30)
     command("build")

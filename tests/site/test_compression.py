@@ -56,6 +56,7 @@ def test_a_hit_leads_to_its_line_and_back_and_the_line_can_be_cited(sites, page)
     expect(page.locator("[data-hit]")).to_have_count(1)
 
 
+@pytest.mark.slow
 def test_charts_and_the_map_draw(sites, page):
     page.goto(f"{sites[1].as_uri()}/runs/talk/charts.html#words_per_line")
     expect(page.locator("#words_per_line .point").first).to_be_visible()

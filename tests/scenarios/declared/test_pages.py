@@ -2,6 +2,8 @@ import csv
 import json
 from pathlib import Path
 
+import pytest
+
 import terra_site
 from tests.site.projects import chart_csv
 from tests.support.sites import published_text, visit
@@ -18,6 +20,7 @@ def rows_of(run, measure):
     return list(csv.DictReader(chart_csv("site", run, measure).splitlines()))
 
 
+@pytest.mark.slow
 def test_a_world_has_charts_of_its_quantities_and_says_how_to_repeat_it(command, page):
     command("run", "ship")
     command("build")
@@ -33,6 +36,7 @@ def test_a_world_has_charts_of_its_quantities_and_says_how_to_repeat_it(command,
     assert command(*repeat.split()[1:]).stdout.strip() == "runs/ship-repeat"
 
 
+@pytest.mark.slow
 def test_a_study_compares_quantities_and_an_essay_can_cite_them(command):
     Path("lakes.yml").write_text(LAKE + STUDY)
     assert "2 comparisons" in command("study", "lakes.yml", "--dry-run").stdout
