@@ -14,7 +14,7 @@ import regex
 from terra_site.analysis.reasoning import reasoning_as_shown
 from terra_site.analysis.rubrics.rubric import Rubric
 from terra_site.analysis.run import Run
-from terra_site.analysis.social.context import REACH, lines_before
+from terra_site.analysis.social.talk import REACH, lines_before
 from terra_site.bundle import Event, Kind
 from terra_site.bundle.events import OWN_WORDS
 from terra_site.bundle.labs import LATER_WORDS, model_inside, names_by_lab

@@ -1,15 +1,17 @@
-"""The lines that agents say to one another, and who could hear each."""
+"""The lines that agents say to one another, who could hear each, and what came round it."""
 
 from bisect import bisect_right
 from collections.abc import Iterable
+from itertools import islice
 
 from terra_site.analysis.language.text import line_words
 from terra_site.analysis.run import Run, once_per_run
 from terra_site.analysis.social.contacts import shares_a_world
-from terra_site.bundle import Event
+from terra_site.bundle import Event, Kind
 
-# How far to look for the next line, where many conversations go on at once.
+# Many conversations may go on at once. How far to look for the next line, and for a line's context.
 LINES_AHEAD = 40
+REACH = 120
 
 
 @once_per_run
@@ -37,6 +39,33 @@ def next_in_talk(run: Run, line: Event) -> Event | None:
             answers = later.actor != line.actor and to_its_speaker and was_asked and heard
             return later if answers else None
     return None
+
+
+def lines_before(run: Run, focus: Event, count: int) -> list[Event]:
+    """Those that led up to a line, as its speaker met them."""
+    earlier = run.events[max(0, focus.seq - REACH) : focus.seq]
+    return _related(run, focus, reversed(earlier), count)[::-1]
+
+
+def lines_after(run: Run, focus: Event, count: int) -> list[Event]:
+    return _related(run, focus, run.events[focus.seq + 1 : focus.seq + 1 + REACH], count)
+
+
+def _related(run: Run, focus: Event, events: Iterable[Event], count: int) -> list[Event]:
+    return list(islice((event for event in events if _bears_on(run, focus, event)), count))
+
+
+def _bears_on(run: Run, focus: Event, event: Event) -> bool:
+    if event.data.get("activity") == "talk":  # The talk itself says as much.
+        return False
+    if event.actor == focus.actor or focus.actor in event.to:
+        return True
+    if focus.scene and event.scene:
+        return event.scene == focus.scene
+    unheard = event.kind != Kind.SAID or not shares_a_world(run)
+    if event.actor in run.agents and unheard:
+        return False
+    return focus.actor in event.audience if event.audience else event.place == focus.place
 
 
 def first_of_each(lines: Iterable[Event]) -> list[Event]:

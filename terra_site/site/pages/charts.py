@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -66,6 +67,12 @@ def _pages(view: RunView) -> Iterator[Output]:
     )
 
 
+@lru_cache(maxsize=1)
+def _deflated(name: str, script: bytes) -> bytes:
+    """Kept for a process that builds several sites, since this takes as long as a small build."""
+    return data_script(PLOTLY, packed(name, script)).content
+
+
 def _plotly(site: SiteView) -> Iterator[Copy]:
     """Plotly's script, deflated, since it would be most of a small site."""
     package = find_spec("plotly")  # Importing it takes long.
@@ -73,8 +80,7 @@ def _plotly(site: SiteView) -> Iterator[Copy]:
     source = Path(package.origin).parent / "package_data/plotly.min.js"
 
     def write(folder: Path) -> None:
-        script = data_script(PLOTLY, packed(source.name, source.read_bytes()))
-        (folder / source.name).write_bytes(script.content)
+        (folder / source.name).write_bytes(_deflated(source.name, source.read_bytes()))
 
     yield Copy(PLOTLY, site.cache.entry(["plotly", file_stamp(source)], write) / source.name)
 

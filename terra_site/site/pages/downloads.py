@@ -7,19 +7,19 @@ import tempfile
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import Any
-
-import duckdb
+from typing import TYPE_CHECKING, Any
 
 from terra_site.analysis.lines import NamedLine
 from terra_site.analysis.run import Run
-from terra_site.archive.database import connect, literal, staged
 from terra_site.bundle import Status
 from terra_site.bundle.pack import SUFFIX, write_pack
 from terra_site.site.section import Copy, Output, Page, Section
 from terra_site.site.views import Link, RunView
 from terra_site.site.withholding.redaction import write_without_inputs
 from terra_site.spreadsheet import write_csv
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
 
 # GitHub refuses files over 100 MB.
 LARGEST_PLAIN_CSV = 40_000_000
@@ -63,12 +63,17 @@ def _level(compress: bool) -> int:
 
 
 @cache
-def _database() -> duckdb.DuckDBPyConnection:
+def _database() -> "DuckDBPyConnection":
     """One for all runs, since opening it takes longer than writing a small run."""
+    from terra_site.archive.database import connect
+
     return connect(threads=1, enable_external_file_cache=False)
 
 
 def _write_parquet(run: Run, folder: Path, compress: bool) -> Path:
+    # DuckDB is slow to import, and most builds write no Parquet file.
+    from terra_site.archive.database import literal, staged
+
     path, source = folder / "lines.parquet", staged(_rows(run), _COLUMNS, folder / "lines.jsonl")
     with _database().cursor() as database:
         options = f"compression zstd, compression_level {_level(compress)}"

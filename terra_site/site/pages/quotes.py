@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from terra_site.analysis.social.context import lines_after, lines_before
+from terra_site.analysis.social.talk import lines_after, lines_before
 from terra_site.derived.curation import QUOTES_PER_RUN, curated_exchanges
 from terra_site.site.collections import collections_of
 from terra_site.site.rendering.quote_cards import QuoteCard, best_across, quote_cards, stored_quotes

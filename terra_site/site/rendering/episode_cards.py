@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from terra_site.analysis.episode import Episode
 from terra_site.analysis.run import Run
-from terra_site.analysis.social.context import lines_after, lines_before
+from terra_site.analysis.social.talk import lines_after, lines_before
 from terra_site.bundle import Event, Player
 
 FEWEST_SHOWN = 3
