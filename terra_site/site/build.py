@@ -25,7 +25,7 @@ from terra_site.site.stages import derive_collections, derive_runs, render_runs,
 from terra_site.site.views import SiteView
 from terra_site.site.withholding.last_pass import LastPass
 from terra_site.site.withholding.published import published_bundles, published_choices
-from terra_site.site.withholding.warnings import rule_warnings
+from terra_site.site.withholding.rules import rule_warnings
 
 CACHE_FOLDER = ".terra-cache"
 GITHUB_PAGES_LIMIT = 1_000_000_000

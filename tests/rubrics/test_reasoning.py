@@ -6,7 +6,7 @@ import pytest
 import terra_site
 from terra_site.bundle import Bundle, Call, Event, Manifest, Outcome, Status
 from terra_site.bundle.writer import new_bundle
-from terra_site.site.withholding.echoes import WITHHELD, Echoes
+from terra_site.site.withholding.reasoning import WITHHELD, Echoes
 from tests.site.projects import chart_csv, everything_in
 from tests.support.bundles import agent
 from tests.support.judges import annotating, rows, write_rubric

@@ -128,7 +128,8 @@ def plant_pages(project, s):
         "docs/data.json": json.dumps({str(s): str(s)}),
         "docs/figure.svg": f"<svg><text>{s}</text></svg>",
         "docs/raw.html": f"<p>{''.join(f'&#{ord(c)};' for c in s.rule)}</p>",
-        "site_templates/prompt.html": f"<h1>{s}</h1>",
+        "site_templates/prompt.html": f"""<h1 id="{quote(s.rule.lower())}" data-by="{s}">{s}</h1>
+<script type="application/json">{json.dumps({"by": s.rule.lower()})}</script>""",
         "site_templates/assets/notes.txt": str(s),
     }
     write(project, files)
@@ -169,6 +170,8 @@ def test_a_secret_that_cannot_be_blanked_stops_the_build_by_name(project):
         "sheet.xlsx": zipped("strings.xml", "<t>Zo&#235; Quill</t>"),
         "nested.zip": zipped("inner.zip", zipped("zoe_quill.txt", "")),
         "excel.csv": "Zoë Quill".encode("cp1252"),
+        "prices.csv": "£5 – ½ × 3° Zoë Quill".encode("cp1252"),
+        "japanese.txt": "「Zoe Quill」、です".encode("shift_jis"),
         "excel.txt": "Zoë Quill".encode("utf-16"),
         "photo.jpg": b"\xff\xd8\x00\x10Artist\0Zoe Quill\0\x01",
         "mine.js": r'const author = "Zo\u00eb Quill";',
@@ -186,11 +189,29 @@ def test_a_secret_that_the_copy_of_a_run_let_through_stops_the_build(project, mo
         "terra_site.site.withholding.published.write_redacted", lambda bundle, *_: bundle
     )
     write_bundle(project / "runs/chat", [said("ada", "Ring Zoë Quill.")])
-    write(project, {"publish.yml": "redact: [Zoë Quill]"})
-    with pytest.raises(terra_site.BadInput, match=r"chat\.terra\.zip: .* in chat/events\.jsonl"):
+    for downloads in ("true", "false"):
+        write(project, {"publish.yml": f"redact: [Zoë Quill]\ndownloads: {downloads}"})
+        with pytest.raises(terra_site.BadInput, match=r"chat.events\.jsonl: .*'Zoë Quill'"):
+            build(project)
+
+
+def test_code_may_hold_a_word_that_the_sites_own_code_holds_and_no_other(project):
+    style = "p { color: red; z-index: 47 }"
+    write(project, {"publish.yml": "redact: [Red, 47, Quillon]", "docs/mine.css": style})
+    assert (build(project) / "mine.css").read_text() == style
+    write(project, {"site_templates/prompt.html": "<script>greet('quillon')</script>"})
+    plant_run(project / "runs/mine", Secret(0))
+    with pytest.raises(terra_site.BadInput, match=r"prompt\.html: this holds 'quillon'"):
         build(project)
-    write(project, {"publish.yml": "redact: [Zoë Quill]\ndownloads: false"})
-    with pytest.raises(terra_site.BadInput, match=r"search/\w+/0\.js: this holds"):
+
+
+def test_a_rubric_named_after_a_secret_stops_the_build(project, command, monkeypatch):
+    monkeypatch.chdir(project)
+    labels = "run,seq,value\ntalk,0,yes\n"
+    write(project, {"rubrics/quillon.yml": "question: Is it kind?", "labels.csv": labels})
+    command("annotate", "--rubric", "quillon", "--labels", "labels.csv", "--as", "colleague")
+    write(project, {"publish.yml": "redact: [Quillon]"})
+    with pytest.raises(terra_site.BadInput, match="the rubric's name 'quillon'"):
         build(project)
 
 

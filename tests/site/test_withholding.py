@@ -56,8 +56,8 @@ def test_rules_warn_of_no_match_and_of_longer_words_on_every_build(project):
 def test_an_unchanged_rebuild_neither_verifies_nor_reads_a_runs_files(project, monkeypatch):
     write(project, {"publish.yml": "redact: [river]"})
     build(project)
-    for name in ("published.require_undamaged", "withholding.last_pass._blanked"):
-        monkeypatch.setattr(f"terra_site.site.{name}", lambda *_: pytest.fail("done again"))
+    for name in ("published.require_undamaged", "last_pass._blanked"):
+        monkeypatch.setattr(f"terra_site.site.withholding.{name}", lambda *_: pytest.fail("again"))
     build(project)
 
 

@@ -26,7 +26,6 @@ from terra_site.site.figures.study_charts import study_charts
 from terra_site.site.project.essay_syntax import (
     MARKER,
     NAMES,
-    EvidenceSyntax,
     call_of,
     check_front_matter,
     place_of,
@@ -36,11 +35,8 @@ from terra_site.site.publishing import Publishing
 from terra_site.site.rendering.lines import is_private
 from terra_site.site.rendering.render import Renderer, root_of
 from terra_site.site.views import CitedLine, RunView
-from terra_site.site.withholding.published import Published
-from terra_site.site.withholding.quotes import shown_words
+from terra_site.site.withholding.published import Published, shown_words
 from terra_site.site.withholding.rules import Redactor
-
-__all__ = ["Evidence", "EvidenceSyntax"]
 
 MAX_PASSAGE = 200
 

@@ -16,7 +16,8 @@ from terra_site.site.building.output import Files, files_under
 from terra_site.site.figures.charts import PLOTLY
 from terra_site.site.pages.front import front_page
 from terra_site.site.pages.search import JOINED_SCRIPT, joined_script
-from terra_site.site.project.essays import Evidence, EvidenceSyntax
+from terra_site.site.project.essay_syntax import EvidenceSyntax
+from terra_site.site.project.essays import Evidence
 from terra_site.site.project.generating import THEME_SCRIPT, lean, with_theme_script
 from terra_site.site.project.material import build_with_material
 from terra_site.site.project.policy import with_policy
@@ -28,8 +29,7 @@ from terra_site.site.section import File, Page
 from terra_site.site.views import OwnerPage, SiteView
 from terra_site.site.withholding.keys import check_no_key
 from terra_site.site.withholding.last_pass import Authorship
-from terra_site.site.withholding.links import MarkdownRedactor
-from terra_site.site.withholding.markup import blanked_page
+from terra_site.site.withholding.markup import MarkdownRedactor, PageRedactor, shipped_code
 from terra_site.site.withholding.published import Published
 from terra_site.site.withholding.rules import Redactor
 
@@ -72,8 +72,12 @@ class OwnerSite:
             self._built = built = build_with_zensical(*folders, of_markdown)
         else:
             self._built = built = build_with_material(*folders, EvidenceSyntax(of_markdown))
+        code = (PACKAGED / "assets", built.theme / "assets", built.theme / "partials/javascripts")
+        self._shipped_code = shipped_code(*code) if publishing.redact else ""
         shells = list(map(lean, built.shells))
-        shells = with_theme_script(shells, self._out, lambda html: blanked_page(html, redactor))
+        shells = with_theme_script(
+            shells, self._out, PageRedactor(redactor, self._shipped_code).page
+        )
         shells = [with_policy(shell, publishing.outside_requests) for shell in shells]
         self.renderer = Renderer(
             self._folders,
@@ -118,7 +122,7 @@ class OwnerSite:
                 fixed.add(address)
             elif any(map(path.is_relative_to, self._folders)):
                 owners[address] = path
-        return Authorship(owners | self._built.pages, fixed)
+        return Authorship(owners | self._built.pages, fixed, self._shipped_code)
 
     def _source(self, address: str) -> Path:
         return self._built.pages.get(address, Path(self._built.docs.name, address))

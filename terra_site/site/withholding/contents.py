@@ -1,6 +1,5 @@
 """The text in a file, however it is packed."""
 
-import base64
 import csv
 import gzip
 import io
@@ -14,13 +13,10 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from terra_site.decoding import readings
+
 MAX_NESTING = 5
 
-_DATA_SCRIPT = b"Terra.receive("
-_PACKED_DATA = re.compile(r"search/|(compare/\w+|runs/[^/]+/(charts|(calls|map)/\d+))\.js$")
-# The search index's lists of words are made from its lines, which are read whole. Out of their
-# lines they mislead: "she'll" is listed as "shell".
-_WORD_LISTS = ("words", "firstWords", "tallied", "commonest", "rules")
 # In a picture's bytes a short name turns up by chance, but not inside a long run of text.
 _RUN_OF_TEXT = re.compile(r"[^\x01-\x08\x0b-\x1f\x7f\ufffd]{12,}")
 _PDF_STREAM = re.compile(rb"stream\r?\n(x.*?)endstream", re.S)
@@ -50,7 +46,7 @@ def texts_in(
         raise Unreadable(str(e)) from None
 
 
-def json_strings(value: object) -> Iterator[str]:
+def _json_strings(value: object) -> Iterator[str]:
     pending = [value]
     while pending:
         match pending.pop():
@@ -94,8 +90,6 @@ def _gzip_member(name: str, content: bytes) -> Iterator[tuple[str, bytes]]:
 def _texts(name: str, content: bytes, wanted: Wanted) -> Iterator[str]:
     if content.startswith(b"PAR1"):
         yield from filter(wanted, _parquet_texts(content))
-    elif content.startswith(_DATA_SCRIPT) and _PACKED_DATA.match(name):
-        yield from _packed_texts(name, content, wanted)
     elif (text := as_text(content)) is None:
         yield from _binary_texts(content)
     elif wanted(text):
@@ -103,6 +97,7 @@ def _texts(name: str, content: bytes, wanted: Wanted) -> Iterator[str]:
 
 
 def as_text(content: bytes) -> str | None:
+    """None unless it is UTF-8, the one encoding in which a file is blanked."""
     with suppress(UnicodeDecodeError):
         return None if b"\0" in content else content.decode()
     return None
@@ -110,30 +105,12 @@ def as_text(content: bytes) -> str | None:
 
 def _fields(name: str, text: str) -> list[str]:
     with suppress(ValueError, RecursionError, csv.Error):
-        if text.startswith(_DATA_SCRIPT.decode()):
-            return list(json_strings(json.loads(_script_data(text))))
         if name.endswith((".json", ".jsonl")):
             documents = text.split("\n") if name.endswith(".jsonl") else [text]
-            return list(json_strings([json.loads(each) for each in documents if each.strip()]))
+            return list(_json_strings([json.loads(each) for each in documents if each.strip()]))
         if name.endswith(".csv"):
             return [cell for row in csv.reader(io.StringIO(text)) for cell in row]
     return [text]
-
-
-def _script_data(script: str) -> str:
-    return str(json.loads(f"[{script[len(_DATA_SCRIPT) : script.rindex(')')]}]")[1])
-
-
-def _packed_texts(name: str, script: bytes, wanted: Wanted) -> Iterator[str]:
-    packed = base64.b64decode(json.loads(_script_data(script.decode())))
-    header = zlib.decompress(packed).partition(b"\n")[0].decode()
-    if name != "search/words.js" and wanted(header):
-        hook = _without_word_lists if name.startswith("search/") else None
-        yield from dict.fromkeys(json_strings(json.loads(header, object_hook=hook)))
-
-
-def _without_word_lists(pairs: dict[str, object]) -> dict[str, object]:
-    return {key: value for key, value in pairs.items() if key not in _WORD_LISTS}
 
 
 def _parquet_texts(content: bytes) -> Iterator[str]:
@@ -154,13 +131,10 @@ def _parquet_texts(content: bytes) -> Iterator[str]:
 
 
 def _binary_texts(content: bytes) -> Iterator[str]:
-    """Text in another encoding, or what can be read in a picture or a PDF."""
-    if content.startswith((b"\xff\xfe", b"\xfe\xff")):
-        yield content.decode("utf-16", "replace")
-    elif b"\0" not in content:
-        yield content.decode("cp1252", "replace")
-    else:
-        yield " | ".join(_RUN_OF_TEXT.findall(content.decode(errors="replace")))
+    """The text in every encoding that fits, and what can be read in a picture or a PDF."""
+    texts = [text for text in map(str, readings(content)) if "\0" not in text]
+    raw = content.decode(errors="replace")
+    yield from (*texts, " | ".join(_RUN_OF_TEXT.findall(raw)) if "\0" in raw else raw)
     for stream in _PDF_STREAM.findall(content) if content.startswith(b"%PDF") else ():
         with suppress(zlib.error):
             yield from _RUN_OF_TEXT.findall(zlib.decompress(stream).decode(errors="replace"))

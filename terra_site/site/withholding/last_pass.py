@@ -1,7 +1,8 @@
-"""The last pass: every file that is about to be published, against the owner's rules.
+"""The last pass: the owner's files and every page, against the rules under `redact`.
 
-Pages and the owner's text files are blanked. Anything else that holds withheld text stops the
-build. A file that has not changed since it was last checked is not read again.
+Pages and the owner's text files are blanked. Any other file of theirs that holds redacted text
+stops the build. Terra's data files are not read, since they are made from copies of runs that have
+been checked. A file that has not changed since it was last checked is not read again.
 """
 
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
@@ -13,18 +14,21 @@ import msgspec
 from terra_site.bundle.checksums import file_checksum
 from terra_site.derived.store import file_stamp, stamp
 from terra_site.errors import BadInput
+from terra_site.replacing import replacing
 from terra_site.site.building.cache import Cache
-from terra_site.site.building.output import Files
 from terra_site.site.publishing import Pattern
 from terra_site.site.withholding.contents import Unreadable, as_text, texts_in
-from terra_site.site.withholding.markup import Leak, blanked_page, check_data, without_emphasis
+from terra_site.site.withholding.markup import Leak, PageRedactor
 from terra_site.site.withholding.rules import Matches, Redactor
-from terra_site.site.withholding.vocabulary import is_term
 
 _PAGES = (".html", ".htm", ".xml", ".svg")
 # Blanking a word in these could break them without a sign.
 _CODE = (".js", ".mjs", ".css")
+# The one file besides pages that is filled from a template, or kept from the last site.
+_ROBOTS, _WORDS_OF_ROBOTS = "robots.txt", "User-agent Allow Disallow Sitemap"
 _COPY = "blanked"
+
+_Files = Mapping[str, Path]
 
 
 class Authorship(NamedTuple):
@@ -32,6 +36,7 @@ class Authorship(NamedTuple):
     """By address, the source of each file that the owner wrote."""
     fixed: Container[str]
     """The addresses of code and styles that are just as Terra or a library ships them."""
+    shipped_code: str
 
 
 class _Checked(msgspec.Struct, array_like=True):
@@ -55,101 +60,79 @@ class LastPass:
     def matches(self) -> Iterator[Matches]:
         return (checked.matches for checked in self._checked.values())
 
-    def cleared(self, files: Files, authorship: Callable[[Files], Authorship]) -> dict[str, Path]:
+    def cleared(self, files: _Files, authorship: Callable[[_Files], Authorship]) -> dict[str, Path]:
         """The files, some replaced by blanked copies."""
+        cleared = dict(files)
         if not self._rules:
-            return dict(files)
-        owners, fixed = authorship(files)
-        cleared = {
-            address: path if address in fixed else self._clear(address, path, owners.get(address))
-            for address, path in sorted(files.items())
-        }
-        draft = self._cache.scratch() / self._record.name
-        draft.write_bytes(msgspec.json.encode(self._checked))
-        draft.replace(self._record)
+            return cleared
+        owners, fixed, shipped_code = authorship(files)
+        public = "\n".join([shipped_code, _WORDS_OF_ROBOTS, *files])
+        for address, path in sorted(files.items()):
+            if address in owners or (address.endswith((*_PAGES, _ROBOTS)) and address not in fixed):
+                cleared[address] = self._clear(address, path, owners.get(address), public)
+        with replacing(self._record) as draft:
+            draft.write_bytes(msgspec.json.encode(self._checked))
         return cleared
 
-    def _clear(self, address: str, path: Path, source: Path | None) -> Path:
+    def _clear(self, address: str, path: Path, source: Path | None, public: str) -> Path:
         state = file_checksum(path) if self._cache.is_scratch(path) else file_stamp(path)
         key = stamp(address, state, bool(source), self._rules)
         checked = self._before.get(key)
         if not checked or (checked.blanked and not self._cache.find(key)):
-            checked = self._check(key, address, path, source)
+            redactor, content = Redactor(self._rules), path.read_bytes()
+            shown = _shown(address, content, source, redactor, public)
+            if blanked := shown != content:
+                self._cache.entry(key, lambda folder: (folder / _COPY).write_bytes(shown))
+            # The longer words in a page are Terra's, or known from its runs and its Markdown.
+            is_whole_file = source and source.suffix.lower() == Path(address).suffix.lower()
+            longer = redactor.matches.longer_words if is_whole_file else {}
+            used = redactor.matches.used if blanked else set()
+            checked = _Checked(blanked, Matches(used, longer))
         self._checked[key] = checked
         if source and checked.blanked and not address.endswith(".html"):
             self.warnings.append(f"{source} is published with its redacted text blanked.")
         copy = checked.blanked and self._cache.find(key)
         return copy / _COPY if copy else path
 
-    def _check(self, key: str, address: str, path: Path, source: Path | None) -> _Checked:
-        redactor, content = Redactor(self._rules), path.read_bytes()
-        _check_name(address, source, redactor)
-        try:
-            blanked = _blanked(address, content, bool(source), redactor)
-        except Leak as leak:
-            advice = "Take it out of the file" if source else "Remove it at its source"
-            raise BadInput(
-                f"{source or address}: this holds {leak}, which publish.yml redacts, where it "
-                f"cannot be blanked, so nothing was published. {advice}, or narrow the rule."
-            ) from None
-        except Unreadable as fault:
-            raise BadInput(
-                f"{source or address}: this cannot be checked for redacted text, so nothing was "
-                f"published: {fault}. Unpack it, or remove it."
-            ) from None
-        if blanked != content:
-            self._cache.entry(key, lambda folder: (folder / _COPY).write_bytes(blanked))
-        return _Checked(blanked != content, _news(redactor.matches, blanked != content, source))
 
-
-def _news(matches: Matches, blanked: bool, source: Path | None) -> Matches:
-    """The matches, less those in Terra's own words and those known from the runs already."""
-    longer = {
-        rule: {word for word in words if not is_term(word)}
-        for rule, words in matches.longer_words.items()
-        if source
-    }
-    return Matches(matches.used if blanked else set(), longer)
-
-
-def _check_name(address: str, source: Path | None, redactor: Redactor) -> None:
-    try:
-        if source:
-            _check_all(address.removesuffix(".html").removesuffix("index"), redactor)
-        else:
-            check_data(address, redactor)
-    except Leak as leak:
+def _shown(
+    address: str, content: bytes, source: Path | None, redactor: Redactor, public: str
+) -> bytes:
+    """The file as it may be published. `source` is None unless the owner wrote it."""
+    name = address.removesuffix(".html").removesuffix("index")
+    for start, end in redactor.spans(name) if source else ():
         raise BadInput(
-            f"{source or address}: its address, {address}, holds {leak}, which publish.yml "
+            f"{source}: its address, {address}, holds '{name[start:end]}', which publish.yml "
             "redacts, so nothing was published. Rename it."
+        )
+    try:
+        return _blanked(address, content, bool(source), redactor, PageRedactor(redactor, public))
+    except Leak as leak:
+        advice = "Take it out of the file" if source else "Remove it at its source"
+        raise BadInput(
+            f"{source or address}: this holds {leak}, which publish.yml redacts, where it "
+            f"cannot be blanked, so nothing was published. {advice}, or narrow the rule."
+        ) from None
+    except Unreadable as fault:
+        raise BadInput(
+            f"{source or address}: this cannot be checked for redacted text, so nothing was "
+            f"published: {fault}. Unpack it, or remove it."
         ) from None
 
 
-def _blanked(address: str, content: bytes, is_owners: bool, redactor: Redactor) -> bytes:
+def _blanked(
+    address: str, content: bytes, is_owners: bool, redactor: Redactor, pages: PageRedactor
+) -> bytes:
     text, name = as_text(content), address.lower()
+    is_code = name.endswith(_CODE) or not is_owners
     if text is not None and name.endswith(_PAGES):
-        return _blanked_markup(text, is_owners, redactor).encode()
-    if text is not None and is_owners and not name.endswith(_CODE):
+        return (pages.owners_page(text) if is_owners else pages.page(text)).encode()
+    if text is not None and not is_code:
         return redactor.text(text).encode()
-    check = _check_all if is_owners and not name.endswith(_CODE) else check_data
     for place, each in texts_in(address, content, redactor.may_match):
-        try:
-            check(each, redactor)
-        except Leak as leak:
+        if is_code:
+            pages.check_code(each)
+        elif spans := redactor.spans(each):
             member = place.partition(": ")[2]
-            raise Leak(leak.text, member) from None
+            raise Leak(f"'{each[slice(*spans[0])]}'" + (f", in {member}" if member else ""))
     return content
-
-
-def _blanked_markup(html: str, is_owners: bool, redactor: Redactor) -> str:
-    if redactor.may_match(html):
-        html = blanked_page(html, redactor)
-    if is_owners and (plain := without_emphasis(html)) != html and redactor.may_match(plain):
-        blanked = blanked_page(plain, redactor)
-        return html if blanked == plain else blanked
-    return html
-
-
-def _check_all(text: str, redactor: Redactor) -> None:
-    for start, end in redactor.spans(text):
-        raise Leak(text[start:end])

@@ -1,38 +1,42 @@
 """The bundles as the site may show them. Every page is made from these, never from the archive."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
+from terra_site.analysis.language.verbatim import verbatim_span
 from terra_site.analysis.rubrics.catalogue import project_rubrics
 from terra_site.analysis.rubrics.labelling import label_files
 from terra_site.analysis.rubrics.measures import in_force
 from terra_site.analysis.rubrics.standing import Standing, standings_of
+from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle, Status, layout
 from terra_site.bundle.store import DEFAULT_RUNS, annotations_folder, studies_among
 from terra_site.bundle.verify import require_undamaged, run_folders
 from terra_site.derived.store import files_stamp, stamp
-from terra_site.errors import BadInput, suggest
+from terra_site.errors import BadInput, TerraError, suggest
 from terra_site.site.building.cache import Cache
-from terra_site.site.publishing import Publishing, QuoteChoices, read_publishing
+from terra_site.site.publishing import Publishing, QuoteChoice, QuoteChoices, read_publishing
 from terra_site.site.withholding.copying import write_copy
-from terra_site.site.withholding.exclusions import Disguise, Exclusions, readable
+from terra_site.site.withholding.exclusions import Disguise, Exclusions, ancestors, readable
 from terra_site.site.withholding.keys import (
     CREDENTIAL_IN_ADDRESS,
     check_no_key,
     holds_credential,
 )
-from terra_site.site.withholding.labels import redacted_rubric
 from terra_site.site.withholding.private import write_without_private
-from terra_site.site.withholding.quotes import shown_choices
 from terra_site.site.withholding.reasoning import write_without_reasoning
 from terra_site.site.withholding.redaction import (
     check_ids,
+    check_redacted,
+    redacted_rubric,
     replaced_ids,
     write_redacted,
     write_without_inputs,
@@ -135,7 +139,7 @@ def published_choices(published: Published, publishing: Publishing, cache: Cache
     publishing = publishing.model_copy(update={"exclude": published.excluded})
 
     def write(folder: Path) -> None:
-        choices = shown_choices(publishing, published.archive, published.parents)
+        choices = _shown_choices(publishing, published.archive, published.parents)
         (folder / "quotes.json").write_bytes(choices.model_dump_json().encode())
 
     if not (publishing.quotes.pin or publishing.quotes.hide):
@@ -201,7 +205,10 @@ class _Withholding:
         if publishing.redact:
             bundle = write_redacted(bundle, redactor, versions, folder / "redacted" / run)
         for file in self._files_of(bundle) if self.checked else ():
-            check_no_key(file, stored.path.parent / file.relative_to(bundle.path.parent))
+            shown_as = stored.path.parent / file.relative_to(bundle.path.parent)
+            check_no_key(file, shown_as)
+            if publishing.redact:
+                check_redacted(file, shown_as, self._redactor)
         for stage in set(folder.iterdir()) - {bundle.path.parent}:
             shutil.rmtree(stage)
         copy = None if bundle is stored else bundle.path.relative_to(folder).as_posix()
@@ -271,3 +278,50 @@ def _snapshot(bundle: Bundle, copy: Path) -> Bundle:
     if annotations_folder(bundle.path).exists():
         shutil.copytree(annotations_folder(bundle.path), annotations_folder(copy))
     return Bundle(copy)
+
+
+def shown_words(run: Path, seq: int, words: str, redactor: Redactor) -> str:
+    """Words of a line in the archive, as the published line has them."""
+    line = _line(run, seq)
+    if (cited := verbatim_span(line, words)) is None:
+        return redactor.text(words)
+    start = line.index(cited)
+    end = start + len(cited)
+    inside = [(a, b) for a, b in redactor.spans(line) if a < end and start < b]
+    return redactor.blanked(cited, [(max(a - start, 0), b - start) for a, b in inside])
+
+
+def _shown_choices(
+    publishing: Publishing, archive: Mapping[str, Path], parents: Mapping[str, str]
+) -> QuoteChoices:
+    """Pins in their redacted words; and each hidden line in every run that is kin to its own."""
+    redactor, choices = Redactor(publishing.redact), publishing.quotes
+    pins = [
+        pin.model_copy(
+            update={"words": shown_words(archive[pin.run], pin.seq, pin.words, redactor)}
+        )
+        if pin.words and pin.run in archive
+        else pin
+        for pin in choices.pin
+    ]
+    return QuoteChoices(
+        pin=pins, hide=[*choices.hide, *_hidden_in_kin(publishing, archive, parents)]
+    )
+
+
+def _hidden_in_kin(
+    publishing: Publishing, archive: Mapping[str, Path], parents: Mapping[str, str]
+) -> Iterator[QuoteChoice]:
+    founders = {run: [run, *ancestors(run, parents)][-1] for run in archive}
+    hidden = [(c, _line(archive[c.run], c.seq)) for c in publishing.quotes.hide if c.run in archive]
+    for run, path in archive.items():
+        texts = {text for c, text in hidden if c.run != run and founders[c.run] == founders[run]}
+        if texts and run not in publishing.exclude:
+            seqs = {e.text: e.seq for e in Run(Bundle(path)).own_words if e.text in texts}
+            yield from (QuoteChoice(run=run, seq=seq) for seq in seqs.values())
+
+
+def _line(run: Path, seq: int) -> str:
+    with suppress(TerraError, StopIteration):
+        return next(islice(Bundle(run).events(), seq, None)).text
+    return ""

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -13,7 +13,7 @@ from terra_site.bundle import Bundle, Call, Event, Kind, Manifest, Message
 from terra_site.bundle.reasoning import reasoning_of, split_reasoning
 from terra_site.bundle.store import annotations_folder, bundle_paths, interview_paths
 from terra_site.site.withholding.copying import Edit, WholeCall, as_redacted, write_copy
-from terra_site.site.withholding.echoes import WITHHELD, Echoes
+from terra_site.site.withholding.rules import Span, Unescaped, merged
 
 WITHHELD_FORM = "reasoning, withheld"
 
@@ -31,6 +31,15 @@ _NAMES_REASONING = re.compile(
     r"(?<![a-z])(reasoning|thinking|thoughts?|cot|scratchpad|rationale)(?![a-z])", re.IGNORECASE
 )
 
+WITHHELD = "[reasoning withheld]"
+
+# Fewer words than this are shared by chance, unless they are all of a text.
+_PHRASE = 5
+# In Chinese, Japanese and Korean, each character counts as a word.
+_WORD = re.compile(r"[^\W\u2e80-\ud7af]+|\w")
+
+_Words = tuple[str, ...]
+
 
 def write_without_reasoning(bundle: Bundle, target: Path) -> Bundle:
     """The copy, or the bundle itself if there is no reasoning in it or beside it."""
@@ -40,7 +49,7 @@ def write_without_reasoning(bundle: Bundle, target: Path) -> Bundle:
 
 
 class _WithoutReasoning(Edit):
-    def __init__(self, bundle: Bundle, echoes: Echoes | None = None) -> None:
+    def __init__(self, bundle: Bundle, echoes: "Echoes | None" = None) -> None:
         self._bundle, self._echoes = bundle, echoes or Echoes()
         self._is_blanked = False
         self._changed: set[int] = set()
@@ -142,3 +151,59 @@ def _reply_without(call: Call, texts: Iterable[str]) -> str:
         if (split_reasoning(text).reasoning or text).strip() not in reasoning:
             reply = reply.replace(found, WITHHELD) if found else WITHHELD
     return reply
+
+
+class Echoes:
+    """Finds withheld text where a later prompt quotes it: whole, clipped, rewrapped or escaped.
+
+    It is told texts in the order in which they arose. What was public first stays public.
+    """
+
+    def __init__(self) -> None:
+        self._public: set[int] = set()
+        self._withheld: set[int] = set()
+        self._short: dict[str, set[int]] = defaultdict(set)
+        """By its first word, the lengths of the texts that are shorter than a phrase."""
+        self._shown: dict[str, str] = {}
+
+    def note_public(self, text: str) -> None:
+        words = _words(text)
+        for length in range(1, _PHRASE + 1):
+            self._public.update(map(hash, _phrases(words, length)))
+
+    def withhold(self, text: str) -> None:
+        words = _words(text)
+        if 0 < len(words) < _PHRASE:
+            self._short[words[0]].add(len(words))
+        phrases = map(hash, _phrases(words, min(len(words), _PHRASE)))
+        self._withheld.update(phrase for phrase in phrases if phrase not in self._public)
+
+    def shown(self, text: str) -> str:
+        """The text less its echoes. What is left of it is public from now on."""
+        return "\n\n".join(map(self._shown_paragraph, text.split("\n\n")))
+
+    def _shown_paragraph(self, text: str) -> str:
+        if text not in self._shown:
+            shown = text
+            for start, end in reversed(merged(list(self._spans(text)))):
+                shown = f"{shown[:start]}{WITHHELD}{shown[end:]}"
+            self.note_public(shown)
+            self._shown[text] = shown
+        return self._shown[text]
+
+    def _spans(self, text: str) -> Iterator[Span]:
+        plain = Unescaped(text)
+        found = list(_WORD.finditer(plain.text)) if self._withheld else []
+        words = tuple(word[0].lower() for word in found)
+        for at, word in enumerate(words):
+            for length in (_PHRASE, *self._short.get(word, ())):
+                if hash(phrase := words[at : at + length]) in self._withheld:
+                    yield plain.original((found[at].start(), found[at + len(phrase) - 1].end()))
+
+
+def _words(text: str) -> _Words:
+    return tuple(word.lower() for word in _WORD.findall(Unescaped(text).text))
+
+
+def _phrases(words: _Words, length: int) -> Iterator[_Words]:
+    return zip(*(words[start:] for start in range(length)), strict=False)

@@ -1,9 +1,10 @@
 """Blank out text in a copy of a bundle. The copy is valid, and says that it is redacted."""
 
+import hashlib
 import re
 import shutil
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,24 +12,35 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec.structs import replace
 
+from terra_site.analysis.rubrics.catalogue import SHIPPED
 from terra_site.analysis.rubrics.labelling import Labelling
-from terra_site.bundle import Bundle, Event, Manifest, Message
+from terra_site.analysis.rubrics.rubric import Rubric
+from terra_site.bundle import Bundle, Event, Kind, Manifest, Message, layout
 from terra_site.bundle.calls import Attempt
+from terra_site.bundle.facts import Facts
 from terra_site.bundle.names import unused
 from terra_site.bundle.store import annotations_folder, bundle_paths
 from terra_site.errors import BadInput
+from terra_site.registry.built_in import scenario_names
+from terra_site.site.withholding.contents import texts_in
 from terra_site.site.withholding.copying import Edit, WholeCall, as_redacted, write_copy
-from terra_site.site.withholding.labels import redacted_labelling
-from terra_site.site.withholding.rules import MARK, Redactor
-from terra_site.site.withholding.vocabulary import is_term
+from terra_site.site.withholding.rules import MARK, Redactor, Span, is_chance
 
 T = TypeVar("T")
 
-# Where one of Terra's own terms is nobody's text, and a page could not be made without it.
-_STRUCTURE = frozenset(
-    {"kind", "role", "outcome", "follows", "purpose", "status", "clock", "recorded_kinds"}
-    | {"map_origin"}
+# The keys and kinds by which pages read any run. Where they stand as such, they are nobody's text.
+_TERMS = frozenset(
+    {*Kind, *Facts.__struct_fields__, layout.SHARED_PROMPT, "system", "user", "assistant"}
+    | {"form", "notable", "routine", "activity", "deed", "cause", "reason", "amount", "wanted"}
+    | {"seconds", "from", "tool", "title", "home", "job", "role"}
 )
+_TERM = re.compile(r"[a-z][a-z0-9_.]*")
+# Under these keys a term may be the value too.
+_HOLDS_TERM = frozenset({"kind", "outcome", "purpose", "recorded_kinds"})
+# The format allows only a few values for these.
+_CHOICES = frozenset({"clock", "map_origin"})
+# The facts whose keys the owner chose.
+_OWNERS_FACTS = frozenset({"world_quantities", "agent_quantities", "subscales", "agent_digests"})
 _HASHES = frozenset({"fingerprint", "digest", "identity", "parent_identity", "rubrics"})
 _IDS = frozenset(
     {"id", "actor", "agent", "place", "to", "audience", "call", "scene", "from", "home"}
@@ -40,6 +52,8 @@ _QUANTITIES = frozenset({"amount", "wanted", "seconds"})
 # In a scenario's own data, a shorter number is a count that its pages need.
 _LONG_NUMBER = 1000
 _PROMPT_HASH = re.compile(r"(?<=:)[0-9a-f]{12,}(?=:)")
+# A whole string such as code writes: a term, a file's name or a call's id. A schema quotes it.
+_NAME_IN_CODE = re.compile(r'(?<![^"])[a-z0-9_./:[\]-]+(?![^"])')
 
 
 def replaced_ids(manifest: Manifest, redactor: Redactor) -> dict[str, str]:
@@ -64,6 +78,10 @@ class _Redacted(Edit):
                 if named := _PROMPT_HASH.search(id):
                     self._new_ids.setdefault(named[0], f"prompt-{len(self._new_ids)}")
         self._given_out = set(self._new_ids.values())
+        # A scenario's code chose the keys of what it played or imported. A log chose its own.
+        manifest, self._scenarios = bundle.manifest, scenario_names()
+        self._is_scenarios = not manifest.source or manifest.scenario in self._scenarios
+        self._terms = {*_TERMS, *(_terms_in(manifest.facts) if self._is_scenarios else ())}
 
     def manifest(self, manifest: Manifest) -> Manifest:
         if (study := manifest.study) and self._versions:
@@ -80,6 +98,8 @@ class _Redacted(Edit):
         return self._pairs(inputs) if self._model_inputs else {}
 
     def call(self, whole: WholeCall) -> WholeCall:
+        if self._is_scenarios:
+            self._terms.add(whole.call.purpose)
         # The hash goes too: a short secret could be guessed back from it.
         bare = self.record(replace(whole.call, messages=(), schema=None, request_hash=None))
         if not self._model_inputs:
@@ -94,10 +114,13 @@ class _Redacted(Edit):
         return self.record(attempt)
 
     def event(self, event: Event) -> Event:
+        if self._is_scenarios:
+            chosen = (str(event.data[key]) for key in _HOLDS_TERM.intersection(event.data))
+            self._terms.update(event.data, chosen, [event.kind])
         return self.record(event)
 
     def labelling(self, labelling: Labelling) -> Labelling:
-        shown = redacted_labelling(labelling, self._redactor, self._labellers)
+        shown = _redacted_labelling(labelling, self._redactor, self._labellers)
         labels = [replace(each, call=self.value(each.call, "call")) for each in shown.labels]
         return Labelling(shown.heading, labels)
 
@@ -106,7 +129,7 @@ class _Redacted(Edit):
         changes = {
             name: self.value(value, name)
             for name, value in fields.items()
-            if value and not isinstance(value, int | float | Enum)
+            if value and not isinstance(value, int | float | Enum) and name not in _CHOICES
         }
         return type(record)(**fields | changes)
 
@@ -144,7 +167,7 @@ class _Redacted(Edit):
         return copy
 
     def _text(self, text: str, key: str) -> str:
-        if key in _STRUCTURE:
+        if key in _HOLDS_TERM:
             return self._unless_term(text)
         if key in _HASHES and len(text) >= 16 and not text.strip("0123456789abcdef"):
             return text
@@ -153,8 +176,20 @@ class _Redacted(Edit):
         return text if text in self._given_out else self._redactor.text(text)
 
     def _unless_term(self, text: str) -> str:
-        spans = self._redactor.spans(text)
-        return self._redactor.blanked(text, spans) if spans and not is_term(text) else text
+        scenario, dot, _ = text.partition(".")
+        if (text in self._terms or (dot and scenario in self._scenarios)) and _TERM.fullmatch(text):
+            return text
+        return self._redactor.blanked(text, self._redactor.spans(text))
+
+
+def _terms_in(facts: Any) -> Iterator[str]:
+    """The names of a scenario's facts, at any depth, and the kinds that it records."""
+    if isinstance(facts, list):
+        for each in facts:
+            yield from _terms_in(each)
+    elif isinstance(facts, dict):
+        yield from (*facts, *facts.get("recorded_kinds", ()))
+        yield from _terms_in([facts[key] for key in facts.keys() - _OWNERS_FACTS])
 
 
 def check_ids(bundle: Bundle, redactor: Redactor) -> None:
@@ -165,6 +200,32 @@ def check_ids(bundle: Bundle, redactor: Redactor) -> None:
                 f"{bundle.path}: the id '{name}' holds text that publish.yml redacts, and is part "
                 "of page addresses. Rename the run's folder, or exclude the run."
             )
+    shipped = {"question", *(path.stem for path in SHIPPED.rglob("*.yml"))}
+    for path in annotations_folder(bundle.path).glob("*.*.*"):
+        rubric = path.name.partition(".")[0]
+        if rubric not in shipped and redactor.spans(rubric):
+            raise BadInput(
+                f"{path}: the rubric's name '{rubric}' holds text that publish.yml redacts, and is "
+                "part of page addresses. Label the run under another name, or exclude the run."
+            )
+
+
+def check_redacted(file: Path, shown_as: Path, redactor: Redactor) -> None:
+    """Read a file of the finished copy, in case redaction has passed over a field."""
+    for _, text in texts_in(file.name, file.read_bytes(), redactor.may_match):
+        for span in redactor.spans(text):
+            if not (is_chance(text, span) or _is_word_of_code(text, span)):
+                raise BadInput(
+                    f"{shown_as}: this holds '{text[slice(*span)]}', which publish.yml redacts, "
+                    "where it cannot be blanked, so nothing was published. Exclude the run, or "
+                    "narrow the rule."
+                )
+
+
+def _is_word_of_code(text: str, span: Span) -> bool:
+    start, end = span
+    names = _NAME_IN_CODE.finditer(text)
+    return "-" not in text[start:end] and any(n.start() <= start < end <= n.end() for n in names)
 
 
 def write_redacted(
@@ -187,3 +248,52 @@ def write_without_inputs(bundle: Bundle, target: Path) -> Bundle:
     if not (bundle.parts or bundle.inputs() or bundle_paths(annotations_folder(bundle.path))):
         return bundle
     return write_copy(bundle, target, _Redacted(bundle, Redactor([]), {}, model_inputs=False))
+
+
+def redacted_rubric(rubric: Rubric, redactor: Redactor) -> Rubric:
+    """It still matches its labels, which are redacted in the same way."""
+    texts = ("title", "question", "guidance", "where")
+    answers = _aliases(rubric.answers, redactor) if rubric.answer == "choices" else rubric.answers
+    shown = replace(
+        rubric,
+        **{name: redactor.text(getattr(rubric, name)) for name in texts},
+        answers=answers,
+        measure_by=rubric.measure_by and redactor.alias(rubric.measure_by),
+    )
+    # The version is a hash of these, from which a short secret could be guessed back.
+    before, after = ([r.question, r.guidance, r.where, r.answers] for r in (rubric, shown))
+    if before == after:
+        return shown
+    asked = replace(shown, version="", title="", measure_by=None)
+    return replace(shown, version=hashlib.sha256(msgspec.json.encode(asked)).hexdigest()[:16])
+
+
+def _redacted_labelling(
+    labelling: Labelling, redactor: Redactor, labellers: Mapping[tuple[str, str], list[str]]
+) -> Labelling:
+    """`labellers` has the names of the run's others by rubric and version, and gains this one."""
+    rubric, labeller = redacted_rubric(labelling.rubric, redactor), labelling.labeller
+    answers = dict(zip(labelling.rubric.answers, rubric.answers, strict=True))
+    taken = labellers[rubric.name, rubric.version]
+    taken.append(unused(redactor.alias(labeller.name), taken))
+    if player := labeller.player:
+        named = {key: getattr(player, key) for key in ("model", "lab", "tier", "endpoint")}
+        player = replace(player, **{k: redactor.alias(v) for k, v in named.items() if v})
+    labeller = replace(labeller, name=taken[-1], player=player)
+    labels = [
+        replace(
+            label,
+            value=label.value and (answers.get(label.value) or redactor.text(label.value)),
+            citations=tuple(replace(x, words=redactor.text(x.words)) for x in label.citations),
+            **{key: redactor.text(getattr(label, key)) for key in ("reason", "heading", "episode")},
+        )
+        for label in labelling.labels
+    ]
+    return Labelling(replace(labelling.heading, rubric=rubric, labeller=labeller), labels)
+
+
+def _aliases(names: Sequence[str], redactor: Redactor) -> tuple[str, ...]:
+    aliases: list[str] = []
+    for name in names:
+        aliases.append(unused(redactor.alias(name), aliases))
+    return tuple(aliases)
