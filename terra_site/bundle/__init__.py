@@ -20,9 +20,10 @@ from terra_site.bundle.manifest import (
     Player,
     Source,
     Status,
+    StudyDesign,
+    StudyMembership,
 )
 from terra_site.bundle.reader import Bundle
-from terra_site.bundle.study import StudyDesign, StudyMembership
 
 __all__ = [
     "Agent",

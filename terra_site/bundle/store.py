@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from terra_site.bundle import layout
+from terra_site.bundle.manifest import StudyMembership
 from terra_site.bundle.names import ANNOTATIONS_SUFFIX, portable_slug, unused, why_not_portable
 from terra_site.bundle.reader import Bundle
-from terra_site.bundle.study import StudyMembership
 from terra_site.errors import BadInput, suggest
 
 DEFAULT_RUNS = Path("runs")

@@ -17,8 +17,8 @@ from terra_site.analysis.rubrics.catalogue import measuring_rubric, rubric_files
 from terra_site.analysis.rubrics.measures import measure_names
 from terra_site.analysis.rubrics.rubric import Rubric
 from terra_site.bundle import Bundle, StudyDesign, StudyMembership
+from terra_site.bundle.manifest import PlannedRun
 from terra_site.bundle.names import checked_id, slug
-from terra_site.bundle.study import PlannedRun
 from terra_site.bundle.upgrade import added_settings, upgrade_config
 from terra_site.engine.casting import rotation_period
 from terra_site.engine.config import RunConfig

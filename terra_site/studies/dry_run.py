@@ -23,7 +23,7 @@ from terra_site.analysis.measure import Measure
 from terra_site.analysis.measures import measure_run
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle, Status
-from terra_site.bundle.study import PlannedRun
+from terra_site.bundle.manifest import PlannedRun
 from terra_site.runner.preflight.dry_run import (
     Estimate,
     GroupEstimate,

@@ -6,8 +6,8 @@ import pytest
 
 import terra_site
 from terra_site.bundle import Bundle
+from terra_site.bundle.manifest import StudyMembership
 from terra_site.bundle.store import interview_paths
-from terra_site.bundle.study import StudyMembership
 from tests.site.projects import readable, write
 from tests.support.bundles import said, write_bundle
 from tests.support.runs import write_config

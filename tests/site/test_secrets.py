@@ -18,10 +18,9 @@ from terra_site.bundle import Bundle, Call, Lineage, Manifest, Outcome, Place, P
 from terra_site.bundle.calls import Attempt
 from terra_site.bundle.events import Event
 from terra_site.bundle.identity import identity_of
-from terra_site.bundle.manifest import Source
+from terra_site.bundle.manifest import Source, StudyDesign, StudyMembership
 from terra_site.bundle.names import slug
 from terra_site.bundle.store import annotations_folder
-from terra_site.bundle.study import StudyDesign, StudyMembership
 from terra_site.bundle.verify import faults_of
 from terra_site.bundle.writer import new_bundle
 from tests.site.projects import build, built, everything_in, write

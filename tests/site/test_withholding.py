@@ -7,8 +7,7 @@ import pytest
 import terra_site
 from terra_site.bundle import Bundle, Lineage
 from terra_site.bundle.journal import DamagedBundle
-from terra_site.bundle.manifest import Source
-from terra_site.bundle.study import StudyDesign, StudyMembership
+from terra_site.bundle.manifest import Source, StudyDesign, StudyMembership
 from terra_site.runner.replay import replay
 from terra_site.site.building.output import write_zip
 from tests.site.projects import build, built, everything_in, write
