@@ -74,6 +74,16 @@ def test_a_charts_link_saves_its_csv(site, page):
     assert re.search(r"\r\nAda,.*,302\.0,2,", saved)
 
 
+def test_the_shared_switch_to_dark_keeps_the_readers_place_and_holds_on_other_pages(site, page):
+    page.goto((site / "runs/short/charts.html").as_uri())
+    page.click("label[title='Switch to dark mode']")
+    expect(page.locator("body")).to_have_attribute("data-md-color-scheme", "slate")
+    assert page.evaluate("scrollY") == 0
+    for address in ("runs/short/agents/ada.html", "index.html"):
+        page.goto((site / address).as_uri())
+        expect(page.locator("body")).to_have_attribute("data-md-color-scheme", "slate")
+
+
 def test_a_large_collection_is_listed_on_pages_of_its_own(site):
     def runs_on(address):
         return re.findall(r'class="title" href="[./]*runs/(game-\d)/', (site / address).read_text())

@@ -11,7 +11,7 @@ from terra_site.derived import tables
 from terra_site.derived.store import file_stamp
 from terra_site.search.segments import packed
 from terra_site.site.figures.charts import CHART_ASSETS, PLOTLY, csv_files, figures_file
-from terra_site.site.figures.glance import GlancePanel, at_a_glance
+from terra_site.site.figures.findings import GlancePanel, at_a_glance
 from terra_site.site.figures.measure_charts import GROUPINGS, by_group, measure_chart
 from terra_site.site.figures.network import network
 from terra_site.site.section import Copy, Output, Page, Section, data_script

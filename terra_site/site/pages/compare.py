@@ -13,7 +13,7 @@ from terra_site.derived import tables
 from terra_site.derived.collections import fallbacks_of, observations_of
 from terra_site.search.segments import packed
 from terra_site.site.figures.charts import CHART_ASSETS, Chart, csv_files, figures_file
-from terra_site.site.figures.glance import GlancePanel, at_a_glance
+from terra_site.site.figures.findings import GlancePanel, at_a_glance
 from terra_site.site.figures.observation_charts import (
     by_lab_and_model,
     group_means,

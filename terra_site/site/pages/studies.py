@@ -8,7 +8,7 @@ from terra_site.bundle.addresses import study_address
 from terra_site.bundle.store import StudyRuns, studies_among
 from terra_site.derived.collections import fallbacks_of, study_result
 from terra_site.site.figures.charts import CHART_ASSETS
-from terra_site.site.figures.study_charts import study_charts
+from terra_site.site.figures.observation_charts import study_charts
 from terra_site.site.section import File, Output, Page, Section
 from terra_site.site.views import Link, SiteView
 from terra_site.spreadsheet import csv_text, typed_columns

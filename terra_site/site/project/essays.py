@@ -22,7 +22,7 @@ from terra_site.derived.tables import measure_values
 from terra_site.errors import BadInput, suggest
 from terra_site.site.figures.charts import CHART_ASSETS, Chart
 from terra_site.site.figures.measure_charts import measure_chart
-from terra_site.site.figures.study_charts import study_charts
+from terra_site.site.figures.observation_charts import study_charts
 from terra_site.site.project.essay_syntax import (
     MARKER,
     NAMES,
