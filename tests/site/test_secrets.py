@@ -13,7 +13,6 @@ import pytest
 import yaml
 
 import terra_site
-from terra_site.analysis.labels import Annotation, Citation, Label
 from terra_site.bundle import Bundle, Call, Lineage, Manifest, Outcome, Place, Player, Status
 from terra_site.bundle.calls import Attempt
 from terra_site.bundle.events import Event
@@ -97,14 +96,13 @@ def plant_labels(run, events, s):
     with new_bundle(folder / "question-1-tape", tape) as writer:
         plant_call(writer, s, "judge")
     said = {key: str(s) for key in ("heading", "verdict", "comment")}
-    annotation = Annotation(
+    label = {"seq": 0, "citations": [{"seq": 0, "words": events[0].text}], **said}
+    stored = {
         **{"task": "question", "title": str(s), "question": str(s), "judge": Player(model=str(s))},
-        **{"events": len(events), "asked": 1, "dropped_citations": 0, "cost": None},
-        of_run=identity_of(Bundle(run), 4),
-        labels=(Label(seq=0, citations=(Citation(0, events[0].text),), **said),),
-    )
-    annotation = msgspec.structs.replace(annotation, events=4)
-    (folder / "question-1.json").write_bytes(msgspec.json.encode(annotation))
+        **{"events": 4, "asked": 1, "dropped_citations": 0, "cost": None, "labels": [label]},
+        "of_run": identity_of(Bundle(run), 4),
+    }
+    (folder / "question-1.json").write_bytes(msgspec.json.encode(stored))
 
 
 def plant_pages(project, s):
