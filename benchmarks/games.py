@@ -15,7 +15,7 @@ from benchmarks.real_logs import DATA, data_is_present
 from benchmarks.timing import fresh_build, site_megabytes
 from scripts.browser import launch
 
-TRIES = 5
+TURNS, TRIES = 3, 5
 
 
 def measure(scratch: Path) -> Iterator[Figure]:
@@ -24,7 +24,10 @@ def measure(scratch: Path) -> Iterator[Figure]:
     ours, released, logs = scratch / "ours", scratch / "released", DATA / "step/logs"
     count = import_games(logs, ours)
     shutil.copytree(ours, released)
-    before, cost = fresh_build(released, source=released_source(scratch)), fresh_build(ours)
+    # In turns, since the machine's speed drifts. The turn with the middle ratio is reported.
+    source = released_source(scratch)
+    turns = [(fresh_build(released, source=source), fresh_build(ours)) for _ in range(TURNS)]
+    before, cost = sorted(turns, key=lambda turn: turn[1].cpu / turn[0].cpu)[TURNS // 2]
     size, size_before, of_logs = site_megabytes(ours), site_megabytes(released), megabytes_of(logs)
     detail = (
         f"{size:.1f} MB from {of_logs:.1f} MB; the last release, {size_before / of_logs:.1f} times"
