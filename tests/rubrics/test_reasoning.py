@@ -43,6 +43,7 @@ def reasoned(project):
         )
 
 
+@pytest.mark.slow
 def test_reasoning_is_queried_searched_and_shown_at_its_lines_address(command, reasoned, page):
     assert rows("select count(reasoning), max(reasoning) from calls") == [
         (3, "The quagga is gone.")
