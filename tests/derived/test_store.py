@@ -75,9 +75,9 @@ def test_a_build_analyses_once_and_neither_queries_nor_new_templates_do_it_again
     terra_site.build()
     assert Path("site/assets/mine.css").exists()
     assert work_done() == []
-    write("site_templates/harness.html", "Mine.")
+    write("site_templates/prompt.html", "Mine.")
     terra_site.build()
-    assert "Mine." in Path("site/runs/talk/harness.html").read_text()
+    assert "Mine." in Path("site/runs/talk/prompt.html").read_text()
     assert work_done() == ["render talk"]
 
 

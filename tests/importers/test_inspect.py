@@ -90,15 +90,17 @@ def test_a_sample_without_a_score_says_so(runs):
     assert lines_of(runs["agree-1"])[-1][2] == "Score by judge: not scored (grader failed)."
 
 
-def test_an_invalid_sample_is_marked_and_is_in_no_comparison(logs, project, command):
+def test_an_invalid_sample_is_marked_and_is_in_no_comparison(logs, project, command, page):
     command("import", *(logs / "json").glob("*agree*"))
     command("build")
     reason = "Its log marks it as invalid: The answer was in the prompt."
     for name in ("index.html", "charts.html"):
         assert reason in (project / "site/runs/agree-2" / name).read_text()
         assert "invalid" not in (project / "site/runs/agree-1" / name).read_text()
-    compared = (project / "site/compare.html").read_text()
-    assert "agree-1" in compared and "agree-2" not in compared
+    page.goto((project / "site/compare.html").as_uri())
+    page.locator("#picker", has_text="That takes at least two runs.").wait_for()
+    assert len(list((project / "site/runs").iterdir())) == 2
+    assert "agree-2" not in page.content()
     assert reason in command("sql", "select not_compared from runs").output
 
 

@@ -93,7 +93,9 @@ def independent_runs(bundles: Sequence[Bundle]) -> list[Bundle]:
 
 def _founder(run: str, parents: dict[str, str]) -> str:
     for _ in parents:
-        run = parents.get(run, run)
+        if run not in parents:
+            break
+        run = parents[run]
     return run
 
 
