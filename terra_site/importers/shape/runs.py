@@ -61,7 +61,7 @@ def _choose(file: LogFile) -> ChosenMap:
     if known := known_map(file):
         return ChosenMap(known[1], "known", known[0])
     guess = guess_map(file)
-    return ChosenMap(guess.map, "guessed", warnings=guess.warnings)
+    return ChosenMap(guess.map, "guessed", warnings=guess.doubts)
 
 
 def _write(

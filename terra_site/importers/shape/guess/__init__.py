@@ -46,11 +46,12 @@ _TELLING_KINDS = (Kind.THOUGHT, Kind.VOTED, Kind.REMOVED, Kind.DIED)
 @dataclass(frozen=True)
 class Guess:
     map: LogMap
-    warnings: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()
+    """One sentence each. With none, the log is plain."""
 
 
 def guess_map(file: LogFile) -> Guess:
-    """Raises `NotALog` if nobody speaks in it, and `BadInput` with a map if it is ambiguous."""
+    """Raises `NotALog` if nobody speaks in it."""
     if file.is_json and is_by_column(file.outline):
         rows = list(islice(rows_of_columns(file.outline[0]), ROWS_SAMPLED))
         return _from_records(file, rows, {"by_column": True})
@@ -108,13 +109,6 @@ def _from_records(file: LogFile, records: list[Any], layout: dict[str, Any]) -> 
     speakers = _speakers(main, found)
     found |= cast_and_models(main, speakers, found.get("runs", []))
     log_map = LogMap.model_validate(found)
-    if main.roles.doubts:
-        # With no usual name for either speaker or words, it is as likely an index or a config.
-        refusal = NotALog if len(main.roles.by_values) > 1 else BadInput
-        raise refusal(
-            f"{file.path}: {'; and '.join(main.roles.doubts)}. Save this map as map.yml, "
-            f"correct it, and give --map map.yml.\n\n{log_map.as_yaml()}"
-        )
     warnings = [
         f"No field has a usual name for the {role}, so '{found[role]}' was chosen by its values."
         for role in main.roles.by_values
@@ -122,6 +116,7 @@ def _from_records(file: LogFile, records: list[Any], layout: dict[str, Any]) -> 
     ]
     if log_map.speaker in ("_key", "_owner"):
         warnings.append("No field names a speaker, so the keys over the words were taken as names.")
+    warnings += [f"{doubt[0].upper()}{doubt[1:]}." for doubt in main.roles.doubts]
     return Guess(log_map, tuple(warnings))
 
 
