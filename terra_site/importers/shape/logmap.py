@@ -161,6 +161,8 @@ class LogMap(Fields, _Layout):
     collection: str | None = None
     run_noun: str | None = None
     about: str = ""
+    ignore: Words = ()
+    """Fields that are left unread on purpose, by their names or their paths."""
     recognise: Words = ()
     """Of a known map: fields whose names all stand near the start of such a log."""
 
