@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from terra_site.errors import BadInput, suggest
+from terra_site.importers.databases import is_database, table_columns, table_rows
 from terra_site.importers.files import head_text
 from terra_site.importers.json_stream import Located
 from terra_site.importers.reading import json_items
 from terra_site.importers.sheets import (
-    WORKBOOKS,
+    EXCEL,
     Cells,
     cells_of_line,
     separated_rows,
@@ -27,6 +28,7 @@ JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 
 _JSON_START = re.compile(r'\s*(```\w*\s*)?(\[\s*([\[{\]]|")|\{\s*["}])')
 _LONGEST_COLUMN_NAME = 60
+_ROWS_COMPARED = 20
 
 Row = dict[str, Any]
 
@@ -67,7 +69,7 @@ class Columns:
 @dataclass(frozen=True)
 class Header:
     source: str
-    """The separator, or in a workbook the sheet's name."""
+    """The separator, or the name of a workbook's sheet or of a database's table."""
     line: int
     names: list[str]
     is_usual_width: bool
@@ -81,11 +83,18 @@ class Table:
         self, path: Path, columns: Columns, sheet: str | None = None, headed: bool = True
     ) -> None:
         self.path, self._columns, self._headed = path, columns, headed
-        self.sheets = sheet_names(path) if path.suffix.lower() in WORKBOOKS else []
+        self._tables = table_columns(path) if is_database(path) else {}
+        self.sheets = sheet_names(path) if path.suffix.lower() in EXCEL else list(self._tables)
+        """A workbook's sheets, or a database's tables."""
         if sheet is not None and sheet not in self.sheets:
             raise BadInput(f"{path}: there is no sheet '{sheet}'. {suggest(sheet, self.sheets)}")
-        if self.sheets:
-            tops = {name: sheet_rows(path, name) for name in ([sheet] if sheet else self.sheets)}
+        chosen = [sheet] if sheet else self.sheets
+        tops: Mapping[str, Iterator[Cells]]
+        if self._tables:
+            name = max(chosen, key=self._promise) if chosen[1:] else chosen[0]
+            tops = {name: iter([(1, self._tables[name])])}
+        elif self.sheets:
+            tops = {name: sheet_rows(path, name) for name in chosen}
         else:
             tops = _tops_of_text(head_text(path))
         self.header = _find_header(tops, columns, headed)
@@ -93,7 +102,19 @@ class Table:
         """Once the rows are read: the lines with text above the header or after a code fence."""
 
     def rows(self) -> Iterator[Located]:
-        """The rows that are not blank."""
+        """The rows that are not blank. A database's cells keep their types; all others are text."""
+        if not self._tables:
+            return self._rows_of_text()
+        rows = table_rows(self.path, self.header.source)
+        return (row for row in rows if any(cell not in (None, "") for cell in row.values()))
+
+    def _promise(self, table: str) -> tuple[bool, bool, int]:
+        """Of a database's tables, the likeliest has rows, the columns wanted, and most words."""
+        rows = list(islice(table_rows(self.path, table), _ROWS_COMPARED))
+        words = sum(str(cell).count(" ") for row in rows for cell in row.values())
+        return bool(rows), not self._columns.missing(self._tables[table]), words
+
+    def _rows_of_text(self) -> Iterator[Located]:
         names, is_fenced = self._names(), self._note_lines_above()
         rows = self._cells()
         for line, cells in islice(rows, int(self._headed), None):

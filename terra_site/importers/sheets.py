@@ -12,9 +12,12 @@ from typing import Any
 from xml.etree.ElementTree import ParseError
 
 from terra_site.errors import BadInput
+from terra_site.importers.databases import DATABASES
 from terra_site.importers.files import MAX_RECORD, open_zip, text_lines
 
-WORKBOOKS = (".xlsx", ".xlsm")
+EXCEL = (".xlsx", ".xlsm")
+WORKBOOKS = (*EXCEL, *DATABASES)
+"""The suffixes of files that hold tables by name."""
 MAX_SHARED_STRINGS_BYTES = 250_000_000
 """Of a workbook, whose text is held in memory while it is read."""
 
