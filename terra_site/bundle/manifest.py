@@ -174,11 +174,22 @@ class Understanding(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=Tru
     map_origin: Literal["guessed", "known", "given"] | None = None
     map_name: str | None = None
     """Of a known map."""
+    trusted_as: Literal["plain", "confirmed"] | None = None
+    """Why a guess was taken: the log was plain, or its owner confirmed the reading."""
+    ignored: tuple[str, ...] = ()
+    """The paths that the map leaves unread on purpose."""
+    skipped_types: tuple[str, ...] = ()
+    """The types of row that the map skips."""
     rows: int = 0
     unused_fields: dict[str, int] = {}
     """For each field, the rows in which it has a value."""
     unused_rows: tuple[UnusedRows, ...] = ()
     warnings: tuple[str, ...] = ()
+
+    @property
+    def is_unconfirmed(self) -> bool:
+        """Whether an earlier Terra guessed how to read the log, and asked nobody."""
+        return self.map_origin == "guessed" and self.trusted_as is None
 
 
 class Source(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -14,7 +14,7 @@ from terra_site.importers.naming import Naming
 from terra_site.importers.shape.guess import guess_map
 from terra_site.importers.shape.known import known_map
 from terra_site.importers.shape.logfile import LogFile
-from terra_site.importers.shape.logmap import LogMap
+from terra_site.importers.shape.logmap import SKIP, LogMap
 from terra_site.importers.shape.sorting import LoggedRun, Sorter
 from terra_site.importers.shape.writing import RunWriter
 
@@ -78,6 +78,9 @@ def _write(
     understood = Understanding(
         map_origin=chosen.origin,
         map_name=chosen.name,
+        trusted_as="plain" if chosen.origin == "guessed" else None,
+        ignored=chosen.map.ignore,
+        skipped_types=tuple(name for name, rule in chosen.map.types.items() if rule.kind == SKIP),
         rows=run.leftovers.rows,
         unused_fields=run.leftovers.unused_fields(),
         unused_rows=run.leftovers.unused_rows(),
