@@ -40,6 +40,12 @@ PLANTED = {
         (".scenarios.trial.borrowing", ".scenarios.rooms.events"),
         (".scenarios.common.partial", ".scenarios.questionnaire.events"),
     ],
+    "The audit shares no code with the readers that it checks": [
+        (".importers.audit.trusting", ".importers.shape.vocabulary")
+    ],
+    "No reader borrows the words or the checks of the audit": [
+        (".importers.shape.borrowing", ".importers.audit.text")
+    ],
     "Worlds never call a model": [(".scenarios.trial.world.calling", ".gateway.tape")],
     "Minds never touch a world": [(".minds.meddling", ".engine.scenario")],
     "Worlds, minds and the engine import no clock or unseeded chance": [
