@@ -36,6 +36,8 @@ EXITS = frozenset({"died", "removed"})
 # In an imported missed turn, what stands before the harness's own words.
 THE_LOG_HAS = "The log has: "
 TIME_AS_TYPED = "time_as_typed"
+TOOL_CALL = "tool_call"
+TOOL_RESULT = "tool result"
 
 
 class Event(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
@@ -47,6 +49,8 @@ class Event(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=Fa
       A `preamble` answers a set-up task.
     - `privately`: in `said`, true if only those addressed got the words, and know that.
     - `deed`: in an imported `acted`, the log's own word for what was done.
+    - `tool`: in `acted`, the tool that was called. Its result is `narrated`, in the form
+      `tool result`. The two share a `tool_call`, the log's id for the call, or follow in order.
     - `amount`: in `acted`, a number that the actor chose. If it was given less, `wanted` is its
       choice, and `amount` what it got.
     - `activity`: one word for what the actor does from now on, such as `sleep`, `work` or `walk`.

@@ -36,12 +36,12 @@ _TABLES = """
 
 
 def is_database(path: Path) -> bool:
-    return _starts_with(path, _SQLITE) or _is_parquet(path)
+    return _starts_with(path, _SQLITE) or is_parquet(path)
 
 
 def table_columns(path: Path) -> dict[str, list[str]]:
     """Each table's name, and the names of its columns. A Parquet file's one table is `rows`."""
-    if _is_parquet(path):
+    if is_parquet(path):
         with _parquet(path, "*") as cursor:
             return {"rows": _columns(cursor)}
     with _sqlite(path) as database:
@@ -53,14 +53,14 @@ def table_columns(path: Path) -> dict[str, list[str]]:
 
 def table_rows(path: Path, table: str) -> Iterator[Located]:
     """In the order in which they are stored. A row's `line` is its number, from 1."""
-    rows = _parquet_rows(path) if _is_parquet(path) else _sqlite_rows(path, table)
+    rows = _parquet_rows(path) if is_parquet(path) else _sqlite_rows(path, table)
     for number, cells in enumerate(rows, 1):
         row = Located(cells)
         row.line = number
         yield row
 
 
-def _is_parquet(path: Path) -> bool:
+def is_parquet(path: Path) -> bool:
     return _starts_with(path, _PARQUET[:4] if path.suffix.lower() == ".parquet" else _PARQUET)
 
 
