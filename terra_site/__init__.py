@@ -11,6 +11,7 @@ _HOMES = {
     "BadInput": "terra_site.errors",
     "Paused": "terra_site.errors",
     "TerraError": "terra_site.errors",
+    "Unsure": "terra_site.importers.intake",
     "build": "terra_site.site.build",
     "export_runs": "terra_site.export.files",
     "import_paths": "terra_site.importers.intake",

@@ -17,6 +17,7 @@ from terra_site.analysis.rubrics.table import (
 )
 from terra_site.analysis.run import RubricInForce, Run
 from terra_site.bundle import Bundle, Usage
+from terra_site.bundle.facts import why_not_compared
 from terra_site.bundle.reasoning import reasoning_of
 from terra_site.bundle.store import studies_among
 from terra_site.derived import tables
@@ -78,7 +79,7 @@ def _runs(run: Run) -> Rows:
         m.seed,
         m.steps,
         *about,
-        run.facts.not_compared or None,
+        why_not_compared(m) or None,
     )
 
 

@@ -8,6 +8,11 @@ import msgspec
 from terra_site.bundle.journal import DamagedBundle
 from terra_site.bundle.manifest import Manifest
 
+_UNCONFIRMED = (
+    "An earlier Terra guessed how to read this log, and its owner has not confirmed the reading. "
+    "Lines may be missing, or stand under the wrong name."
+)
+
 
 class Facts(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The facts that any run may have. A scenario adds its own in a subclass, with defaults."""
@@ -48,7 +53,13 @@ def stored_facts(facts: Facts | Mapping[str, Any]) -> dict[str, Any]:
 
 def why_not_compared(manifest: Manifest) -> str:
     """The reason why a run is left out of comparisons, or an empty text if it is not."""
-    return facts_of(manifest, Facts).not_compared
+    return facts_of(manifest, Facts).not_compared or _UNCONFIRMED * is_unconfirmed(manifest)
+
+
+def is_unconfirmed(manifest: Manifest) -> bool:
+    """Whether an earlier Terra read the run's log by a guess, which nobody has confirmed."""
+    understood = manifest.source and manifest.source.understood
+    return bool(understood and understood.is_unconfirmed)
 
 
 def facts_of(manifest: Manifest, shape: type[F]) -> F:

@@ -14,6 +14,7 @@ from terra_site.bundle.events import Event
 from terra_site.bundle.journal import DamagedBundle, read_journal
 from terra_site.bundle.manifest import Manifest
 from terra_site.bundle.names import is_slug
+from terra_site.bundle.old_guesses import with_old_guess_judged
 from terra_site.bundle.upgrade import upgrade_manifest
 
 
@@ -21,7 +22,7 @@ class Bundle:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.id = path.absolute().name if path.name not in ("", "..") else path.resolve().name
-        self.manifest = _read_manifest(path / layout.MANIFEST)
+        self.manifest = with_old_guess_judged(_read_manifest(path / layout.MANIFEST), path)
 
     def __repr__(self) -> str:
         return f"Bundle({str(self.path)!r})"

@@ -1,5 +1,6 @@
 """Commands that bring runs into the archive, check them, and hand them on."""
 
+import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import click
 
 from terra_site.cli.options import as_recorded_option, published_option, runs_option
-from terra_site.cli.output import confirm, show, showing_progress, tell
+from terra_site.cli.output import at_terminal, confirm, show, showing_progress, tell
 from terra_site.errors import BadInput, TerraError
 
 _OPTIONS_ABOUT_A_RUN = (
@@ -31,6 +32,7 @@ def _options_about_a_run(command: Callable[..., None]) -> Callable[..., None]:
 @click.command("import")
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=Path)
 @click.option("--preview", is_flag=True, help="Print the map and what it finds. Write nothing.")
+@click.option("--json", "as_json", is_flag=True, help="With --preview, print it as JSON.")
 @click.option("--map", "log_map", type=Path, metavar="FILE", help="Which field is what, as YAML.")
 @click.option("--format", metavar="F", help="The format. By default, it is recognised.")
 @click.option("--id", "run_id", metavar="ID", help="The run's id. By default, the file's name.")
@@ -45,6 +47,7 @@ def _options_about_a_run(command: Callable[..., None]) -> Callable[..., None]:
 def import_(
     paths: tuple[Path, ...],
     preview: bool,
+    as_json: bool,
     log_map: Path | None,
     format: str | None,
     run_id: str | None,
@@ -53,20 +56,36 @@ def import_(
     runs: Path,
     **about: str | None,
 ) -> None:
-    """Import transcripts, logs and packed runs, from files or folders."""
-    from terra_site.importers.describing import About
-    from terra_site.importers.intake import import_paths, preview_paths
+    """Import transcripts, logs and packed runs, from files or folders.
 
-    with showing_progress(last_line=False) as display:
-        options: dict[str, Any] = {"format": format, "id": run_id, "cast": cast, "map": log_map}
-        options |= {"about": About(**about), "progress": display}
-        if preview:
-            previews = preview_paths(paths, tell=_tell_faults, **options)
-        else:
-            report = import_paths(paths, runs, replace=replace or confirm, tell=tell, **options)
+    A log that Terra is not sure of is shown as a draft, and imported only by a yes or by --map.
+    """
+    from terra_site.importers.describing import About
+    from terra_site.importers.intake import Unsure, import_paths
+    from terra_site.importers.preview import preview_data, preview_text
+
+    if as_json and not preview:
+        raise BadInput("--json goes with --preview.")
+    options: dict[str, Any] = {"format": format, "id": run_id, "cast": cast, "map": log_map}
+    options["about"] = About(**about)
     if preview:
-        show("\n".join(previews))
+        with showing_progress(last_line=False) as display:
+            options |= {"progress": display, "tell": _tell_faults}
+            previewed = (preview_data if as_json else preview_text)(paths, **options)
+        show(json.dumps(previewed, indent=1) if as_json else str(previewed))
         return
+    try:
+        with showing_progress(last_line=False) as display:
+            options |= {"progress": display, "tell": tell, "replace": replace or confirm}
+            report = import_paths(
+                paths, runs, confirm=confirm if at_terminal() else None, **options
+            )
+    except Unsure as unsure:
+        for path in unsure.report.imported:
+            show(str(path))
+        for paragraph in unsure.report.account():
+            tell(paragraph)
+        raise
     for path in report.imported:
         show(str(path))
     for paragraph in report.account():
@@ -85,20 +104,30 @@ def _tell_faults(message: str) -> None:
 @click.command()
 @click.argument("run_names", metavar="RUN...", nargs=-1, required=True)
 @_options_about_a_run
+@click.option(
+    "--confirm",
+    "is_confirmed",
+    is_flag=True,
+    help="Say that an earlier Terra's guess read the log rightly, so that the run is compared.",
+)
 @runs_option
 def describe(
-    run_names: tuple[str, ...], cast: Path | None, runs: Path, **about: str | None
+    run_names: tuple[str, ...],
+    cast: Path | None,
+    is_confirmed: bool,
+    runs: Path,
+    **about: str | None,
 ) -> None:
     """Give imported runs a title, description, collection, source, licence or cast."""
     from terra_site.bundle.store import open_run
     from terra_site.importers import describing
     from terra_site.importers.cast import Cast
 
-    if cast is None and all(value is None for value in about.values()):
+    if cast is None and not is_confirmed and all(value is None for value in about.values()):
         raise BadInput("Say what to change, as in: terra describe RUN --title 'The first game'.")
     paths = list(dict.fromkeys(open_run(name, runs).path for name in run_names))
     players = Cast(cast) if cast else None
-    describing.describe(paths, describing.About(**about), players)
+    describing.describe(paths, describing.About(**about), players, is_confirmed)
     if players and players.unused():
         tell(f"{cast}: no speaker or model is called {', '.join(players.unused())}.")
     show("\n".join(map(str, paths)))

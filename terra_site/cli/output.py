@@ -21,10 +21,13 @@ def tell(message: str) -> None:
     click.echo(inert(message), err=True)
 
 
+def at_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+
+
 def confirm(question: str) -> bool:
     """Ask a yes-or-no question. The answer is no if nobody is at the terminal."""
-    at_terminal = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
-    return at_terminal and click.confirm(inert(question), err=True)
+    return at_terminal() and click.confirm(inert(question), err=True)
 
 
 def show(result: str) -> None:

@@ -1,21 +1,23 @@
-"""Say what an import understood: the lines by kind, the cast, and all that it left unused."""
+"""Say what an import understood: the lines by kind, the cast, and what it left unused."""
 
 import textwrap
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 
-from terra_site.bundle import Agent, Bundle, Manifest, layout
-from terra_site.bundle.manifest import Understanding
+from terra_site.bundle import Agent, Bundle, Manifest
+from terra_site.importers.outline import clipped
+from terra_site.importers.staging import Reading, understanding_of
 
 MOST_GROUPS = 12
 MOST_OF_THE_CAST = 16
 MOST_WARNINGS = 6
-LINES_PREVIEWED = 12
-_WIDTH = 100
+MOST_UNUSED = 8
+ROOM_FOR_FINDINGS = 16
+WIDTH = 100
 _WRAPPER = textwrap.TextWrapper(
-    _WIDTH,
+    WIDTH,
     initial_indent="  ",
     subsequent_indent="    ",
     break_on_hyphens=False,
@@ -26,73 +28,76 @@ Kinds = Mapping[Path, Counter[str]]
 """For each run, how many lines it has of each kind."""
 
 
-def account_of(kinds: Kinds) -> Iterator[str]:
+def account_of(kinds: Kinds, readings: Sequence[Reading]) -> Iterator[str]:
     """A paragraph for each group of runs that were read alike."""
-    groups = _groups(kinds, by_map=False)
+    groups = _groups(kinds)
+    told = {sentence for each in readings for sentence in each.found()}
     for bundles in islice(groups, MOST_GROUPS):
-        yield "\n".join(_paragraph(bundles, kinds))
+        yield "\n".join(paragraph(bundles, kinds, told))
     if len(groups) > MOST_GROUPS:
         yield f"And {len(groups) - MOST_GROUPS:,} more collections. Each run's page tells more."
+    if found := findings_of(readings):
+        yield "\n".join(["The audit found:", *bullets(found, ROOM_FOR_FINDINGS)])
 
 
-def preview_of(kinds: Kinds) -> Iterator[str]:
-    """Each map, with its account and first lines as comments, so that it can be saved as it is."""
-    for number, bundles in enumerate(_groups(kinds, by_map=True)[:MOST_GROUPS]):
-        comments = [*_paragraph(bundles, kinds), "First lines:", *_first_lines(bundles[0])]
-        log_map = bundles[0].inputs().get(layout.IMPORT_MAP, "").rstrip()
-        lines = ["---"] * bool(number) + [f"# {line}" for line in comments] + [log_map]
-        yield "\n".join(filter(None, lines))
+def findings_of(readings: Sequence[Reading]) -> list[str]:
+    """Of each check, the findings in the first file that has any."""
+    firsts: dict[str, Reading] = {}
+    return [
+        str(finding)
+        for each in readings
+        for finding in each.findings
+        if firsts.setdefault(finding.check, each) is each
+    ]
 
 
-def _groups(kinds: Kinds, by_map: bool) -> list[list[Bundle]]:
+def _groups(kinds: Kinds) -> list[list[Bundle]]:
     groups = defaultdict(list)
     for bundle in map(Bundle, kinds):
-        manifest = bundle.manifest
-        alike = manifest.checksums.get(f"{layout.INPUTS}/{layout.IMPORT_MAP}")
-        shared = alike if by_map and alike else manifest.collection
-        groups[_how_read(manifest), shared].append(bundle)
+        groups[_how_read(bundle.manifest), bundle.manifest.collection].append(bundle)
     return list(groups.values())
 
 
 def _how_read(manifest: Manifest) -> str:
-    understood = _understood(manifest)
+    understood = understanding_of(manifest)
     return {
-        "guessed": "by a guessed map",
+        "guessed": "as a plain log" if understood.trusted_as == "plain" else "by a draft map",
         "known": f"by the known map '{understood.map_name}'",
         "given": "by your map",
         None: f"as the format '{manifest.source.format if manifest.source else 'bundle'}'",
     }[understood.map_origin]
 
 
-def _understood(manifest: Manifest) -> Understanding:
-    return (manifest.source and manifest.source.understood) or Understanding()
-
-
-def _paragraph(bundles: list[Bundle], kinds: Kinds) -> Iterator[str]:
+def paragraph(bundles: list[Bundle], kinds: Kinds, told: Container[str] = ()) -> Iterator[str]:
+    """`told` are warnings that the reader has been given already."""
     first = bundles[0].manifest
     name = first.collection or first.scenario.capitalize()
     yield f"{' '.join(name.split())}: {first.counted_runs(len(bundles))}, read {_how_read(first)}."
     lines, fields = Counter[str](), Counter[str]()
     for bundle in bundles:
         lines.update(kinds[bundle.path])
-        fields.update(_understood(bundle.manifest).unused_fields)
+        fields.update(understanding_of(bundle.manifest).unused_fields)
+    yield from lines_and_cast(bundles, lines)
+    unused = (f"{clipped(name, 40)} ({count:,})" for name, count in fields.most_common())
+    yield from _entry("Fields left unused", _some(unused, MOST_UNUSED))
+    yield from _entry("Rows left unused", _some(_unused_rows(bundles), MOST_UNUSED // 2))
+    yield from _warnings(bundles, told)
+
+
+def lines_and_cast(bundles: list[Bundle], kinds: Counter[str]) -> Iterator[str]:
     cast = [agent for bundle in bundles for agent in bundle.manifest.cast]
-    yield from _entry("Lines", [f"{count:,} {kind}" for kind, count in lines.most_common()])
+    yield from _entry("Lines", _some(f"{count:,} {kind}" for kind, count in kinds.most_common()))
     yield from _entry("Cast", _some(_member(a) for a in cast if not a.narrator))
     yield from _entry("Narrators", _some(agent.name for agent in cast if agent.narrator))
-    yield from _entry(
-        "Fields left unused", [f"{name} ({count:,})" for name, count in fields.items()]
-    )
-    yield from _entry("Rows left unused", _unused_rows(bundles))
-    yield from _warnings(bundles)
 
 
-def _warnings(bundles: list[Bundle]) -> Iterator[str]:
+def _warnings(bundles: list[Bundle], told: Container[str]) -> Iterator[str]:
     """Warnings that start alike are told once, with the first run that has one."""
     alike: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for bundle in bundles:
-        for warning in _understood(bundle.manifest).warnings:
-            alike[warning.partition(":")[0]].append((bundle.id, warning))
+        for warning in understanding_of(bundle.manifest).warnings:
+            if warning not in told:
+                alike[warning.partition(":")[0]].append((bundle.id, warning))
     for (run, warning), *others in islice(alike.values(), MOST_WARNINGS):
         where = f" ({run}, and {len(others):,} more)" if others else f" ({run})"
         yield from _entry("Warning" + where * (len(bundles) > 1), [warning.removesuffix(".")])
@@ -103,7 +108,7 @@ def _warnings(bundles: list[Bundle]) -> Iterator[str]:
 def _unused_rows(bundles: list[Bundle]) -> list[str]:
     counts, firsts = Counter[str](), dict[str, str]()
     for bundle in bundles:
-        for rows in _understood(bundle.manifest).unused_rows:
+        for rows in understanding_of(bundle.manifest).unused_rows:
             counts[rows.cause] += rows.count
             firsts.setdefault(rows.cause, f"{rows.first} of {bundle.id}")
     return [f"{count:,} since {cause} (first: {firsts[cause]})" for cause, count in counts.items()]
@@ -114,10 +119,10 @@ def _member(agent: Agent) -> str:
     return f"{agent.name} ({', '.join(filter(None, known))})" if any(known) else agent.name
 
 
-def _some(names: Iterable[str]) -> list[str]:
+def _some(names: Iterable[str], most: int = MOST_OF_THE_CAST) -> list[str]:
     distinct = list(dict.fromkeys(names))
-    more = len(distinct) - MOST_OF_THE_CAST
-    return distinct[:MOST_OF_THE_CAST] + [f"and {more:,} more"] * (more > 0)
+    more = len(distinct) - most
+    return distinct[:most] + [f"and {more:,} more"] * (more > 0)
 
 
 def _entry(heading: str, items: list[str]) -> list[str]:
@@ -125,9 +130,31 @@ def _entry(heading: str, items: list[str]) -> list[str]:
     return _WRAPPER.wrap(text)
 
 
-def _first_lines(bundle: Bundle) -> Iterator[str]:
+def bullets(sentences: Sequence[str], room: int) -> list[str]:
+    """A list of as many of the sentences as fit in so many lines."""
+    lines: list[str] = []
+    for number, sentence in enumerate(sentences):
+        wrapped = _WRAPPER.wrap(f"- {' '.join(sentence.split())}")[:room]
+        if len(lines) + len(wrapped) > room:
+            return [*lines, f"  And {len(sentences) - number:,} more."]
+        lines += wrapped
+    return lines
+
+
+def commented(lines: Iterable[str]) -> str:
+    """As comments of YAML, which allows no control character even there."""
+    printable = ("".join(c if c.isprintable() else " " for c in line) for line in lines)
+    return "".join(f"# {line}\n" for line in printable)
+
+
+def opening(bundle: Bundle, lines: int) -> Iterator[tuple[str, str | None, str]]:
+    """The kind, speaker and text of a run's first lines."""
     names = {agent.id: agent.name for agent in bundle.manifest.cast}
-    for event in islice(bundle.events(), LINES_PREVIEWED):
-        who = f" {names.get(event.actor, event.actor)}" if event.actor else ""
-        line = " ".join(f"[{event.kind}]{who}: {event.text[:400]}".split())
-        yield f"  {line[:_WIDTH]}{'…' * (len(line) > _WIDTH)}"
+    for event in islice(bundle.events(), lines):
+        yield event.kind, event.actor and names.get(event.actor, event.actor), event.text
+
+
+def first_lines(bundle: Bundle, lines: int) -> Iterator[str]:
+    for kind, name, text in opening(bundle, lines):
+        line = " ".join(f"[{kind}]{f' {name}' if name else ''}: {text[:400]}".split())
+        yield clipped(f"  {line}", WIDTH)

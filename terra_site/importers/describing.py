@@ -19,6 +19,7 @@ from terra_site.bundle.identity import recorded_models
 from terra_site.bundle.writer import BundleWriter
 from terra_site.errors import BadInput
 from terra_site.importers.cast import Cast
+from terra_site.importers.staging import amend_understanding, understanding_of
 
 _CAST_FIELDS = ("model", "lab", "tier", "narrator")
 _OWNERS_FIELDS = ("title", "description", "collection", "run_noun")
@@ -40,13 +41,17 @@ class About:
     licence: str | None = None
 
 
-def describe(runs: Sequence[Path], about: About, cast: Cast | None = None) -> None:
+def describe(
+    runs: Sequence[Path], about: About, cast: Cast | None = None, confirm: bool = False
+) -> None:
     """Describe imported runs, as `terra describe` does. Only their manifests change."""
     if own := [path.name for path in runs if Bundle(path).manifest.source is None]:
         raise BadInput(f"{own[0]} was not imported. Terra's own runs take a title from the config.")
     for path in runs:
         with BundleWriter(path) as writer:
             describe_one(writer, about, cast, is_one_of_several=len(runs) > 1)
+        if confirm and understanding_of(Bundle(path).manifest).is_unconfirmed:
+            amend_understanding(path, trusted_as="confirmed")
 
 
 def describe_one(

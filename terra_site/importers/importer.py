@@ -1,7 +1,7 @@
 """What an importer is."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -25,6 +25,17 @@ class PassedOver(str):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Guessed:
+    """A map that Terra chose for a file. With any doubt, or finding of the audit, it is a draft."""
+
+    map: str
+    """As YAML."""
+    shape: str
+    """The same for files whose speakers and words lie in the same places."""
+    doubts: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
 class ForeignRun:
     """One run found in foreign files, not yet read through."""
 
@@ -44,6 +55,13 @@ class ForeignRun:
     """The file or folder to name as its source, if not the first of `files`."""
     map: str | None = None
     """The map that the user gave. A run that was read by another is not yet there."""
+    guessed: Guessed | None = None
+    misfit: str = ""
+    """Why the user's map does not fit the file, which is then read only if it was named."""
+
+    def without_its_log(self) -> "ForeignRun":
+        """What is kept of it once it is written, since `write` holds its log open."""
+        return replace(self, write=lambda writer: {})
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,7 +1,6 @@
 """Import files and folders into the archive. Each run arrives whole or not at all, and once."""
 
 import hashlib
-import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -10,20 +9,19 @@ from functools import cache
 from itertools import chain, islice
 from pathlib import Path
 
-import msgspec
-
-from terra_site.bundle import Bundle, Manifest, Source, Status, layout
+from terra_site.bundle import Bundle, Source, layout
 from terra_site.bundle.beside import beside
 from terra_site.bundle.checksums import file_checksum
-from terra_site.bundle.identity import hashed_models
 from terra_site.bundle.names import checked_id
 from terra_site.bundle.pack import pack, unpack_all
 from terra_site.bundle.store import DEFAULT_RUNS, free_id
-from terra_site.bundle.writer import BundleWriter, begin_bundle
-from terra_site.errors import NO_ROOM, BadInput, TerraError
-from terra_site.importers.account import account_of, preview_of
+from terra_site.bundle.writer import BundleWriter
+from terra_site.english import counted
+from terra_site.errors import BadInput, TerraError
+from terra_site.importers.account import account_of
 from terra_site.importers.cast import Cast
 from terra_site.importers.describing import About, Change, carry_over, describe_one, take_facts
+from terra_site.importers.drafts import Draft, drafts_message
 from terra_site.importers.following import Replacer
 from terra_site.importers.importer import ForeignRun, Importer, PassedOver
 from terra_site.importers.own_labs import OwnLabs
@@ -35,6 +33,13 @@ from terra_site.importers.placing import (
     staging_folder,
 )
 from terra_site.importers.progress import ImportProgress, counting_into
+from terra_site.importers.staging import (
+    Reading,
+    StagedRun,
+    Staging,
+    amend_understanding,
+    understanding_of,
+)
 from terra_site.importers.survey import Survey, all_importers
 from terra_site.registry import current_registry, using_project
 from terra_site.version import __version__
@@ -43,7 +48,6 @@ MOST_TOLD = 20
 """The most messages of one sort, such as "Imported", to print. The report holds them all."""
 
 _NAMES_LISTED = 5
-_SOURCE_FIELDS = ("credit", "licence", "url", "understood")
 
 
 @dataclass
@@ -56,10 +60,28 @@ class Report:
     """Runs that were left as they are, though a file that was given extends or rereads them."""
     kinds: dict[Path, Counter[str]] = field(default_factory=dict)
     """For each run that was made from a log, its lines by kind."""
+    readings: list[Reading] = field(default_factory=list)
+    drafts: list[Draft] = field(default_factory=list)
+    """For each shape of log that is in doubt and was not imported, its `files` and `map_file`."""
 
     def account(self) -> list[str]:
-        """What was understood, as a paragraph for each collection."""
-        return list(account_of(self.kinds))
+        """What was understood, as a paragraph for each collection, and what the audit found."""
+        return list(account_of(self.kinds, [each for each in self.readings if each.kept]))
+
+
+class Unsure(BadInput):
+    """Some logs are in doubt, and were not imported. `report` says what became of all."""
+
+    def __init__(self, report: Report) -> None:
+        files = counted(sum(len(draft.files) for draft in report.drafts), "file")
+        done = len(report.imported)
+        outcome = (
+            f"Imported {counted(done, 'other run')}, but not the {files} in doubt."
+            if done
+            else "Nothing was imported."
+        )
+        super().__init__(f"{drafts_message(report.drafts)}\n{outcome}")
+        self.report = report
 
 
 @using_project()
@@ -75,8 +97,13 @@ def import_paths(
     map: str | Path | None = None,
     about: About | None = None,
     progress: Callable[[ImportProgress], None] = lambda progress: None,
+    confirm: Callable[[str], bool] | None = None,
 ) -> Report:
     """Import logs and packs. Raises `BadInput` unless some run was imported or was there already.
+
+    A log that Terra is not sure of is imported only if `confirm`, which is given the draft and the
+    question, returns True. Otherwise its draft map is left in the folder that holds `runs`, the
+    other logs are imported, and `Unsure` is raised.
 
     `replace` says whether a log that has grown, or is read by another `map`, takes the place of
     its earlier run. It may be a function that is given the question to ask. If it is True, a log
@@ -86,7 +113,14 @@ def import_paths(
     with staging_folder(Path(runs)) as staging:
         intake = _Intake(Path(runs), staging, id, players, about or About(), replace, tell)
         survey = Survey(format, intake.skip, Path(map) if map else None)
-        report = intake.take(survey, [Path(path) for path in paths], ImportProgress(progress))
+        given = [Path(path) for path in paths]
+        report = intake.take(survey, given, ImportProgress(progress), confirm)
+    options = _options(Path(runs), id, cast, about or About())
+    for draft in report.drafts:
+        is_again = replace is True or any(intake.was_read_before(r) for r in draft.readings)
+        draft.leave(Path(runs).parent, given, options + ["--replace"] * is_again)
+    if report.drafts:
+        raise Unsure(report)
     if not (report.imported or report.already_there or report.outgrown):
         formats = ", ".join(sorted(all_importers()))
         fault = BadInput(f"Nothing was imported. Terra reads its own bundles, and: {formats}.")
@@ -98,11 +132,13 @@ def import_paths(
     return report
 
 
-def preview_paths(paths: Iterable[str | Path], **options: object) -> list[str]:
-    """What `import_paths` would make of them with these options. The archive is not touched."""
-    with tempfile.TemporaryDirectory() as scratch:
-        report = import_paths(paths, scratch, **options)  # type: ignore[arg-type]
-        return list(preview_of(report.kinds))
+def _options(runs: Path, id: str | None, cast: str | Path | None, about: About) -> list[str]:
+    """These settings as options of `terra import`."""
+    given = {"runs": None if runs == Path(DEFAULT_RUNS) else runs, "id": id, "cast": cast}
+    given |= {name.removeprefix("run_"): value for name, value in vars(about).items()}
+    return [
+        w for name, value in given.items() if value is not None for w in (f"--{name}", str(value))
+    ]
 
 
 class _Intake:
@@ -116,30 +152,37 @@ class _Intake:
         replace: bool | Callable[[str], bool],
         tell: Callable[[str], None],
     ) -> None:
-        self._runs, self._staging, self._id = runs, staging, id
+        self._runs, self._id = runs, id
+        self._staging = Staging(staging, runs, OwnLabs(current_registry().project))
         self._cast, self._about, self._is_one_of_several = cast, about, False
         self._replaces, self._tell = replace, tell
         self._replacer = Replacer(runs, tell)
         self._replacer.finish_interrupted()
-        self._placer, self._labs = Placer(runs), OwnLabs(current_registry().project)
+        self._placer = Placer(runs)
         self._earlier = EarlierRuns(self._placer.bundles)
         self._runs_per_files: Counter[tuple[Path, ...]] = Counter()
         self._checksum = cache(file_checksum)
         self._told: Counter[str] = Counter()
         self._not_logs: list[PassedOver] = []
         self._files_met: set[Path] = set()
+        self._drafts: dict[str, Draft] = {}
         self._report = Report()
 
-    def take(self, survey: Survey, paths: list[Path], progress: ImportProgress) -> Report:
+    def take(
+        self,
+        survey: Survey,
+        paths: list[Path],
+        progress: ImportProgress,
+        confirm: Callable[[str], bool] | None,
+    ) -> Report:
         self._survey = survey
         for path in paths:
             survey.add(path)
         progress.files = sum(map(len, survey.recognised.values())) + len(survey.bundles)
         with counting_into(progress):
-            for importer, run in self._found():
-                with self._skipping_faults():
-                    self._import(importer, run)
-                self._files_met.update(run.files)
+            for reading in self._readings():
+                self._settle(reading)
+                self._files_met.update(reading.files)
                 done = len(self._files_met) + len(self._not_logs) + len(self._report.skipped)
                 progress.files_done = min(done, progress.files)
                 progress.show(progress)
@@ -147,8 +190,15 @@ class _Intake:
             with self._skipping_faults():
                 self._take_bundle(path)
         progress.files_done = progress.files
+        for draft in self._drafts.values():
+            progress.has_person = confirm is not None
+            progress.show(progress)
+            self._ask(draft, confirm)
         self._summarise()
         return self._report
+
+    def was_read_before(self, reading: Reading) -> bool:
+        return any(self._copy_in_archive(each.source) for each in reading.staged)
 
     def skip(self, cause: str) -> None:
         if isinstance(cause, PassedOver) and not self._survey.was_named(cause.path):
@@ -175,9 +225,28 @@ class _Intake:
                 for run in importer.find_runs(self._survey.files_for(importer, taken), self.skip):
                     if not importer.fallback:
                         taken.update(run.files, filter(None, [run.origin]))
-                    yield importer, run
+                    if run.misfit and not self._survey.was_named(run.files[0]):
+                        self.skip(PassedOver(run.files[0], run.misfit))
+                    else:
+                        yield importer, run
 
-    def _import(self, importer: Importer, run: ForeignRun) -> None:
+    def _readings(self) -> Iterator[Reading]:
+        """Stage each run, and group those that follow one another out of the same files."""
+        reading = None
+        for importer, run in self._found():
+            if reading and run.files[0] not in reading.files:
+                yield reading
+                reading = None
+            if reading is None:
+                doubts = list(run.guessed.doubts if run.guessed else ())
+                reading = Reading(run.files[0], run.guessed, doubts=doubts)
+            reading.files |= dict.fromkeys(run.files)
+            with self._skipping_faults():
+                self._stage(importer, run, reading)
+        if reading:
+            yield reading
+
+    def _stage(self, importer: Importer, run: ForeignRun, reading: Reading) -> None:
         source = Source(
             file=self._survey.public_name(run.origin or run.files[0]),
             format=importer.format,
@@ -189,13 +258,53 @@ class _Intake:
         there = self._copy_in_archive(source)
         if there and not self._why_reread(run, there):
             self._note_already_there(there.path, source.file)
+            reading.already_there.append(there.path)
             return
         id = there.id if there else self._id or self._placer.free_id(run.name)
-        with self._scratch_folder(source.file) as folder:
-            made = folder / id
-            kinds = self._write(run, source, made)
+        try:
+            reading.staged.append(self._staging.write(run, source, id))
+        except BadInput as fault:
+            if not reading.doubts:
+                raise
+            reading.doubts.insert(0, f"The draft map fails on {fault}")
+
+    def _settle(self, reading: Reading) -> None:
+        """Import what is certain. A draft waits for the other files of its shape."""
+        self._report.readings.append(reading)
+        with self._skipping_faults():
+            reading.audit()
+            if reading.guessed and reading.is_draft:
+                draft = self._drafts.setdefault(reading.guessed.shape, Draft(reading.guessed.map))
+                draft.readings.append(reading)
+            else:
+                self._keep_all(reading)
+
+    def _ask(self, draft: Draft, confirm: Callable[[str], bool] | None) -> None:
+        draft.describe()
+        draft.was_asked = bool(confirm) and all(reading.staged for reading in draft.readings)
+        question = f"{draft.shown}\nIs that right, and shall Terra import it so?"
+        if not (confirm and draft.was_asked and confirm(question)):
+            self._report.drafts.append(draft)
+            return
+        for reading in draft.readings:
+            for each in reading.staged:
+                amend_understanding(each.path, trusted_as="confirmed")
+            self._keep_all(reading)
+
+    def _keep_all(self, reading: Reading) -> None:
+        for each in reading.staged:
+            with self._skipping_faults():
+                reading.kept += filter(None, [self._keep(each)])
+
+    def _keep(self, staged: StagedRun) -> Path | None:
+        run, source, made = staged.run, staged.source, staged.path
+        there = self._copy_in_archive(source)
+        if not there and (copies := self._placer.by_digest.get(source.digest)):
+            self._tell(f"{source.file} is also in the archive as {copies[0].name}.")
+        with self._staging.scratch_folder(source.file, made):
             same = Earlier(there, True) if there else self._earlier.of(Bundle(made), run, self._id)
             if same is None:
+                id = self._id or self._placer.free_id(run.name)
                 kept: Path | None = self._place(made, id, source.file)
             elif not same.is_whole:
                 kept = self._replace(same.bundle, made, source.file, Change.GROWN)
@@ -208,14 +317,17 @@ class _Intake:
                     self._tell_a_few("Updated", f" what {source.file} says about {same.bundle.id}.")
         if kept:
             self._placer.by_digest.setdefault(source.digest, []).append(kept)
-            self._report.kinds[kept] = kinds
+            self._report.kinds[kept] = staged.kinds
+        return kept
 
     def _why_reread(self, run: ForeignRun, there: Bundle) -> Change | None:
         """Why a log that is in the archive would now be read otherwise, if it would."""
         if run.map not in (None, there.inputs().get(layout.IMPORT_MAP)):
             return Change.NEW_MAP
-        read = there.manifest.source and there.manifest.source.understood
-        lacks_its_map = run.map is None and read and read.map_origin == "given"
+        read = understanding_of(there.manifest)
+        if read.is_unconfirmed:
+            return Change.NEW_TERRA
+        lacks_its_map = run.map is None and read.map_origin == "given"
         is_older = there.manifest.terra_version != __version__
         return (
             Change.NEW_TERRA if self._replaces is True and is_older and not lacks_its_map else None
@@ -223,7 +335,7 @@ class _Intake:
 
     def _take_bundle(self, path: Path) -> None:
         """A folder is packed first, so that it passes the same checks as a pack."""
-        with self._scratch_folder(str(path)) as folder:
+        with self._staging.scratch_folder(str(path)) as folder:
             packed = pack(Bundle(path), folder / "_pack") if path.is_dir() else path
             bundles = unpack_all(packed, folder)
             if len(bundles) > 1:
@@ -256,21 +368,6 @@ class _Intake:
                     "its ids there. Import it into another archive, with --runs."
                 )
 
-    @contextmanager
-    def _scratch_folder(self, origin: str) -> Iterator[Path]:
-        """An empty folder in the staging folder, for one log or pack."""
-        try:
-            with tempfile.TemporaryDirectory(dir=self._staging) as folder:
-                yield Path(folder)
-        except TerraError as error:
-            raise type(error)(
-                str(error).replace(str(Path(folder).resolve()), str(self._runs))
-            ) from None
-        except OSError as error:
-            if error.errno not in NO_ROOM:
-                raise
-            raise OSError(error.errno, error.strerror, f"{self._runs}, for {origin}") from None
-
     def _digest(self, importer: Importer, run: ForeignRun) -> str:
         """A hash of the run's files, wherever they lie. Runs that share files differ by order."""
         self._runs_per_files[run.files] += 1
@@ -282,29 +379,7 @@ class _Intake:
         """The run that was made from these very files, unless `--id` asks for a second copy."""
         copies = self._placer.by_digest.get(source.digest, [])
         there = next((path for path in copies if self._id in (None, path.name)), None)
-        if copies and not there:
-            self._tell(f"{source.file} is also in the archive as {copies[0].name}.")
         return Bundle(there) if there else None
-
-    def _write(self, run: ForeignRun, source: Source, path: Path) -> Counter[str]:
-        """Write the run's bundle, and count its lines by kind."""
-        draft = Manifest(terra_version=__version__, title=path.name, scenario=source.format)
-        with begin_bundle(path, draft) as writer:
-            fields = run.write(writer)
-            kinds, steps = Counter[str](), 0
-            for event in writer.bundle.events():
-                kinds[event.kind], steps = kinds[event.kind] + 1, event.step + 1
-            if not kinds:
-                raise BadInput(f"{run.origin or run.files[0]}: there are no lines in it.")
-            fields["cast"] = self._labs.applied_to(fields.get("cast", ()))
-            source = msgspec.structs.replace(source, models=hashed_models(fields["cast"]))
-            if log_map := fields.pop("map", None):
-                writer.add_input(layout.IMPORT_MAP, log_map)
-            told = {name: fields.pop(name) for name in _SOURCE_FIELDS if name in fields}
-            source = msgspec.structs.replace(source, **{k: v for k, v in told.items() if v})
-            defaults = {"status": Status.COMPLETE, "steps": steps, "source": source}
-            writer.update_manifest(**(defaults | fields))
-        return kinds
 
     def _note_already_there(self, there: Path, origin: str) -> None:
         self._report.already_there.append(there)
@@ -348,8 +423,13 @@ class _Intake:
                 self._tell(f"{sort}: {count - MOST_TOLD:,} more.")
         others = [path for path in self._survey.unknown if path not in self._files_met]
         if names := [path.name for path in (*(each.path for each in self._not_logs), *others)]:
-            self._tell(f"Passed over, in no format that Terra knows: {_some(names)}.")
-        if not (self._report.imported or self._report.already_there):
+            why = (
+                "as the map does not fit"
+                if self._survey.has_map
+                else "in no format that Terra knows"
+            )
+            self._tell(f"Passed over, {why}: {_some(names)}.")
+        if not (self._report.imported or self._report.already_there or self._report.drafts):
             for cause in self._not_logs[:_NAMES_LISTED]:
                 self._tell(cause)
         if self._cast and self._report.imported and (unused := self._cast.unused()):

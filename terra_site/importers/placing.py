@@ -71,8 +71,8 @@ class Placer:
     def free_id(self, name: str) -> str:
         id = stem = portable_slug(name)
         while id in self._taken:
-            self._numbers[stem] += 1
-            id = f"{stem}-{self._numbers[stem] + 1}"
+            id = f"{stem}-{self._numbers[stem] + 2}"
+            self._numbers[stem] += id in self._taken
         return id
 
     def place(self, made: Bundle, id: str) -> Path:

@@ -15,6 +15,8 @@ class ImportProgress:
     files_done: int = 0
     rows_read: int = 0
     lines_written: int = 0
+    has_person: bool = False
+    """The reading is over, and the user is about to be asked something."""
 
     def __str__(self) -> str:
         filled = _BAR_WIDTH * self.files_done // max(1, self.files)

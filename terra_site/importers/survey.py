@@ -1,5 +1,6 @@
 """Walk the paths given to an import, and hand each file to the format that knows it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -11,6 +12,13 @@ from terra_site.errors import BadInput, suggest
 from terra_site.importers.files import HEAD, check_size, head_text
 from terra_site.importers.importer import Importer
 from terra_site.registry import Registry, once_per_registry
+
+# In a folder, a map is tried on every file but these, in which a pattern would find "Name:" too.
+_NO_LOG = re.compile(
+    r"(readme|licen[cs]e|changelog|contributing|notice|requirements|makefile)(\..*)?"
+    r"|.*\.(ya?ml|toml|ini|cfg|py|js|css|html?)",
+    re.IGNORECASE,
+)
 
 
 @once_per_registry
@@ -30,7 +38,7 @@ class Survey:
             self._importers = [each.with_map(log_map) for each in self._importers if each.with_map]
         if not self._importers:
             raise BadInput(f"The format '{format}' takes no map. Leave out --format or --map.")
-        self._forced = format is not None
+        self._forced, self.has_map = format is not None, log_map is not None
         self._skip = skip
         self._roots: set[Path] = set()
         self._seen: set[Path] = set()
@@ -105,7 +113,8 @@ class Survey:
 
     def _importer_of(self, path: Path, head: str, named: bool) -> Importer | None:
         last = self._importers[-1]
-        last_resort = last if named and (self._forced or last.fallback) else None
+        is_tried = named or (self.has_map and not _NO_LOG.fullmatch(path.name))
+        last_resort = last if is_tried and (self._forced or last.fallback) else None
         return next((each for each in self._importers if each.recognises(path, head)), last_resort)
 
 

@@ -7,17 +7,16 @@ from pathlib import Path
 
 from terra_site.importers.files import plain_name, plain_suffix
 from terra_site.importers.importer import Importer
-from terra_site.importers.rows import JSON_SUFFIXES
-from terra_site.importers.shape.guess import TABLES
 from terra_site.importers.shape.logmap import read_map
-from terra_site.importers.shape.runs import find_runs
+from terra_site.importers.shape.runs import LOG_SUFFIXES, find_runs
 
-_SUFFIXES = (*TABLES, *JSON_SUFFIXES, ".txt", ".md", ".log")
 _ABOUT_THE_LOGS = re.compile(r"readme|licen[cs]e|changelog|contributing|notice|requirements", re.I)
 
 
 def _may_be_a_log(path: Path, head: str) -> bool:
-    return plain_suffix(path) in _SUFFIXES and not _ABOUT_THE_LOGS.fullmatch(plain_name(path).stem)
+    return plain_suffix(path) in LOG_SUFFIXES and not _ABOUT_THE_LOGS.fullmatch(
+        plain_name(path).stem
+    )
 
 
 def _with_map(path: Path) -> Importer:

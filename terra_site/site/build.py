@@ -7,8 +7,10 @@ from pathlib import Path
 
 import filelock
 
+from terra_site.bundle.facts import is_unconfirmed
 from terra_site.bundle.store import DEFAULT_RUNS
 from terra_site.derived.store import PACKAGE, extensions_stamp, files_stamp, prune_store
+from terra_site.english import counted
 from terra_site.registry import using_project
 from terra_site.replacing import finish_interrupted
 from terra_site.site.building.cache import Cache
@@ -93,6 +95,7 @@ def build(
             publishing.redact, [*published.matches, *owner.matches, *last_pass.matches], choices
         ),
         *_size_warnings(size, site),
+        *_guess_warnings(site),
     ]
     return BuiltSite(out, len(site.bundles), size, warnings, removed_zip)
 
@@ -109,6 +112,18 @@ def _cache_beside(out: Path) -> Iterator[Cache]:
         yield cache
         cache.prune()
     prune_store()
+
+
+def _guess_warnings(site: SiteView) -> list[str]:
+    ids = [bundle.id for bundle in site.bundles if is_unconfirmed(bundle.manifest)]
+    if not ids:
+        return []
+    return [
+        f"Left out of comparisons: {counted(len(ids), 'run')} that an earlier Terra read by a "
+        f"guess ({', '.join(ids[:3])}{', ...' * (len(ids) > 3)}). Check each one's transcript. If "
+        "it is right, give: terra describe RUN... --confirm. If not, import its log again with "
+        "--replace. The column not_compared of the view runs marks them all."
+    ]
 
 
 def _size_warnings(size: int, site: SiteView) -> list[str]:

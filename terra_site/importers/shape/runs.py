@@ -2,22 +2,28 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Literal
 
 from terra_site.bundle.manifest import Understanding
 from terra_site.bundle.writer import BundleWriter
 from terra_site.errors import BadInput
-from terra_site.importers.importer import ForeignRun, NotALog, PassedOver
+from terra_site.importers.files import plain_suffix
+from terra_site.importers.importer import ForeignRun, Guessed, NotALog, PassedOver
 from terra_site.importers.naming import Naming
-from terra_site.importers.shape.guess import guess_map
+from terra_site.importers.rows import JSON_SUFFIXES
+from terra_site.importers.shape.expressions import paths_of
+from terra_site.importers.shape.guess import TABLES, guess_map
 from terra_site.importers.shape.known import known_map
 from terra_site.importers.shape.logfile import LogFile
 from terra_site.importers.shape.logmap import SKIP, LogMap
 from terra_site.importers.shape.sorting import LoggedRun, Sorter
 from terra_site.importers.shape.writing import RunWriter
 
+LOG_SUFFIXES = (*TABLES, *JSON_SUFFIXES, ".txt", ".md", ".log")
+
+_OF_A_SHAPE = ("rows", "sheet", "header", "by_column", "turns", "speaker", "role", "text")
 _NOTE = "This log holds the lines, but not what each model was shown."
 
 
@@ -27,6 +33,18 @@ class ChosenMap:
     origin: Literal["guessed", "known", "given"]
     name: str | None = None
     warnings: tuple[str, ...] = ()
+    """Of a guessed map, its doubts."""
+
+    @cached_property
+    def yaml(self) -> str:
+        return self.map.as_yaml()
+
+    @cached_property
+    def guessed(self) -> Guessed | None:
+        if self.origin == "given":
+            return None
+        shape = self.name or str([getattr(self.map, name) for name in _OF_A_SHAPE])
+        return Guessed(map=self.yaml, shape=shape, doubts=self.warnings)
 
 
 def find_runs(
@@ -35,26 +53,53 @@ def find_runs(
     naming = Naming(files)
     for path in files:
         try:
-            file = LogFile(path)
-            chosen = ChosenMap(given, "given") if given else _choose(file)
-            sorter = Sorter(file, chosen.map)
-            runs = sorter.runs()
+            yield from _runs_of(LogFile(path), naming, given)
         except BadInput as fault:
-            skip(PassedOver(path, fault) if isinstance(fault, NotALog) else str(fault))
-            continue
-        if given and (absent := ", ".join(sorted(sorter.absent_fields))):
-            chosen = replace(chosen, warnings=(f"The map names what no row has: {absent}.",))
-        sheet = chosen.map.sheet if given else None
-        for run in runs:
-            key = run.key if len(runs) > 1 else ""
-            name, about = naming.of_run(path, key, sheet)
-            yield ForeignRun(
-                name=name,
-                files=(path, *filter(None, [file.beside(chosen.map)])),
-                identity=" ".join(filter(None, [sheet, key])),
-                write=partial(_write, file, run, chosen, about),
-                map=chosen.map.as_yaml() if given else None,
-            )
+            is_no_log = isinstance(fault, NotALog) or plain_suffix(path) not in LOG_SUFFIXES
+            skip(PassedOver(path, fault) if is_no_log else str(fault))
+
+
+def _runs_of(file: LogFile, naming: Naming, given: LogMap | None) -> Iterator[ForeignRun]:
+    chosen = ChosenMap(given, "given") if given else _choose(file)
+    sorter, misfit = Sorter(file, chosen.map), ""
+    try:
+        runs = sorter.runs()
+    except NotALog as fault:
+        if given or not chosen.warnings:
+            raise
+        # A draft that finds no lines is still a start for the user's own map.
+        write = partial(_refuse, str(fault))
+        yield ForeignRun(name="draft", files=(file.path,), write=write, guessed=chosen.guessed)
+        return
+    if given and (absent := ", ".join(sorted(sorter.absent_fields))):
+        chosen = replace(chosen, warnings=(f"The map names what no row has: {absent}.",))
+        if _lacks_speaker_or_words(given, sorter.absent_fields):
+            misfit = f"{file.path}: {chosen.warnings[0]}"
+    sheet = chosen.map.sheet if given else None
+    for run in runs:
+        key = run.key if len(runs) > 1 else ""
+        name, about = naming.of_run(file.path, key, sheet)
+        yield ForeignRun(
+            name=name,
+            files=(file.path, *filter(None, [file.beside(chosen.map)])),
+            identity=" ".join(filter(None, [sheet, key])),
+            write=partial(_write, file, run, chosen, about),
+            map=chosen.yaml if given else None,
+            guessed=chosen.guessed,
+            misfit=misfit,
+        )
+
+
+def _lacks_speaker_or_words(log_map: LogMap, absent: set[str]) -> bool:
+    speakers = [*paths_of(log_map.speaker), *paths_of(log_map.role)]
+    return any(
+        paths and all(path and path[0] in absent for path in paths)
+        for paths in (speakers, paths_of(log_map.text))
+    )
+
+
+def _refuse(cause: str, writer: BundleWriter) -> dict[str, Any]:
+    raise NotALog(cause)
 
 
 def _choose(file: LogFile) -> ChosenMap:
@@ -78,7 +123,7 @@ def _write(
     understood = Understanding(
         map_origin=chosen.origin,
         map_name=chosen.name,
-        trusted_as="plain" if chosen.origin == "guessed" else None,
+        trusted_as="plain" if chosen.origin == "guessed" and not chosen.warnings else None,
         ignored=chosen.map.ignore,
         skipped_types=tuple(name for name, rule in chosen.map.types.items() if rule.kind == SKIP),
         rows=run.leftovers.rows,
@@ -86,7 +131,7 @@ def _write(
         unused_rows=run.leftovers.unused_rows(),
         warnings=(*chosen.warnings, *_other_sheets(file), *run_writer.warnings()),
     )
-    told = {"notes": (_NOTE,), "understood": understood, "map": chosen.map.as_yaml()}
+    told = {"notes": (_NOTE,), "understood": understood, "map": chosen.yaml}
     return fields | about | {name: value for name, value in mapped.items() if value} | told
 
 
