@@ -55,7 +55,7 @@ def test_a_draft_stores_no_run_and_its_command_goes_on(command, tmp_path):
 def test_the_message_fits_on_a_screen_however_wide_the_log(command, tmp_path):
     for shape in range(6):
         wide = {f"field{n}": f"This is remark {n} on the weather of the day." for n in range(90)}
-        rows = [row | wide | {"a": f"Person {n % 30}"} for n, row in enumerate(odd() * 10)]
+        rows = [row | wide | {"speaker": f"Person {n % 30}"} for n, row in enumerate(odd() * 10)]
         save(tmp_path / f"logs/{shape}.json", [{f"list{shape}": rows}])
     lines = command("import", "logs", code=2).stderr.splitlines()
     assert len(lines) <= 44
@@ -184,7 +184,7 @@ def test_an_earlier_guess_says_so_until_it_is_confirmed(command, tmp_path):
     as_an_earlier_terra_guessed(tmp_path, json_lines(odd()), MAP)
     told, pages = command("build").stderr, tmp_path / "site/runs/log"
     assert told.count("terra describe RUN... --confirm") == 1
-    for name in ("index.html", "transcript.html"):
+    for name in ("index.html", "transcript/1.html"):
         assert "An earlier Terra guessed" in (pages / name).read_text(encoding="utf-8")
     assert "An earlier Terra" in command("sql", "select not_compared from runs").stdout
     command("describe", "log", "--confirm")
