@@ -38,6 +38,7 @@ class Evidence:
         self.spoken = [value for text in said for value in self._by_text.get(text, ())]
         """The values that were kept whole as an agent's speech."""
         self.spoken_records = {value.record for value in self.spoken}
+        self.around_speech = {record.parent for record in self.spoken_records}
 
     def sources(self, line: Line) -> list[Value]:
         """The values in the files that are this very text."""

@@ -35,7 +35,7 @@ class Kept:
         """A hash of each phrase that is anywhere in the bundles."""
         self.ignored_fields: set[str] = set()
         self.skipped_types: set[str] = set()
-        self.is_cut = self.is_by_a_map = False
+        self.is_cut = self.is_by_a_map = self.is_recast = False
         self._characters = 0
 
     def add(self, bundle: Bundle) -> None:
@@ -45,6 +45,7 @@ class Kept:
             self.is_by_a_map |= understood.map_origin is not None
             self.ignored_fields.update(understood.ignored)
             self.skipped_types.update(understood.skipped_types)
+        self.is_recast |= bool(manifest.source and manifest.source.recast)
         if len(self.agents) < MOST_AGENTS:
             self.agents |= {agent.name: agent for agent in manifest.cast if not agent.narrator}
         if not self.is_cut:

@@ -74,7 +74,7 @@ def _unread_part(value: Value, kept: set[int]) -> str:
     if 3 * sum(map(len, lost)) < sum(map(len, own)):
         return ""
     if len(lost) == len(own):
-        is_words = is_prose(value.text) or (_is_named_talk(value) and word_count(value.text) > 2)
+        is_words = is_prose(value.text) or (_is_named_talk(value) and word_count(value.text) > 1)
         return value.text if is_words else ""
     is_words = is_prose(value.text) and any(word_count(phrase) > 2 for phrase in lost)
     return " … ".join(lost) if is_words else ""
@@ -98,7 +98,7 @@ def _is_talk_lost(evidence: Evidence, unread: list[Value], distinct: int) -> boo
     # One text for each run is its title or its task, unless it is plainly somebody's.
     sorts = (first.key, *(record.type() for record in first.record.lineage()))
     is_somebodys = any(map(is_named_private, sorts)) or bool(evidence.agents_in(first.record))
-    holds_the_talk = any(record.parent is first.record for record in evidence.spoken_records)
+    holds_the_talk = first.record in evidence.around_speech
     is_partly_read = len(unread) < distinct
     return len(unread) > kept.runs or is_partly_read or (is_somebodys and not holds_the_talk)
 

@@ -24,6 +24,7 @@ _NO_NAME_PATTERNS = {what: re.compile(pattern, re.I) for what, pattern in _NO_NA
 _OF_A_CALL = {"arguments", "args", "call id", "tool call id"}
 _OF_A_SPAN = {"span id", "parent span id", "parent observation id", "operation name"}
 _SPEAKER_FIELD = re.compile(r"(?:speaker|author|sender|actor|agent|player)(?: name| id)?")
+_MODEL = re.compile(r"(?:model|llm)(?: name| id)?")
 _DELEGATED = re.compile(r"side ?chain|sub ?agent|parent tool use")
 # A line of plain text that opens a turn: a heading, `[Ada]` or `Ada:`.
 _LABEL = re.compile(r"^\W{0,4}?(?:#+ (.+)|\[([^\]\n]{1,60})\]|([^\s:][^:\n]{0,40})[:\uff1a])", re.M)
@@ -83,10 +84,31 @@ def wrong_speakers(evidence: Evidence) -> Faults:
                 line,
             )
             break
+    yield from _under_another_model(evidence, traced)
     yield from _two_as_one(evidence, traced)
     yield from _thoughts_of_another(evidence)
     if evidence.raw.is_plain_text:
         yield from _turns_within_turns(evidence)
+
+
+def _under_another_model(evidence: Evidence, traced: list[tuple[Line, Record]]) -> Faults:
+    for line, record in traced:
+        model = line.agent and line.agent.player_at(line.event.step).model
+        if not model or evidence.kept.is_recast:
+            continue
+        logged = [name for key, name in record.labels().items() if _MODEL.fullmatch(spelt_out(key))]
+        own = _letters(model.rpartition("/")[2])
+        if any(logged) and not any(own in each or each in own for each in map(_letters, logged)):
+            yield evidence.fault(
+                f"A line is put down to {quoted(model)}, but its row names {quoted(logged[0])}: "
+                "take the model from that row.",
+                line,
+            )
+            return
+
+
+def _letters(model: str) -> str:
+    return "".join(filter(str.isalnum, model.lower()))
 
 
 def _two_as_one(evidence: Evidence, traced: list[tuple[Line, Record]]) -> Faults:

@@ -2,13 +2,22 @@
 
 import re
 from collections import Counter
+from itertools import islice
 
 from terra_site.bundle import Kind
 from terra_site.importers.audit.evidence import Evidence, Faults
 from terra_site.importers.audit.kept import Line
 from terra_site.importers.audit.raw import Value
-from terra_site.importers.audit.text import PRIVATE, is_named_private, phrases, quoted, spelt_out
+from terra_site.importers.audit.text import (
+    PRIVATE,
+    is_named_private,
+    is_prose,
+    phrases,
+    quoted,
+    spelt_out,
+)
 
+_MOST_SOUGHT = 20
 _CLOSING_TAG = re.compile(r"</([^<>/\n]{2,30})>")
 _LABEL = re.compile(
     r"^[^\w\n]{0,6}?(?:[\[(【]([^\])】\n]{2,40})[\])】]|((?:\w+[ '_]){0,2}\w+)\**[:\uff1a])", re.M
@@ -31,9 +40,10 @@ def private_speech(evidence: Evidence) -> Faults:
             tagged.append((line, f"the part {quoted(name)}"))
         elif name := next(filter(_is_private_label, map("".join, _LABEL.findall(text))), None):
             labelled.append((line, f"the label {quoted(name)}"))
-        marks = [_private_mark(value, line) for value in evidence.sources(line)[:50]]
-        if marks and all(marks):
-            marked.append((line, marks[0]))
+        sources = evidence.sources(line)[:_MOST_SOUGHT]
+        if sources and all(_private_mark(value, line) for value in sources):
+            marked.append((line, _private_mark(sources[0], line)))
+    marked += _holding_a_private_field(evidence)
     # Speakers write "Reasoning:" aloud now and then. A harness's form shows in many lines.
     for found in (marked, tagged, labelled if 4 * len(labelled) >= len(public) else []):
         for line, why in found[:1]:
@@ -42,6 +52,31 @@ def private_speech(evidence: Evidence) -> Faults:
                 "read it as a thought.",
                 line,
             )
+
+
+def _holding_a_private_field(evidence: Evidence) -> list[tuple[Line, str]]:
+    """Lines that were put together from several fields, of which one is private."""
+    thought = {line.event.text.strip() for line in evidence.thoughts}
+    private = (
+        value
+        for value in evidence.raw.values
+        if _is_a_private_field(value.key) and value.text.strip() not in thought
+    )
+    texts = {value.text.strip(): value.key for value in islice(private, _MOST_SOUGHT)}
+    texts = {text: key for text, key in texts.items() if is_prose(text)}
+    return [
+        (line, f"the field {quoted(key)}")
+        for line in (evidence.kept.lines if texts else ())
+        if line.event.kind in (Kind.SAID, Kind.ACTED, Kind.VOTED) and "tool" not in line.event.data
+        for text, key in texts.items()
+        if text in line.event.text and not evidence.sources(line)
+    ]
+
+
+def _is_a_private_field(key: str) -> bool:
+    """A reason may be given aloud, and a private message is speech."""
+    words = spelt_out(key)
+    return is_named_private(key) and not re.search(r"\b(?:reasons?|messages?|chat)\b", words)
 
 
 def _is_own_state(tag: str) -> bool:
@@ -56,7 +91,7 @@ def _private_mark(value: Value, line: Line) -> str:
     """What in the file says that a value was not for all to hear."""
     if line.event.to or line.event.audience or line.event.data.get("form"):
         return ""
-    if is_named_private(value.key) and "reason" not in spelt_out(value.key).split():
+    if _is_a_private_field(value.key):
         return f"the field {quoted(value.key)}"
     for key, mark in value.record.fields.items():
         name, word = spelt_out(key).removeprefix("is "), str(mark)[:20].lower()

@@ -12,7 +12,7 @@ _MARKS = (
     r"\ufe00-\ufe0f\uff01-\uff0f\uff1a-\uff1f\U0001f000-\U0001ffff"
 )
 _PHRASE = re.compile(rf"[^ {_MARKS}][^{_MARKS}]+[^ {_MARKS}]")
-_ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|[nrt])")
+_ESCAPE = re.compile(r"\\{1,8}(?:u([0-9a-fA-F]{4})|[nrt])")
 _WITHOUT_SPACES = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 _WORD = re.compile(r"(?<!\S)[^\s\d]+(?!\S)")
 _SENTENCE_END = re.compile(r"[^\d\s][.!?…。\uff01\uff1f\u061f\u0964][\"'”»」*)]*(?:\s|<|$)")
@@ -54,6 +54,7 @@ def spelt_out(name: str) -> str:
     return " ".join(_NAME_PART.findall(name[:200])).lower()
 
 
+@lru_cache(4096)
 def is_named_private(name: str) -> bool:
     words = spelt_out(name)
     return bool(PRIVATE.search(words)) and not re.search(r"\b(finish|stop|end|public)\b", words)
