@@ -158,7 +158,8 @@ const Terra = (() => {
 
   function revealTarget() {
     const target = document.getElementById(location.hash.slice(1));
-    target?.closest("details")?.setAttribute("open", "");
+    for (let fold = target?.closest("details"); fold; fold = fold.parentElement?.closest("details"))
+      fold.open = true;
     target
       ?.querySelectorAll(":scope.line > details")
       .forEach((under) => under.setAttribute("open", ""));

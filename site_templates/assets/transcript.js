@@ -17,12 +17,14 @@
   /** @type {{sort: string, id: string, name: string, pages: number[]}[]} */
   let subjects = [];
 
-  /** Following an agent keeps the whole of each conversation that it is in. */
+  /** Following an agent keeps the whole of each conversation that it is in, and its tools' results. */
   function followedLines() {
     const subject = Number(follow.value);
     const own = lines.filter((line) => involved[seqOf(line) - firstSeq].includes(subject));
-    const scenes = new Set(own.map((line) => line.closest(".scene")).filter(Boolean));
-    return new Set([...own, ...lines.filter((line) => scenes.has(line.closest(".scene")))]);
+    const wholeOf = (/** @type {Element} */ line) =>
+      line.closest(".scene") ?? line.closest(".tool") ?? line;
+    const wholes = new Set(own.map(wholeOf));
+    return new Set(lines.filter((line) => wholes.has(wholeOf(line))));
   }
 
   function hideLines() {
@@ -35,7 +37,7 @@
       line.hidden = isUnwanted && `#${line.id}` !== location.hash;
       line.querySelector(".reasoning")?.toggleAttribute("hidden", hiders.thoughts.checked);
     }
-    for (const block of script.querySelectorAll(".scene, .routine"))
+    for (const block of script.querySelectorAll(".scene, .routine, .tool"))
       block.hidden = !block.querySelector(".line:not([hidden])");
   }
 

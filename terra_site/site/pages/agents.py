@@ -1,22 +1,23 @@
 """A page for each agent, whose timeline goes on over further pages."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from math import ceil
 from typing import Any
 
 from terra_site.analysis.episode import Episode, all_finders
 from terra_site.analysis.interviews import interviews
-from terra_site.bundle import Agent, Kind
+from terra_site.bundle import Agent, Event, Kind
 from terra_site.bundle.addresses import LINES_PER_PAGE
 from terra_site.bundle.events import EXITS
 from terra_site.derived import tables
 from terra_site.site.figures.day_picture import day_picture
-from terra_site.site.rendering.lines import Lines
+from terra_site.site.rendering.lines import Line, Lines
 from terra_site.site.rendering.prose import prose
 from terra_site.site.rendering.quote_cards import quote_cards
 from terra_site.site.rendering.render import root_of
+from terra_site.site.rendering.tool_folds import with_tools_folded
 from terra_site.site.section import Page, Section
 from terra_site.site.views import Link, RunView
 
@@ -65,11 +66,7 @@ def _agent_pages(
     for number in range(1, count + 1):
         address = _address(view, agent.id, number)
         run_root = root_of(address)[len("../../") :]
-        lines, timeline = Lines(view, run_root), defaultdict(list)
-        for event in own[(number - 1) * LINES_PER_PAGE : number * LINES_PER_PAGE]:
-            flags = [_flag(flagged[event.seq], run_root)] if event.seq in flagged else []
-            line = lines.line(event, signed=False, flags=flags)
-            timeline[event.day].append(line.cut(event.text) if view.is_short else line)
+        on_page = own[(number - 1) * LINES_PER_PAGE : number * LINES_PER_PAGE]
         yield Page(
             address=address,
             title=agent.name,
@@ -80,12 +77,27 @@ def _agent_pages(
             context={
                 **portrait,
                 "agent": agent,
-                "timeline": timeline,
+                "timeline": _timeline(view, on_page, flagged, run_root),
                 "number": number,
                 "count": count,
                 "address_of": partial(_address, view, agent.id),
             },
         )
+
+
+def _timeline(
+    view: RunView, events: Sequence[Event], flagged: dict[int, Episode], run_root: str
+) -> dict[int | None, list[Line]]:
+    lines, by_day = Lines(view, run_root), defaultdict(list)
+
+    def line_of(event: Event) -> Line:
+        flags = [_flag(flagged[event.seq], run_root)] if event.seq in flagged else []
+        line = lines.line(event, signed=False, flags=flags)
+        return line.cut(event.text) if view.is_short else line
+
+    for event, line in with_tools_folded(view.run, events, line_of):
+        by_day[event.day].append(line)
+    return by_day
 
 
 def _interviews(view: RunView, agent: str) -> Iterator[dict[str, Any]]:

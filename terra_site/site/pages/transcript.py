@@ -16,6 +16,7 @@ from terra_site.bundle.addresses import LINES_PER_PAGE, transcript_address, tran
 from terra_site.derived import tables
 from terra_site.site.rendering.lines import Line, Lines, is_routine
 from terra_site.site.rendering.marks import marks_by_line
+from terra_site.site.rendering.tool_folds import tool_folds, with_tools_folded
 from terra_site.site.section import File, Output, Page, Section, data_script
 from terra_site.site.views import Link, RunView
 
@@ -84,13 +85,26 @@ def _blocks(view: RunView, events: Sequence[Event], flags: dict[int, list[Link]]
     """In the order in which they begin. In a crowd, an hour's routine goes under one fold."""
     lines = Lines(view, "../")
     marks, reasoning = marks_by_line(view.run), reasoning_as_shown(view.run)
-    crowded = len(view.run.agents) >= CROWD
+    # Among tools' results, what an agent says next makes sense only after its deeds.
+    crowded = len(view.run.agents) >= CROWD and not tool_folds(view.run)
+    scene_places = {(each.scene, each.day): each.place for each in reversed(events) if each.scene}
+
+    def line_of(event: Event) -> Line:
+        known = scene_places.get((event.scene, event.day))
+        line = lines.line(event, anchored=True, known_place=known, flags=flags.get(event.seq, ()))
+        if event.seq in marks or event.seq in reasoning:
+            line = line._replace(
+                marks=marks.get(event.seq, ()), reasoning=reasoning.get(event.seq, "")
+            )
+        return line
+
     blocks: list[Block] = []
     open_blocks: dict[object, Block] = {}
-    for event in events:
+    last_seq = events[-1].seq if events else 0
+    for event, line in with_tools_folded(view.run, events, line_of, last_seq):
         kind: Literal["scene", "routine", "loose"] = "scene" if event.scene else "loose"
         key: object = event.scene and (event.scene, event.day)
-        if not key and is_routine(event) and event.seq not in flags:
+        if not key and is_routine(event) and not any(each.flags for each in line.folded or [line]):
             kind, key = "routine", crowded and event.time is not None and (event.time // 3600,)
         last = blocks[-1] if blocks else None
         follows = last and last.kind == kind and last.first.day == event.day
@@ -98,12 +112,6 @@ def _blocks(view: RunView, events: Sequence[Event], flags: dict[int, list[Link]]
         if block is None:
             block = open_blocks[key] = Block(kind, event)
             blocks.append(block)
-        known = block.first.place if kind == "scene" else None
-        line = lines.line(event, anchored=True, known_place=known, flags=flags.get(event.seq, ()))
-        if event.seq in marks or event.seq in reasoning:
-            line = line._replace(
-                marks=marks.get(event.seq, ()), reasoning=reasoning.get(event.seq, "")
-            )
         block.lines.append(line)
     _mark_cuts([block for block in blocks if block.kind == "scene"], view.run, events)
     return blocks

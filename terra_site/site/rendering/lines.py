@@ -54,6 +54,9 @@ class Line(NamedTuple):
     time: str
     marks: Sequence[LineMark] = ()
     reasoning: str = ""
+    summary: str = ""
+    folded: Sequence["Line"] = ()
+    """The lines that are shown in its place, in a fold under `summary`."""
 
     def cut(self, text: str) -> "Line":
         """With only the opening of its text, if that is long and plain. `fill.js` adds the rest."""

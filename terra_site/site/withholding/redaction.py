@@ -32,7 +32,7 @@ T = TypeVar("T")
 _TERMS = frozenset(
     {*Kind, *Facts.__struct_fields__, layout.SHARED_PROMPT, "system", "user", "assistant"}
     | {"form", "notable", "routine", "activity", "deed", "cause", "reason", "amount", "wanted"}
-    | {"seconds", "from", "tool", "title", "home", "job", "role"}
+    | {"seconds", "from", "tool", "tool_call", "title", "home", "job", "role"}
 )
 _TERM = re.compile(r"[a-z][a-z0-9_.]*")
 # Under these keys a term may be the value too.
