@@ -3,6 +3,7 @@
 from typing import Any
 
 from terra_site.bundle import Kind, Message
+from terra_site.importers.conversation import Sent
 from terra_site.importers.inspect_ai.records import ChatMessage
 from terra_site.importers.shape.content import MessagePiece, pieces_of, tool_calls
 
@@ -47,6 +48,11 @@ class Messages:
         error = (message.error or {}).get("message")
         texts = (self.text(message), *called, error and f"[error] {error}")
         return Message(role=message.role, content="\n\n".join(filter(None, texts)))
+
+    def known_by(self, message: ChatMessage) -> Sent:
+        words = self.as_sent(message)["content"].strip()
+        answers = str(message.tool_call_id)
+        return Sent(message.role, words, message.id, answers, message.is_generated)
 
 
 def _without_summary(block: dict[str, Any]) -> dict[str, Any]:

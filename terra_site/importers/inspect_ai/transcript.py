@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from terra_site.bundle import Kind, Outcome, Usage
 from terra_site.bundle.facts import Facts, stored_facts
 from terra_site.bundle.writer import BundleWriter
-from terra_site.importers.inspect_ai.conversation import Conversation
+from terra_site.importers.conversation import AS_GIVEN, Conversation
 from terra_site.importers.inspect_ai.from_terra import is_from_terra, write_terras_sample
 from terra_site.importers.inspect_ai.logs import as_record
 from terra_site.importers.inspect_ai.messages import Messages
@@ -77,7 +77,7 @@ class _SampleTranscript:
         self._task, self._sample, self._out = task, sample, recording
         self._messages = Messages(sample.attachments)
         self._callers: dict[str | None, Caller] = {}
-        self._conversation = Conversation(self._messages)
+        self._conversation = Conversation()
         self._listener = ""
         """The agent that was called last."""
         self.start: float | None = None
@@ -87,8 +87,8 @@ class _SampleTranscript:
         self._read(self._sample.events, Caller())
         messages = self._sample.messages
         # Agents work on copies of the sample's own messages, under other ids.
-        new = self._conversation.new_in(messages, self._listener, by_id=False)
-        for message in new if self.has_calls else messages:
+        new = self._new_in(messages, by_id=False) if self.has_calls else messages
+        for message in new:
             self._out.step += not self.has_calls and bool(self._out.count)
             self._show(message)
         self._end()
@@ -127,7 +127,7 @@ class _SampleTranscript:
         name = caller.name or event.role or usual
         if not caller.is_scorer:
             self._listener = f"{name} {event.model}"
-            for message in self._conversation.new_in(sent, self._listener):
+            for message in self._new_in(sent):
                 self._show(message)
         speaker = self._out.speaker(name, event.model, narrator=caller.is_scorer)
         choice = next(iter(event.output.choices), None)
@@ -160,7 +160,12 @@ class _SampleTranscript:
         else:
             self._reply(reply, speaker, call)
         if not caller.is_scorer:
-            self._conversation.note_reply(reply, self._listener)
+            known, text = self._messages.known_by(reply), self._messages.text(reply)
+            self._conversation.note_reply(known, self._listener, text)
+
+    def _new_in(self, sent: list[ChatMessage], by_id: bool = True) -> list[ChatMessage]:
+        known = list(map(self._messages.known_by, sent))
+        return [sent[n] for n in self._conversation.new_in(known, self._listener, by_id)]
 
     def _reply(self, message: ChatMessage, speaker: str, call: str | None = None) -> None:
         name = self._out.name_of(speaker)
@@ -190,7 +195,7 @@ class _SampleTranscript:
         elif message.is_generated and not self._listener:
             self._reply(message, self._out.speaker("assistant", message.model or self._task.model))
         else:
-            self._out.line(Kind.SAID, self._narrator("assistant, as given in the input"), text)
+            self._out.line(Kind.SAID, self._narrator(AS_GIVEN), text)
 
     def _end(self) -> None:
         if self._sample.error:

@@ -6,14 +6,26 @@ are no proof of a new message: old logs have none, and a harness may rebuild its
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from terra_site.importers.inspect_ai.messages import Messages
-from terra_site.importers.inspect_ai.records import ChatMessage
+AS_GIVEN = "assistant, as given in the input"
+"""The narrator of history that no recorded call produced, and so no model is credited with."""
+
+
+class Sent(NamedTuple):
+    """One message, as far as is needed to know it again."""
+
+    role: str
+    words: str
+    id: str | None = None
+    answers: str | None = None
+    """The id of the tool call whose result it is."""
+    is_generated: bool = False
+    """The log says that a model produced it."""
 
 
 class Conversation:
-    def __init__(self, messages: Messages) -> None:
-        self._messages = messages
+    def __init__(self) -> None:
         self._ids: set[str | None] = {None}
         self._met: Counter[tuple[str, str]] = Counter()
         """By role and words, how many messages have been met."""
@@ -22,25 +34,24 @@ class Conversation:
         self._relayed: Counter[tuple[str, str]] = Counter()
         self._results: set[str | None] = set()
 
-    def note_reply(self, reply: ChatMessage, speaker: str) -> None:
+    def note_reply(self, reply: Sent, speaker: str, text: str | None = None) -> None:
+        """`text` is what another agent would be passed of it, if that is less than its words."""
         self._ids.add(reply.id)
-        self._met[reply.role, self._words(reply)] += 1
-        self._said[self._messages.text(reply).strip()][speaker] += 1
+        self._met[reply.role, reply.words] += 1
+        self._said[reply.words if text is None else text.strip()][speaker] += 1
 
     def note_result(self, tool_call: str | None) -> None:
         self._results.add(tool_call)
 
-    def new_in(
-        self, sent: Sequence[ChatMessage], listener: str, by_id: bool = True
-    ) -> Iterator[ChatMessage]:
-        """Those that have no line yet. `listener` is the agent to which they are sent.
+    def new_in(self, sent: Sequence[Sent], listener: str, by_id: bool = True) -> Iterator[int]:
+        """The positions of those with no line yet. `listener` is the agent that is sent them.
 
         With `by_id`, a message after the last reply is new if its id is, whatever its words.
         """
         history = max((n for n, each in enumerate(sent) if each.role == "assistant"), default=-1)
         here = Counter[tuple[str, str]]()
         for position, message in enumerate(sent):
-            key = role, words = message.role, self._words(message)
+            key = role, words = message.role, message.words
             here[key] += 1
             # A harness may make its standing instructions anew, with a new id, for every call.
             is_latest = position > history and role != "system" and message.id not in self._ids
@@ -48,24 +59,21 @@ class Conversation:
                 self._met[key] += 1
                 copies = here["user", words] + here["assistant", words]
                 if not (self._has_line(message) or self._relays(message, listener, copies)):
-                    yield message
+                    yield position
             self._ids.add(message.id)
 
-    def _has_line(self, message: ChatMessage) -> bool:
+    def _has_line(self, message: Sent) -> bool:
         """A tool's result has one, and so has a reply that the harness has reworded."""
         if message.role == "tool":
-            return str(message.tool_call_id) in self._results
+            return str(message.answers) in self._results
         is_reply = message.is_generated or (message.id and message.id in self._ids)
         return message.role == "assistant" and bool(is_reply and self._said)
 
-    def _relays(self, message: ChatMessage, listener: str, copies: int) -> bool:
+    def _relays(self, message: Sent, listener: str, copies: int) -> bool:
         """Whether it passes on another agent's reply, which the listener has not had."""
-        words = self._words(message)
+        words = message.words
         said = self._said.get(words, Counter())
         unheard = said.total() - said[listener] - self._relayed[listener, words]
         is_relay = message.role == "user" and unheard > 0 and copies <= said.total()
         self._relayed[listener, words] += is_relay
         return is_relay
-
-    def _words(self, message: ChatMessage) -> str:
-        return self._messages.as_sent(message)["content"].strip()
