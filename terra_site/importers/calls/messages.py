@@ -24,7 +24,7 @@ _TEXTS = ("text", "input_text", "output_text", "summary_text", "reasoning_text",
 _THOUGHTS = ("thinking", "reasoning", "reasoningContent")
 # Gemini and Bedrock name a block's sort by its key.
 _CALLS = ("function_call", "functionCall", "toolUse", "function")
-_RESULTS = ("function_response", "functionResponse", "toolResult")
+_RESULTS = ("function_response", "functionResponse", "toolResult", "server_tool_call_response")
 _MEDIA = ("image", "document", "video", "inline_data", "inlineData", "file_data", "fileData")
 _IDS = ("call_id", "tool_call_id", "tool_use_id", "toolUseId", "toolCallId", "id")
 _REDACTED = ("redacted-by-litellm", "__REDACTED__", "<elided>")
@@ -141,7 +141,8 @@ def is_response(body: Any) -> bool:
 
 def result_in(value: Any) -> str:
     """A tool's result, less the wrapping of text blocks."""
-    blocks = first(value, "content") or value
+    is_wrapped = _are_blocks(first(value, "content")) or first(value, "tool_call_id")
+    blocks = value.get("content") if is_wrapped else value
     if _are_blocks(blocks):
         return "\n\n".join(
             f"[{part.text}]" if part.sort == "media" else part.text for part in _parts(blocks)
@@ -183,6 +184,9 @@ def _message(entry: Any, usual_role: str) -> ChatMessage:
     if not entry.keys() & {"role", "content", "contents", "parts", "tool_calls", "finish_reason"}:
         raise Unreadable("a message is in a layout that Terra does not know")
     content = first(entry, "content", "contents", "parts", "refusal")
+    # Google's events have a whole message as their content.
+    if first(content, "role") and first(content, "parts", "content"):
+        return _message(content | {"role": role}, role)
     parts = _tool_results(entry, content) if role == "tool" else _joined(_parts(content))
     if role == "assistant":
         parts = _with_thoughts_and_calls(entry, parts)
@@ -250,7 +254,10 @@ def _is_block(value: Any) -> bool:
 
 
 def _are_blocks(value: Any) -> bool:
-    return isinstance(value, list) and bool(value) and all(map(_is_block, value))
+    """A tool's own list, such as one of `{"type": "file"}`, is none."""
+    if not (isinstance(value, list) and all(map(_is_block, value))):
+        return False
+    return any(_sort_of(b) != "media" or first(b, "source", "image_url", "data") for b in value)
 
 
 def _parts(content: Any) -> Iterator[Part]:
@@ -270,8 +277,8 @@ def _of_block(block: dict[str, Any]) -> Iterator[Part]:
         yield _call(block)
     elif sort == "result":
         inner = first(block, *_RESULTS) or block
-        result = first(inner, "content", "output", "response", "result")
-        yield Part("result", result_in(result), id=text_of(first(inner, *_IDS)))
+        result = first(inner, "content", "output", "outputs", "response", "result")
+        yield Part("result", result_in(result), id=text_of(first(block | inner, *_IDS)))
     elif sort == "thought":
         inner = first(block.get("reasoningContent"), "reasoningText") or block
         words = first(inner, "thinking", "text", "content", "reasoning", "summary")

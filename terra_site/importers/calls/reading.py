@@ -182,7 +182,8 @@ class _Log:
 
     def _answered(self, groups: list[list[int]]) -> list[list[int]]:
         """The conversations that have a reply. Each file's others are reported together."""
-        answered, silent = [], defaultdict(list)
+        answered: list[list[int]] = []
+        silent: dict[int, list[int]] = defaultdict(list)
         for numbers in groups:
             calls = [number for number in numbers if self._entries[number].is_call]
             self._used |= self._sources(numbers) if calls else set()

@@ -108,7 +108,7 @@ def _value(typed: Any) -> Any:
     """OTLP wraps each value in an object that names its type."""
     if not isinstance(typed, dict):
         return typed
-    sort, value = next(iter(typed.items()), ("", None))
+    sort, value = next(iter(typed.items()), ("", ""))
     if sort.startswith("array"):
         return [_value(each) for each in value.get("values", ())]
     if sort.startswith("kvlist"):
