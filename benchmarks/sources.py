@@ -28,6 +28,7 @@ LOGS = Path(os.environ.get("TERRA_TEST_LOGS", Path(__file__).parents[2] / "share
 
 # The truth may call a chat's sides by these words, where the log or Terra has another name.
 _ROLES = {"user", "human", "system", "assistant", "agent", "gpt", "functioncall", "observation"}
+_ROLES |= {"subagents"}
 
 
 def measure(scratch: Path) -> Iterator[Figure]:
@@ -78,7 +79,7 @@ def _differences(bundles: list[Bundle], truth: dict[str, Any], is_whole: bool) -
     }
     for name, found in counts.items():
         if name in truth and truth[name] not in found and (is_whole or found[0] > truth[name]):
-            yield f"{name} {found[0]}, not {truth[name]}"
+            yield f"{name} {' or '.join(map(str, sorted(set(found))))}, not {truth[name]}"
     runs = truth.get("per_run", [])
     if is_whole or len(runs) == truth.get("runs"):
         yield from _cast_differences(bundles, set(by_agents), runs, is_whole)

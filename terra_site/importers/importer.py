@@ -33,6 +33,8 @@ class Guessed:
     shape: str
     """The same for files whose speakers and words lie in the same places."""
     doubts: tuple[str, ...] = ()
+    is_known: bool = False
+    """It is one of the maps that come with Terra."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -38,6 +38,7 @@ from terra_site.importers.staging import (
     StagedRun,
     Staging,
     amend_understanding,
+    doubt_overlaps,
     understanding_of,
 )
 from terra_site.importers.survey import Survey, all_importers
@@ -179,13 +180,23 @@ class _Intake:
         for path in paths:
             survey.add(path)
         progress.files = sum(map(len, survey.recognised.values())) + len(survey.bundles)
+        guesses: list[Reading] = []
         with counting_into(progress):
             for reading in self._readings():
-                self._settle(reading)
+                with self._skipping_faults():
+                    reading.audit()
+                    self._report.readings.append(reading)
+                    if reading.guessed and not reading.guessed.is_known:
+                        guesses.append(reading)
+                    else:
+                        self._settle(reading)
                 self._files_met.update(reading.files)
                 done = len(self._files_met) + len(self._not_logs) + len(self._report.skipped)
                 progress.files_done = min(done, progress.files)
                 progress.show(progress)
+        doubt_overlaps(guesses)
+        for reading in guesses:
+            self._settle(reading)
         for path in survey.bundles:
             with self._skipping_faults():
                 self._take_bundle(path)
@@ -270,14 +281,11 @@ class _Intake:
 
     def _settle(self, reading: Reading) -> None:
         """Import what is certain. A draft waits for the other files of its shape."""
-        self._report.readings.append(reading)
-        with self._skipping_faults():
-            reading.audit()
-            if reading.guessed and reading.is_draft:
-                draft = self._drafts.setdefault(reading.guessed.shape, Draft(reading.guessed.map))
-                draft.readings.append(reading)
-            else:
-                self._keep_all(reading)
+        if reading.guessed and reading.is_draft:
+            draft = self._drafts.setdefault(reading.guessed.shape, Draft(reading.guessed.map))
+            draft.readings.append(reading)
+        else:
+            self._keep_all(reading)
 
     def _ask(self, draft: Draft, confirm: Callable[[str], bool] | None) -> None:
         draft.describe()

@@ -2,10 +2,11 @@
 
 import shutil
 import tempfile
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,8 @@ from terra_site.importers.importer import ForeignRun, Guessed
 from terra_site.importers.own_labs import OwnLabs
 from terra_site.version import __version__
 
+# A shorter opening may be shared by chance.
+_FEWEST_LINES_SHARED, _FEWEST_CHARACTERS_SHARED = 2, 40
 _SOURCE_FIELDS = ("credit", "licence", "url", "understood")
 
 
@@ -69,6 +72,34 @@ class Reading:
     def found(self) -> list[str]:
         """The findings as a run's pages give them: without examples, which may be private."""
         return [f"{each.sentence.removesuffix('.')} ({each.place})." for each in self.findings]
+
+
+def doubt_overlaps(readings: Sequence[Reading]) -> None:
+    """Doubt files of which one goes on from another, as the records of a model's calls do.
+
+    The audit cannot see this, since it checks each file alone.
+    """
+    if len(readings) < 2:
+        return
+    runs = [(reading, each.path) for reading in readings for each in reading.staged]
+    wholes = {last: reading for reading, path in runs for last in deque(_openings(path), 1)}
+    for longer, path in runs:
+        for opening, _ in pairwise(_openings(path)):
+            shorter = wholes.get(opening, longer)
+            for each in (shorter, longer) if shorter is not longer else ():
+                each.doubts = each.doubts or [
+                    f"{longer.file.name} begins with all the lines of {shorter.file.name}. If they "
+                    "are one talk, import only the longest file."
+                ]
+
+
+def _openings(run: Path) -> Iterator[int]:
+    """After each line, a hash of the run so far."""
+    so_far = characters = 0
+    for lines, event in enumerate(Bundle(run).events(), 1):
+        so_far, characters = hash((so_far, event.actor, event.text)), characters + len(event.text)
+        if lines >= _FEWEST_LINES_SHARED and characters >= _FEWEST_CHARACTERS_SHARED:
+            yield so_far
 
 
 def understanding_of(manifest: Manifest) -> Understanding:

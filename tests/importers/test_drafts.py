@@ -80,6 +80,15 @@ def test_the_certain_files_of_a_command_are_imported_and_it_still_fails(command,
     assert "Imported 1 other run, but not the 1 file in doubt." in result.stderr
 
 
+def test_plain_files_that_go_on_from_one_another_are_a_draft(tmp_path):
+    talk = [{"speaker": row["a"], "text": row["b"]} for row in odd()]
+    for name, rows in {"call-1": talk[:2], "call-2": talk[:4], "other": talk[1:]}.items():
+        save(tmp_path / f"logs/{name}.jsonl", rows)
+    with pytest.raises(terra_site.Unsure, match="begins with all the lines of call-1") as unsure:
+        terra_site.import_paths([tmp_path / "logs"], tmp_path / "runs")
+    assert [path.name for path in unsure.value.report.imported] == ["other"]
+
+
 def test_a_folder_asks_once_for_each_shape(tmp_path):
     for topic in ("sacks", "loaves", "eggs"):
         save(tmp_path / f"logs/{topic}.jsonl", odd(topic))

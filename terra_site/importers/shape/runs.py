@@ -44,7 +44,7 @@ class ChosenMap:
         if self.origin == "given":
             return None
         shape = self.name or str([getattr(self.map, name) for name in _OF_A_SHAPE])
-        return Guessed(map=self.yaml, shape=shape, doubts=self.warnings)
+        return Guessed(map=self.yaml, shape=shape, doubts=self.warnings, is_known=bool(self.name))
 
 
 def find_runs(
