@@ -303,6 +303,7 @@ LAYOUTS = {
     ],
     "span events": [span("s", events=EVENTS, **MODEL)],
     "OpenInference": [span("s", **OPENINFERENCE)],
+    "a span with no name": [span("s", **OPENINFERENCE) | {"name": None}],
     "Phoenix": [
         {"name": "llm", "context.span_id": "s", "start_time": 17 * 10**11}
         | {f"attributes.{key}": value for key, value in OPENINFERENCE.items()}
@@ -328,6 +329,15 @@ def test_every_layout_gives_the_same_run(imported, layout):
 def test_a_reply_that_is_json_is_the_models_words(imported, reply):
     (run,) = imported([pair([user("Who?")], reply)])
     assert said(run)[-1] == ("assistant", reply)
+
+
+def test_a_private_field_of_a_reply_is_no_speech(imported):
+    reply = json.dumps({"reasoning": "I am the wolf.", "message": "Trust me.", "sureness": 1})
+    (run,) = imported([pair([user("Speak.")], reply)])
+    assert lines(run)[1:] == [
+        ("thought", "assistant", "I am the wolf."),
+        ("said", "assistant", "Trust me."),
+    ]
 
 
 @pytest.mark.parametrize(

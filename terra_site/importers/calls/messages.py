@@ -166,7 +166,7 @@ def _of_items(items: list[Any]) -> list[Part]:
 
 
 def _role_of(entry: dict[str, Any]) -> str | None:
-    named = str(first(entry, "role", "type")).lower()
+    named = str(first(entry, "role", "type")).strip().lower()
     return _ROLES.get(named.rpartition(".")[2].replace("-", "_"))
 
 

@@ -79,14 +79,16 @@ def _listed(value: Any) -> list[Any]:
 
 def _is_span(record: dict[str, Any]) -> bool:
     has_id = first(record, *_SPAN_IDS) or first(record.get("context"), *_SPAN_IDS)
-    is_timed = first(record, *_STARTS) and first(record, "name", "operationName")
+    is_timed = first(record, *_STARTS)
     has_attributes = any(key.startswith(("attributes", "tags")) for key in record)
     if has_id and ("timeUnixNano" in record or "observedTimeUnixNano" in record):
         return True
     if has_id and is_timed and (has_attributes or first(record, "traceId", "traceID")):
         return True
     names = _attributes(first(record, "attributes", "tags"))
-    return any(name.startswith(("gen_ai.", "openinference.")) for name in names)
+    return any(
+        name.startswith(("gen_ai.", "openinference.", "llm.input_messages")) for name in names
+    )
 
 
 def _is_observation(record: Any) -> bool:
@@ -177,6 +179,7 @@ def _total(counts: Any, side: str) -> int:
 def _scores(trace: dict[str, Any]) -> Iterator[Span]:
     for score in _listed(trace.get("scores")):
         if name := first(score, "name"):
-            told = f"Score by {name}: {text_of(first(score, 'stringValue', 'value'))}."
+            value = text_of(first(score, "stringValue", "value")) or "not scored"
+            told = f"Score by {name}: {value}."
             id = text_of(score.get("id"))
             yield Span(trace=text_of(trace.get("id")), id=id, attributes={"terra.score": told})

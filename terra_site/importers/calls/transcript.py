@@ -21,7 +21,7 @@ from terra_site.importers.calls.messages import ChatMessage, Part, decoded, text
 from terra_site.importers.calls.records import ModelCall
 from terra_site.importers.conversation import AS_GIVEN, Conversation, Sent
 from terra_site.importers.recording import Recording
-from terra_site.importers.shape.content import pieces_of
+from terra_site.importers.shape.content import MessagePiece, pieces_of
 from terra_site.importers.shape.parts import TOOL_RESULT
 
 Calls = Callable[[], Iterable[ModelCall]]
@@ -217,12 +217,17 @@ class _Transcript:
             self._out.leave_unused("only a call's first choice is shown", call.place)
 
     def _say(self, speaker: str, text: str, call: str) -> None:
-        """A reply that marks some of its words as private is split, if none would be lost."""
+        """A reply that holds private words beside its speech or its choice is split."""
         pieces = pieces_of(text)
         kinds = {piece.kind for piece in pieces}
-        is_split = {Kind.SAID, Kind.THOUGHT} <= kinds and None not in kinds
-        for kind, words in [(p.kind, p.text) for p in pieces] if is_split else [(Kind.SAID, text)]:
-            self._out.line(str(kind), speaker, words, call=call)
+        if not (kinds >= {Kind.THOUGHT, Kind.SAID} or kinds == {Kind.THOUGHT, Kind.ACTED}):
+            pieces = [MessagePiece(Kind.SAID, text)]
+        for kind, words, _ in pieces:
+            if kind is None:
+                self._out.leave_unused(f"a reply's '{words[:40]}' has no line", f"call {call}")
+            else:
+                name = f"{self._out.name_of(speaker)}: " if kind == Kind.ACTED else ""
+                self._out.line(kind, speaker, name + words, call=call)
 
     def _note_reply(self, call: ModelCall, name: str, listener: str) -> None:
         for words in reply_of(call):
