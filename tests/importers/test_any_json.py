@@ -1,4 +1,4 @@
-"""Any JSON gives runs or a clear refusal, and no text is lost without a word."""
+"""Any JSON gives a map that reads it or a clear refusal, and no text is lost without a word."""
 
 import itertools
 import json
@@ -10,6 +10,8 @@ import pytest
 import terra_site
 from terra_site.bundle import Bundle
 from terra_site.bundle.verify import faults_of
+from terra_site.importers.shape.guess import guess_map
+from terra_site.importers.shape.logfile import LogFile
 from tests.support.logs import import_log, json_lines
 from tests.support.needs import slow
 
@@ -114,9 +116,11 @@ def check(seed, folder):
     log = folder / "log.json"
     log.write_text(json_lines(document) if as_lines else json.dumps(document))
     try:
-        report = terra_site.import_paths([log], folder / "runs")
+        # A draft is taken as it stands, since it too must report all that it leaves out.
+        (folder / "map.yml").write_text(guess_map(LogFile(log)).map.as_yaml(), "utf-8")
+        report = terra_site.import_paths([log], folder / "runs", map=folder / "map.yml")
     except terra_site.BadInput as refusal:
-        assert "log.json" in refusal.__notes__[0]
+        assert "log.json" in getattr(refusal, "__notes__", [str(refusal)])[0]
         return False
     if report.skipped:
         assert all("log.json" in refusal for refusal in report.skipped)

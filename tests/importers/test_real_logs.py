@@ -7,20 +7,12 @@ import pytest
 
 import terra_site
 from terra_site.bundle import Bundle
-from terra_site.importers.shape import runs as shape_runs
 
 
 @pytest.fixture
 def expected(real_data):
     counts = json.loads((real_data / "expected.json").read_text())
     return lambda folder: {name: each for name, each in counts.items() if name.startswith(folder)}
-
-
-@pytest.fixture(params=["known map", "guess alone"])
-def has_known_maps(request, monkeypatch):
-    if request.param == "guess alone":
-        monkeypatch.setattr(shape_runs, "known_map", lambda file: None)
-    return request.param == "known map"
 
 
 @pytest.fixture
@@ -37,7 +29,7 @@ def kinds_in(*runs):
     return Counter(event.kind for run in runs for event in run.events())
 
 
-def test_mafia(expected, imported, has_known_maps):
+def test_mafia(expected, imported):
     for name, counts in expected("mafia").items():
         (run,) = imported(name)
         kinds = kinds_in(run)
@@ -49,21 +41,16 @@ def test_mafia(expected, imported, has_known_maps):
 
 
 @pytest.mark.slow
-def test_agora(expected, imported, has_known_maps):
+def test_agora(expected, imported):
     for name, counts in expected("agora").items():
         runs = imported(name)
         kinds = kinds_in(*runs)
         assert (len(runs), kinds["died"]) == (counts["runs"], counts["deaths"])
         assert all(player.lab for run in runs for player in run.manifest.players)
-        if has_known_maps:
-            assert kinds["said"] == counts["speak_or_whisper_with_content"]
-            # The harness gives a death the thought "...", which nobody had.
-            thought = kinds["thought"] + kinds["turn_missed"] + kinds["died"]
-            assert thought == counts["with_thought"]
-        else:
-            assert (
-                counts["speak_or_whisper_with_content"] <= kinds["said"] <= counts["with_content"]
-            )
+        assert kinds["said"] == counts["speak_or_whisper_with_content"]
+        # The harness gives a death the thought "...", which nobody had.
+        thought = kinds["thought"] + kinds["turn_missed"] + kinds["died"]
+        assert thought == counts["with_thought"]
 
 
 def test_an_outage_stored_as_words_is_missed_turns(imported):
@@ -75,16 +62,16 @@ def test_an_outage_stored_as_words_is_missed_turns(imported):
         assert before[-10:] == ["turn_missed"] * 10
 
 
-def test_govsim(expected, imported, has_known_maps):
+def test_govsim(expected, imported):
     for name, counts in expected("govsim").items():
         (run,) = imported(name)
         kinds = kinds_in(run)
         assert (kinds["said"], kinds["acted"]) == (counts["utterances"], counts["harvests"])
-        assert all(player.lab for player in run.manifest.players) == has_known_maps
+        assert all(player.lab for player in run.manifest.players)
 
 
 @pytest.mark.slow
-def test_step(expected, imported, has_known_maps):
+def test_step(expected, imported):
     counts, runs = expected("step")["step/logs"], imported("step/logs")
     events = [event for run in runs for event in run.events()]
     # Three of the messages are an error of the API, which nobody said.

@@ -183,6 +183,7 @@ def test_the_same_command_finishes_an_import_that_was_killed(command, project, g
     pack(Bundle(Path("runs/game")), project / "game.terra.zip")
     shutil.rmtree("runs")
     arguments = ("import", source, "--title", "The roof", "--licence", "MIT")
+    arguments += ("--map", "all.yml") if source.endswith(".jsonl") else ()
     for _ in killed(project, *arguments):
         command(*arguments)
         [bundle] = terra_site.Archive().bundles()

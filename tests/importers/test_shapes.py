@@ -1,12 +1,17 @@
-"""One made-up talk, saved in the ways that harnesses save theirs. None has a stored map.
+"""One made-up talk, saved in the ways that harnesses save theirs.
 
-The models are named only so that the importer has a name to find.
+Each is either plain and read rightly, or it raises a doubt. The models are named only so that the
+importer has a name to find.
 """
 
 import json
 
 import pytest
+from openpyxl import Workbook
 
+from terra_site.importers.shape.guess import guess_map
+from terra_site.importers.shape.guess.lists import ROWS_SAMPLED
+from terra_site.importers.shape.logfile import LogFile
 from tests.support.logs import import_log, json_lines, lines_of, models_of, names_of, speech_of
 
 TALK = [
@@ -20,6 +25,7 @@ TALK = [
 MODELS = {"Ada": "claude-haiku-4-5", "Bo": "gpt-4o-mini", "Cy": "gemini-2.5-flash"}
 SECRET = "I do not trust either of them with that ladder."
 RULES = "You live in a village with two neighbours. Talk with them."
+OTHER_TALK = [(name, f"{words} Do you hear?") for name, words in TALK]
 HALVES = (TALK[:3], TALK[3:])
 
 
@@ -35,8 +41,8 @@ def written(form, between="\n"):
     return between.join(form.format(name=name, words=words, n=n) for n, (name, words) in turns)
 
 
-def rounds(name="messages", **fields):
-    return [{"round": n, name: rows(talk=half, **fields)} for n, half in enumerate(HALVES, 1)]
+def rounds(talk=TALK):
+    return [{"round": n + 1, "messages": rows(talk=talk[3 * n : 3 * n + 3])} for n in (0, 1)]
 
 
 SHAPES = {
@@ -312,9 +318,48 @@ WITH_SECRETS = {
 }
 
 
-@pytest.mark.parametrize("name", [*SHAPES, *WITH_MODELS, *WITH_SECRETS])
-def test_lines_and_speakers_are_found(tmp_path, name):
-    (bundle,) = import_log(tmp_path, (SHAPES | WITH_MODELS | WITH_SECRETS)[name], name)
+LOGS = SHAPES | WITH_MODELS | WITH_SECRETS
+# These ask, and their drafts need no edit.
+DRAFTED = {
+    *("odd names.csv", "no header.csv", "odd names.jsonl", "pairs.json", "triples.json"),
+    *("one key a turn.json", "from and value.json", "whole completions.jsonl", "irc.txt"),
+    *("rounds by key.json", "speaker as key.json", "speaker as key of object.json"),
+    *("debate pairs.json", "steps of actions.json", "models speak.csv", "rule between.md"),
+    *("quoted.md", "rounds.txt", "whole and public.json", "headings.md", "fenced headings.txt"),
+    *("ruled headings.txt", "tags.txt", "numbered.txt", "addressed.txt", "on the parent.json"),
+    *(
+        "flagged.jsonl",
+        "seen by oneself.jsonl",
+        "inline parts.txt",
+    ),
+    *("parts of a turn.txt", "strings.json"),
+}
+# These ask, and their drafts are only a start.
+ROUGH = {
+    *("a field a speaker.jsonl", "a column a speaker.csv", "a call a line.jsonl"),
+    *("state.json", "numbered fields.json", "on a channel.jsonl", "two lists.json"),
+}
+
+
+def guess_for(folder, content, name="log.json"):
+    (folder / name).write_text(
+        content if isinstance(content, str) else json.dumps(content), "utf-8"
+    )
+    return guess_map(LogFile(folder / name))
+
+
+def import_by_draft(folder, content, name="log.json"):
+    (folder / "map.yml").write_text(guess_for(folder, content, name).map.as_yaml(), "utf-8")
+    return import_log(folder, content, name, map=folder / "map.yml")
+
+
+@pytest.mark.parametrize("name", LOGS)
+def test_a_log_is_plain_and_right_or_it_asks(tmp_path, name):
+    asks = bool(guess_for(tmp_path, LOGS[name], name).doubts)
+    assert asks == (name in DRAFTED | ROUGH)
+    if name in ROUGH:
+        return
+    (bundle,) = (import_by_draft if asks else import_log)(tmp_path, LOGS[name], name)
     assert [(speaker, text.strip('"')) for speaker, text in speech_of(bundle)] == TALK
     if name in WITH_MODELS:
         assert models_of(bundle) == MODELS
@@ -322,19 +367,110 @@ def test_lines_and_speakers_are_found(tmp_path, name):
         assert lines_of(bundle, "thought") == [("thought", who, SECRET) for who, _ in TALK]
 
 
+def chat(talk):
+    return [{"role": ("user", "assistant")[n % 2], "content": w} for n, (_, w) in enumerate(talk)]
+
+
+def said(*speakers):
+    return [{"speaker": name, "text": w} for name, (_, w) in zip(speakers * 6, TALK, strict=False)]
+
+
+# What would be read wrongly or in part, and the words of the doubt that says so.
+DOUBTFUL = [
+    (rows(aside=lambda name: f"{name} looks at the sky."), "Prose in 'aside'"),
+    ({"talk": rows(), "last_words": SECRET}, "Prose in 'last_words'"),
+    ({"talk": rows(), "votes": {"Ada": "Bo", "Bo": "Ada"}}, "Votes or removals in 'votes.*'"),
+    (rows("agent", "response", prompt=lambda name: f"Now vote, {name}."), "Prose in 'prompt'"),
+    (rows(judge_reasoning=SECRET), "'judge_reasoning' may be public or another's"),
+    (rows(private_message=SECRET), "'private_message' may be public or another's"),
+    (rows(type="speech") + rows(talk=OTHER_TALK, type="wolf_chat"), "meaning of 'wolf_chat'"),
+    (rows(type="speech") + rows(talk=OTHER_TALK, type="observation"), "meaning of 'observation'"),
+    (rows(type="speech") + rows(talk=OTHER_TALK, type="whisper"), "meaning of 'whisper'"),
+    ([*rows(), {"speaker": "Ada", "price": 4}], "has no words"),
+    ([*rows(), {"speaker": "Ada", "text": "", "price": 4}], "has no words"),
+    ([*rows(), {"text": SECRET}], "has no speaker"),
+    (rows(phase=lambda name: "night" if name == "Bo" else "day"), "'phase' may mark"),
+    (rows(is_public=lambda name: name == "Bo"), "'is_public' may mark"),
+    (rows(visible_to="wolves"), "who hears lines marked 'wolves'"),
+    ({"night_talk": rows()}, "'night_talk' may not be public"),
+    (rows(vote="Cy"), "'vote' may be a vote"),
+    (rows(action='WAVE: "Hello"'), "'action' may hold speech"),
+    (rows(talk=[(n, f"<offer>4</offer> {w}") for n, w in TALK]), "tags, JSON or labels"),
+    (rows(talk=[(n, json.dumps({"bid": 4, "say": w})) for n, w in TALK]), "tags, JSON or labels"),
+    (rows(talk=[(n, f"{w}\n[Inner voice] No.") for n, w in TALK]), "tags, JSON or labels"),
+    (rows("agent", "response", [(name, "defect") for name, _ in TALK]), "moves and not speech"),
+    ([{"messages": chat(TALK[:n])} for n in (2, 4, 6)], "come twice"),
+    (said("Ada", "function_call"), "no speaker called 'function_call'"),
+    (said("Ada", "Bo", "Ada (night)"), "spells 'Ada' in several ways"),
+    ([row | {"speaker": "bot", "seat": n % 2} for n, row in enumerate(rows())], "'seat' may tell"),
+    ([row | {"agent": "Ada"} for row in chat(TALK)], "rows of 'Ada' may be prompts"),
+    ({"agent": "Ada", "messages": chat(TALK)}, "one side of a talk"),
+    (rows(session_id=lambda name: name * 2), "stand apart"),
+    ([row | {"round": n % 3} for n, row in enumerate(rows())], "'round' starts again"),
+    ({"model_a": "gpt-4o", "model_b": "grok-4", "turns": chat(TALK)}, "'model_a', 'model_b'"),
+    ({"model": "gpt-4o", "wolf_model": "grok-4", "turns": rows()}, "model in 'wolf_model'"),
+    ({"model": "gpt-4o", "turns": said("Ada", "Human Player")}, "may not play 'Human Player'"),
+    (rows(model=lambda name: None if name == "Cy" else "gpt-4o"), "No model is given for 'Cy'"),
+    (
+        [r | {"speaker": "bot", "model": MODELS[r["speaker"]]} for r in rows()],
+        "take turns as 'bot'",
+    ),
+    (written("{name}: {words}") + "\nBo was voted out.", "Line 7 names no speaker"),
+    (written("{name}: {words}") + "\nWinner: Ada", "no speaker called 'Winner'"),
+    (written("{name}: {words}", "\n[WOLVES ONLY]\n"), "Line 2 may be a heading"),
+    (written("{name}: (Thinking: no.) {words}"), "Line 1 holds a tag, JSON or a label"),
+]
+
+
+@pytest.mark.parametrize(("content", "told"), DOUBTFUL, ids=[told for _, told in DOUBTFUL])
+def test_a_doubt_names_its_cause(tmp_path, content, told):
+    name = "log.txt" if isinstance(content, str) else "log.json"
+    assert told in "\n".join(guess_for(tmp_path, content, name).doubts)
+
+
+def test_a_type_that_first_comes_after_the_sample_is_doubted(tmp_path):
+    talk = [(name, f"{words} {n}") for n in range(ROWS_SAMPLED // 5) for name, words in TALK]
+    log = rows(talk=talk, type="speech")
+    assert guess_for(tmp_path, log).doubts == ()
+    assert "'plot'" in guess_for(tmp_path, log + rows(type="plot")).doubts[0]
+
+
+def test_a_second_sheet_is_doubted_unless_it_is_empty(tmp_path):
+    book = Workbook()
+    for row in [("speaker", "text"), *TALK]:
+        book.active.append(row)
+    other = book.create_sheet("Night")
+    book.save(tmp_path / "log.xlsx")
+    assert guess_map(LogFile(tmp_path / "log.xlsx")).doubts == ()
+    other.append(("Ada", SECRET))
+    book.save(tmp_path / "log.xlsx")
+    assert "'Night'" in guess_map(LogFile(tmp_path / "log.xlsx")).doubts[0]
+
+
+GAMES = {"a": TALK, "b": OTHER_TALK}
 SEVERAL_RUNS = {
-    "by id.jsonl": json_lines(row for game in ("a", "b") for row in rows(game_id=game)),
-    "interleaved.jsonl": json_lines(row | {"run": run} for row in rows() for run in (1, 2)),
-    "a line each.jsonl": json_lines({"topic": t, "messages": rows()} for t in ("Rain", "Mill")),
-    "a list.json": {"games": [{"winner": name, "rounds": rounds()} for name in ("Ada", "Bo")]},
-    "list of lists.json": [rows(), rows()],
-    "by key.json": {"first": {"dialogue": rows()}, "second": {"dialogue": rows()}},
+    "by id.jsonl": json_lines(r for id, talk in GAMES.items() for r in rows(talk=talk, game_id=id)),
+    "interleaved.jsonl": json_lines(
+        rows(talk=talk, run=id)[n] for n in range(6) for id, talk in GAMES.items()
+    ),
+    "a line each.jsonl": json_lines(
+        {"topic": id, "messages": rows(talk=talk)} for id, talk in GAMES.items()
+    ),
+    "a list.json": {"games": [{"winner": "Bo", "rounds": rounds(talk)} for talk in GAMES.values()]},
+    "list of lists.json": [rows(talk=talk) for talk in GAMES.values()],
 }
 
 
 @pytest.mark.parametrize("name", SEVERAL_RUNS)
 def test_one_file_may_hold_several_runs(tmp_path, name):
-    assert list(map(speech_of, import_log(tmp_path, SEVERAL_RUNS[name], name))) == [TALK, TALK]
+    runs = import_log(tmp_path, SEVERAL_RUNS[name], name)
+    assert list(map(speech_of, runs)) == [TALK, OTHER_TALK]
+
+
+def test_a_bid_is_a_deed_and_no_missed_turn(tmp_path):
+    log = [*rows(type="message"), {"type": "bid", "speaker": "Bo", "price": 41}]
+    *_, bid = import_log(tmp_path, log)[0].events()
+    assert (bid.kind, bid.actor, bid.data["amount"]) == ("acted", "bo", 41)
 
 
 def test_a_game_of_typed_rows_keeps_its_meaning(tmp_path):
@@ -347,8 +483,8 @@ def test_a_game_of_typed_rows_keeps_its_meaning(tmp_path):
         {"type": "conversation", "player_id": ids["Bo"], "message": "API Error: Status 500"},
         {"type": "night_kill", "victim": ids["Bo"]},
     ]
-    (bundle,) = import_log(tmp_path, json_lines({"game_id": 7} | row for row in game), "g.jsonl")
-    names = names_of(bundle)
+    (bundle,) = import_by_draft(tmp_path, [{"game_id": 7} | row for row in game])
+    names = {id: name.split("_")[0] for id, name in names_of(bundle).items()}
     assert [(e.kind, names[e.actor], [names[id] for id in e.to]) for e in bundle.events()][6:] == [
         ("said", "Seat1", ["Seat2"]),
         ("thought", "Seat1", []),
@@ -391,5 +527,5 @@ def test_a_chat_has_narrators_tools_and_one_model(tmp_path):
 def test_a_label_within_a_long_turn_is_no_speaker(tmp_path):
     long = "Here is my plan.\nStep 1: fetch wood.\nNote: it may rain.\nMiller: not to be told."
     text = written("### {name} ###\n{words}\n") + f"\n### Ada ###\n{long}\n"
-    (bundle,) = import_log(tmp_path, text, "talk.txt")
+    (bundle,) = import_by_draft(tmp_path, text, "talk.txt")
     assert speech_of(bundle) == [*TALK, ("Ada", long)]

@@ -14,8 +14,7 @@ _TABLE = yaml.safe_load(Path(__file__).with_suffix(".yml").read_bytes())
 FIELDS: dict[str, list[str]] = {role: names.split() for role, names in _TABLE["fields"].items()}
 WORDS = {meaning: frozenset(words.split()) for meaning, words in _TABLE["words"].items()}
 SPEAKERS = {sort: frozenset(names.split()) for sort, names in _TABLE["speakers"].items()}
-LISTS_OF_RUNS = frozenset(_TABLE["lists_of_runs"].split())
-LISTS_OF_INPUTS = frozenset(_TABLE["lists_of_inputs"].split())
+HINTS = {meaning: frozenset(words.split()) for meaning, words in _TABLE["hints"].items()}
 
 _MISSING = frozenset(_TABLE["missing"].split())
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
@@ -40,6 +39,14 @@ def is_private(name: str) -> bool:
     """Whether a field of this name holds words that nobody was meant to hear."""
     words = words_of(name)
     return bool(words & WORDS["thought"]) and not words & WORDS["not_words"]
+
+
+def is_surely_private(name: str) -> bool:
+    """`inner_monologue` and `private_notes` are. `reason` and `judge_reasoning` need not be."""
+    words = words_of(name)
+    rest = words - HINTS["fillers"] - HINTS["unheard"]
+    allowed = WORDS["thought"] if words & HINTS["unheard"] else HINTS["thoughts"]
+    return bool(rest) and rest <= allowed and "public" not in words
 
 
 def is_confidential(name: str) -> bool:

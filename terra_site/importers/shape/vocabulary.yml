@@ -36,11 +36,9 @@ fields:
   deed: action actiontype actionname deed act activity toolname tool move decision
   tools: toolcalls functioncall toolcall tooluse
   private: private isprivate hidden secret visibility
-  success: success succeeded ok
   runs: >-
     runid gameid episodeid simulationid simid trialid matchid sessionid run game episode
     simulation trial match session runname gamenumber runnumber replicate experimentid
-  id: id uid uuid key name title slug
   title: title
   description: description recap summary premise topic question
   persona: persona personality bio backstory description systemprompt
@@ -83,11 +81,41 @@ words:
     no not none attempt attempted failed tie prevented saved result results tally summary count
     start end phase prompt request target choice
 
-# Lists whose entries are each a run, and lists that hold what a model was shown.
-lists_of_runs: >-
-  games runs episodes conversations dialogues dialogs transcripts samples sessions results trials
-  experiments chats matches simulations debates data items records examples
-lists_of_inputs: prompt prompts input inputs context request requests memory memories tools examples
+# Only the drafter reads these, so a change here cannot change how a stored map reads.
+hints:
+  # An object with such a name holds fields of the row itself.
+  wrappers: >-
+    data payload message response output result reply content details event meta metadata config
+    settings params args info interaction speaker agent player author sender llm
+  of_a_speaker: speaker agent player author sender character actor seat debater user source
+  numbering: id name idx index no num number uuid label current
+  # A model's whole reply, which need not have been spoken to anyone.
+  replies: response output completion answer result
+  # Surely private, and the words that may stand beside those in a name.
+  thoughts: >-
+    thought thoughts think thinking reasoning rationale scratchpad monologue reflection diary cot
+  unheard: private inner internal hidden secret
+  fillers: >-
+    agent player user assistant ai llm api model content text process chain of my trace public
+    day turn sent cast event
+  # Beside a line, one of these suggests that not everyone heard it.
+  asides: night whisper whispers dm direct visible visibility
+  choices: action act move bid offer trade harvest choice decision contribution
+  # Those who may be a person or a script, among models.
+  outsiders: human user judge host referee moderator system researcher interviewer customer
+  assessors: judge grader scorer embedding evaluator summary eval
+  # Prose under such a name sets a run up, or is what a model was shown.
+  settings: >-
+    persona personas personality bio backstory background description system instruction
+    instructions rules config settings scenario task topic goal goals profile traits
+  inputs: prompt prompts input inputs context request requests tools examples
+  # Once in a run, these tell of the run, though in a row they would be somebody's words.
+  about_a_run: question reason text notes analysis strategy debate conversation
+  a_run: game run episode simulation sim trial match session experiment debate replicate seed
+  runs: >-
+    games runs episodes conversations dialogues dialogs transcripts samples sessions results trials
+    experiments chats matches simulations debates data items records examples
+  rounds: round rounds day days turn turns step steps phase phases tick scene scenes history
 
 speakers:
   harness: >-

@@ -1,159 +1,106 @@
-"""Find how a plain-text transcript marks its speakers."""
+"""Find how a transcript in plain text marks its speakers, and whether it is strictly regular."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice, pairwise
+from sys import intern
 from typing import Any
 
-from terra_site.bundle import Kind
 from terra_site.importers.shape.expressions import search
+from terra_site.importers.shape.guess.plain import (
+    has_markup,
+    has_parts,
+    is_no_name,
+    listed,
+    spelt_twice,
+)
 from terra_site.importers.shape.plaintext import LONGEST_LABEL_LINE, type_of_label
-from terra_site.importers.shape.vocabulary import SPEAKERS, WORDS, folded, is_narrator, words_of
 
-LINES_SAMPLED = 20_000
-_MOST_LABELS = 5_000
+_LINES_SAMPLED = 5_000
+_MOST_SPEAKERS = 12
+_LINES_OF_A_TITLE = 3
 
-_NAME = r"(?P<speaker>[^\W_][\w .'’/&+-]{0,59}?(?: ?(?:->|→) ?[\w ,]+?)?(?: ?\([^()\n]{1,60}\))?)"
-_TIME = r"(?P<time>(?:[Dd]ay \d+,? |\d[\d./-]{7,9},?[ T])?\d\d?:\d\d[\d:.]*(?: ?[APap][Mm]|Z)?)"
-_LEVEL = r"(?:(?:[\w.]+ - )?\[?(?:INFO|DEBUG)\]?[ :|-]+(?:[\w.]+ - )?)?"
-_WHEN = rf"[\[(]?{_TIME}(?:,\d{{3}})?[\])]?(?: [-|])? "
-_STAMP = rf"(?:{_WHEN}|\[(?:(?:Turn|Round|Step) )?\d+\] |\d+\. )?{_LEVEL}"
-_SAYS = r"(?: (?:says|said|asks|replies|responds))?"
-_NUMBERED = r"(?:(?i:turn|round|message|step) \d+ ?[:,–—-]? ?)?"
-_AFTER = rf"(?: ?[(\[](?:{_TIME}|(?i:turn|round|message|step) \d+[^()]*)[)\]])?"
-_EMOJI = r"(?:[\p{So}\ufe0f]+ ?)?"
-_HEADING = rf"{_EMOJI}{_NUMBERED}\**\[?{_NAME}\]?{_AFTER}:?\**"
-
-HEADINGS = (
-    *(rf"^#{{{level}}} +{_HEADING}(?: +#+)? *$" for level in range(1, 6)),
-    rf"^[=*~_─-]{{3,}} *{_HEADING} *[=*~_─-]{{3,}} *$",
-    rf"^\*\*{_NUMBERED}{_NAME}{_AFTER}:?\*\*:? *$",
-    rf"^<{_NAME}(?:#[\w-]+)?> *$",
-    rf"^{_STAMP}\[{_NUMBERED}{_NAME}\]{_AFTER}:? *$",
-    rf"^{_NUMBERED}{_NAME}{_AFTER}: *$",
+_NAME = r"(?P<speaker>[^\W_][\w .'’/&+-]{0,39}?(?: ?\([^()\n]{1,60}\))?)"
+_TIME = r"(?P<time>(?:\d[\d./-]{7,9},?[ T])?\d\d?:\d\d[\d:.]*(?: ?[APap][Mm]|Z)?)"
+_STAMP = rf"(?:\[?{_TIME}(?:,\d+)?(?:[ -]+INFO)?\]?(?: -)? )"
+_NUMBERED = r"(?:(?i:turn|round) \d+ ?[:–-]? ?)?"
+# In the first three, a name and a colon start each turn. Only those can be plain.
+_PATTERNS = (
+    rf"^{_NAME}(?: says)?(?::(?:\s|$)|：)",
+    rf"^\*\*{_NAME}(?::\*\*|\*\*:) ?",
+    rf"^{_STAMP}{_NAME}:(?:\s|$)",
+    rf"^{_STAMP}?[\[<]{_NAME}[\]>]:?(?: |$)",
+    rf"^\W*{_NUMBERED}{_NAME}\**:\**(?:\s|$)",
+    rf"^(?:#+|[=*-]{{2,}})\W*{_NUMBERED}{_NAME}[\s:#=*-]*$",
+    rf"^(?:#+ |<){_NUMBERED}(?P<speaker>\w+).*",
 )
-INLINE = (
-    rf"^(?:[-*>] )?{_STAMP}{_EMOJI}{_NUMBERED}{_NAME}{_AFTER}{_SAYS} ?(?::(?:\s|$)|：|-- )",
-    rf"^(?:[-*>] )?{_STAMP}{_EMOJI}\*\*{_EMOJI}{_NAME}{_AFTER}(?::\*\*|\*\*(?: \([^()]*\))?:) ?",
-    rf"^{_STAMP}[\[<]{_NAME}[\]>]:?(?: |$)",
-)
-PARTS = r"^\W{0,3}([A-Za-z][A-Za-z _]{2,24})[*\]]{0,2}:\**\s*"
-SCENES = r"^(?:[#=*-]+ *)((?i:day|night|round|scene|phase|act|chapter) \d+.{0,60}?)[#=*\s-]*$"
+_SCENES = r"^[#=*-]+ *((?i:day|night|round|scene|phase) \d+)[#=*\s-]*$"
+_PARTS = r"^\W{0,3}([A-Za-z][A-Za-z _]{2,24})[*\]]{0,2}:\**\s*"
+# A line that goes on with a turn starts as a sentence or an item does, and ends as a sentence.
+_RUNS_ON = re.compile(r"\s*(?:[-*] )?[\"“*]?\w[^:]*[.!?…。！？][\"”*)]?\s*")
 
 
-@dataclass
-class Labels:
-    """What one pattern finds in a text."""
-
-    pattern: str
-    counts: Counter[str] = field(default_factory=Counter)
-    order: list[str] = field(default_factory=list)
-    lines: int = 0
-    """Those that are not blank."""
-    has_times: bool = False
-
-    @classmethod
-    def find(cls, pattern: str, lines: Iterable[str]) -> "Labels":
-        labels = cls(pattern)
-        for line in filter(str.strip, lines):
-            labels.lines += 1
-            found = search(pattern, line[:LONGEST_LABEL_LINE].rstrip("\r\n"))
-            if found and not type_of_label(found["speaker"]) and len(labels.counts) < _MOST_LABELS:
-                labels.counts[found["speaker"]] += 1
-                labels.order += [found["speaker"]] if len(labels.order) < LINES_SAMPLED else []
-                labels.has_times |= bool(found.groupdict().get("time"))
-        return labels
-
-    @property
-    def is_dense(self) -> bool:
-        """Nearly every line has a label, so even a rare one is a speaker."""
-        return self.counts.total() >= 0.6 * self.lines
-
-    def speakers(self) -> set[str]:
-        by_name = Counter[str]()
-        for label, count in self.counts.items():
-            by_name[_bare(label)] += count
-        is_heading = self.pattern in HEADINGS
-        # Within long turns, a label must recur about as often as speakers do.
-        fewest = 1 if self.is_dense else max(2, max(by_name.values(), default=0) / 30)
-        named = {name for name in by_name if _could_be_a_name(name, self.is_dense or is_heading)}
-        found = {
-            n for n in named if by_name[n] >= fewest or is_narrator(n) or _is_sibling(n, named)
-        }
-        if not found and self.counts.total() <= 3:
-            found = named
-        return {label for label in self.counts if _bare(label) in found}
-
-    def changes(self) -> int:
-        """How often the speaker changes."""
-        speakers = self.speakers()
-        names = [_bare(label) for label in self.order if label in speakers]
-        return sum(a != b for a, b in pairwise(names))
-
-
-def plain_map(lines: Callable[[], Iterable[str]]) -> tuple[dict[str, Any], list[str]] | None:
-    """The map, and the labels that were taken for ordinary words. None if nobody speaks."""
-    sample = [line[:LONGEST_LABEL_LINE] for line in islice(lines(), LINES_SAMPLED)]
-    has_scenes = any(search(SCENES, line.rstrip()) for line in sample)
-    if not (pattern := _best_pattern([s for s in sample if not search(SCENES, s.rstrip())])):
+def draft_for_text(lines: Callable[[], Iterable[str]]) -> tuple[dict[str, Any], list[str]] | None:
+    """The map and its doubts. None if nobody speaks."""
+    sample = [line[:LONGEST_LABEL_LINE].rstrip() for line in islice(lines(), _LINES_SAMPLED)]
+    changes = {pattern: _changes(pattern, sample) for pattern in _PATTERNS}
+    pattern = max(changes, key=changes.__getitem__)
+    if not changes[pattern]:
         return None
-    labels = Labels.find(pattern, (s for s in lines() if not search(SCENES, s[:200].rstrip())))
-    others = sorted(labels.counts.keys() - labels.speakers(), key=lambda x: -labels.counts[x])
+    counts = Counter(_labels(pattern, sample))
+    others = {name for name in counts.keys() - _speakers(counts, sample) if not type_of_label(name)}
+    has_thoughts = any(type_of_label(m[1]) for line in sample if (m := search(_PARTS, line)))
     found = {
         "turns": pattern,
-        "scenes": SCENES if has_scenes else None,
-        "parts": PARTS if _has_parts(sample, pattern) else None,
-        "not_speakers": others,
-        "time": "time" if labels.has_times else None,
+        "scenes": any(search(_SCENES, line) for line in sample) and _SCENES,
+        "parts": has_thoughts and pattern in _PATTERNS[-2:] and _PARTS,
+        "not_speakers": sorted(others)[:40],
+        "time": any(m.groupdict().get("time") for x in sample if (m := search(pattern, x)))
+        and "time",
         "model": {"inside": "speaker"},
     }
-    return {key: value for key, value in found.items() if value}, others
+    if pattern not in _PATTERNS[:3]:
+        return found, ["Headings or brackets were taken as the speakers' names: see 'turns'."]
+    return found, list(islice(_doubts(pattern, lines()), 1))
 
 
-def _has_parts(sample: list[str], pattern: str) -> bool:
-    """Whether most turns under headings mark their thoughts. A rare `Plan:` is only speech."""
-    labels = (found[1] for line in sample if (found := search(PARTS, line)))
-    thoughts = sum(type_of_label(label) == Kind.THOUGHT for label in labels)
-    return pattern in HEADINGS and thoughts * 2 > len(Labels.find(pattern, sample).order)
+def _labels(pattern: str, lines: list[str]) -> list[str]:
+    return [found["speaker"] for line in lines if (found := search(pattern, line))]
 
 
-def _best_pattern(sample: list[str]) -> str | None:
-    """Headings come first, since what stands under them may quote a dialogue."""
-    headed, inline = (
-        max((Labels.find(pattern, sample) for pattern in patterns), key=Labels.changes)
-        for patterns in (HEADINGS, INLINE)
-    )
-    # `Name:` alone on a line is also found by the pattern for `Name: words`.
-    is_covered = headed.pattern == HEADINGS[-1] and inline.speakers() <= headed.speakers()
-    is_outweighed = inline.is_dense and inline.changes() > headed.changes()
-    has_headings = headed.changes() > 1 or (headed.changes() and inline.changes() < 3)
-    if has_headings and not is_covered and not is_outweighed:
-        return headed.pattern
-    if inline.changes() > 1 or (inline.changes() and inline.counts.total() * 3 >= inline.lines):
-        return inline.pattern
-    return headed.pattern if headed.changes() else None
+def _speakers(counts: Counter[str], lines: list[str]) -> set[str]:
+    """Where nearly every line has a label, even a rare one is a speaker."""
+    fewest = 1 if counts.total() >= 0.6 * sum(map(bool, lines)) else 2
+    return {name for name, count in counts.items() if count >= fewest and not is_no_name(name)}
 
 
-def _bare(label: str) -> str:
-    return re.split(r" ?(?:\(|->|→)", label)[0]
+def _changes(pattern: str, lines: list[str]) -> int:
+    """How often the speaker changes."""
+    labels = _labels(pattern, lines)
+    speakers = _speakers(Counter(labels), lines)
+    return sum(a != b for a, b in pairwise(name for name in labels if name in speakers))
 
 
-def _could_be_a_name(name: str, may_be_lower_case: bool) -> bool:
-    words = name.split()
-    is_ordinary = words_of(name) and words_of(name) <= WORDS["not_names"] | WORDS["narrated"]
-    if len(words) > 4 or (is_ordinary and not is_narrator(name)):
-        return False
-    is_role = is_narrator(name) or folded(name) in SPEAKERS["assistants"]
-    is_capitalised = not any(word[0].islower() for word in (words[0], words[-1]))
-    is_one_word = len(words) == 1 and (may_be_lower_case or any(map(str.isdigit, name)))
-    return bool(re.search(r"[^\W\d]", name)) and (is_role or is_capitalised or is_one_word)
-
-
-def _is_sibling(name: str, names: set[str]) -> bool:
-    """`Player 4` beside `Player 1` is a speaker, however seldom it speaks."""
-    stem = re.sub(r"(\d+|\b[A-Z])$", "", name)
-    if stem in ("", name):
-        return False
-    return any(other.startswith(stem) and len(other) <= len(name) + 1 for other in names - {name})
+def _doubts(pattern: str, lines: Iterable[str]) -> Iterator[str]:
+    names, first_run_on = list[str](), 0
+    for number, line in enumerate(lines, 1):
+        turn = search(pattern, line[:LONGEST_LABEL_LINE].rstrip())
+        words = line[turn.end() :] if turn else line
+        if has_markup(words) or has_parts(words, set()):
+            yield f"Line {number} holds a tag, JSON or a label that may be private: see 'parts'."
+        if turn:
+            names.append(intern(turn["speaker"]))
+        elif line.strip() and (names or number > _LINES_OF_A_TITLE):
+            first_run_on = first_run_on or number
+            if not (names and _RUNS_ON.fullmatch(line)):
+                yield f"Line {number} may be a heading or a note, and not speech: see 'turns'."
+    counts, repeats = Counter(names), sum(a == b for a, b in pairwise(names))
+    # Among more than two, a line without a name is as likely to be a game's own.
+    if first_run_on and (len(counts) > 2 or repeats):
+        yield f"Line {first_run_on} names no speaker, and was joined to the last: see 'turns'."
+    odd = [name for name in counts if counts[name] < 2 or is_no_name(name) or type_of_label(name)]
+    if odd := odd or spelt_twice(counts):
+        yield f"There may be no speaker called {listed(odd)}: see 'turns' and 'not_speakers'."
+    if repeats * 3 > len(names) or len(counts) > _MOST_SPEAKERS:
+        yield "The names are many or do not take turns, so they may be labels: see 'turns'."
