@@ -110,12 +110,11 @@ def _value(typed: Any) -> Any:
     """OTLP wraps each value in an object that names its type."""
     if not isinstance(typed, dict):
         return typed
-    sort, value = next(iter(typed.items()), ("", ""))
-    if sort.startswith("array"):
-        return [_value(each) for each in value.get("values", ())]
-    if sort.startswith("kvlist"):
-        return {pair["key"]: _value(pair.get("value")) for pair in value.get("values", ())}
-    return value
+    if array := first(typed, "arrayValue", "array_value"):
+        return [_value(each) for each in array.get("values", ())]
+    if pairs := first(typed, "kvlistValue", "kvlist_value"):
+        return {pair["key"]: _value(pair.get("value")) for pair in pairs.get("values", ())}
+    return next(iter(typed.values()), None)
 
 
 def _span(record: dict[str, Any]) -> Span:
