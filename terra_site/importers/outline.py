@@ -18,7 +18,7 @@ MOST_FIELDS = 200
 _ENTRIES_SAMPLED = 200
 _LINES_OF_TEXT = 30
 _LONGEST_SAMPLE = 80
-# An object with more keys than this is a collection, and not a record with fields.
+# An object with more keys than this is a collection, unless it is a row of a list.
 _MOST_KEYS = 40
 
 
@@ -72,8 +72,9 @@ def _fields(records: Iterable[Any]) -> list[Field]:
 
 def _note(value: Any, path: str, found: dict[str, Field]) -> None:
     if isinstance(value, dict):
+        is_collection = len(value) > _MOST_KEYS and not path.endswith("[]")
         for key, inner in islice(value.items(), _ENTRIES_SAMPLED):
-            is_entry = path and (len(value) > _MOST_KEYS or str(key).isdecimal())
+            is_entry = path and (is_collection or str(key).isdecimal())
             _note(inner, f"{path}.{'*' if is_entry else key}".removeprefix("."), found)
     elif isinstance(value, list):
         for inner in value[:_ENTRIES_SAMPLED]:
