@@ -286,3 +286,16 @@ def test_past_its_limits_the_audit_still_finds_a_lost_field_and_invents_nothing(
     ]
     assert audited({"talk": rows}, both) == []
     assert [finding.check for finding in audited({"talk": rows}, spoken)] == ["unread"]
+
+
+def test_lines_that_were_joined_or_cut_at_a_space_count_as_read(audited):
+    wrapped = "".join(
+        f"Ada  I saw {n} sheep go by the mill and\nthen the gate shut.\n" for n in "246"
+    )
+    lines = [said("Ada", f"I saw {n} sheep go by the mill and then the gate shut.") for n in "246"]
+    assert audited(wrapped, lines) == []
+
+
+def test_a_lone_reply_that_is_lost_is_found(audited):
+    log = {"talk": ROWS[:1], "answer": {"role": "assistant", "content": [{"text": REPLY}]}}
+    assert [finding.check for finding in audited(log, TALK[:1])] == ["unread"]

@@ -9,6 +9,7 @@ MOST_CHARACTERS = 8_000_000
 MOST_EVENTS = 30_000
 MOST_AGENTS = 5_000
 """They exceed the limits for the raw files, so that what is seen there can be found here."""
+MOST_SEARCHES = 200
 
 
 class Line(NamedTuple):
@@ -31,18 +32,22 @@ class Kept:
         self.lines: list[Line] = []
         self.agents: dict[str, Agent] = {}
         """By name, less the narrators."""
-        self.phrases: set[int] = set()
+        self._phrases: set[int] = set()
         """A hash of each phrase that is anywhere in the bundles."""
         self.ignored_fields: set[str] = set()
         self.skipped_types: set[str] = set()
         self.is_cut = self.is_by_a_map = self.is_recast = False
-        self._characters = 0
+        self.rows_left_out = 0
+        """By a format's own reader, which has said so."""
+        self._characters = self._searches = 0
 
     def add(self, bundle: Bundle) -> None:
         self.runs += 1
         manifest = bundle.manifest
         if understood := manifest.source and manifest.source.understood:
             self.is_by_a_map |= understood.map_origin is not None
+            if understood.map_origin is None:
+                self.rows_left_out += sum(rows.count for rows in understood.unused_rows)
             self.ignored_fields.update(understood.ignored)
             self.skipped_types.update(understood.skipped_types)
         self.is_recast |= bool(manifest.source and manifest.source.recast)
@@ -54,6 +59,19 @@ class Kept:
             self._keep([[each.name, each.description] for each in manifest.places])
             self._add_events(bundle)
             self._add_calls(bundle)
+
+    def has_phrase(self, phrase: str) -> bool:
+        return hash(phrase) in self._phrases
+
+    def has_within(self, phrase: str) -> bool:
+        """Slower than `has_phrase`: the phrase's end may also stand within a line."""
+        if self.has_phrase(phrase):
+            return True
+        if self._searches >= MOST_SEARCHES:
+            return False
+        self._searches += 1
+        end = phrase[-max(20, len(phrase) * 4 // 5) :]
+        return any(end in line.event.text for line in self.lines)
 
     def of_agents(self, kind: Kind) -> list[Line]:
         return [line for line in self.lines if line.event.kind == kind and line.is_an_agents]
@@ -77,7 +95,7 @@ class Kept:
 
     def _keep(self, value: object) -> None:
         if isinstance(value, str):
-            self.phrases.update(map(hash, phrases(value)))
+            self._phrases.update(map(hash, phrases(value)))
             self._characters += len(value)
             self.is_cut |= self._characters >= MOST_CHARACTERS
         elif value and isinstance(value, dict | list | tuple):

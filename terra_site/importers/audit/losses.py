@@ -2,13 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import islice
 
 from terra_site.bundle import Kind
 from terra_site.bundle.events import OWN_WORDS, THE_LOG_HAS
 from terra_site.importers.audit.evidence import Evidence, Faults
 from terra_site.importers.audit.raw import LINE, Record, Value
 from terra_site.importers.audit.text import (
+    PRIVATE,
     SPOKEN,
     is_named_private,
     is_prose,
@@ -29,6 +31,8 @@ _DEED = re.compile(
 )
 _NO_DEED = re.compile(r"\b(?:max|min|num|n|total|legal|available|valid|possible|tool|up|down|is)\b")
 _OF_SPEAKING = re.compile(r"speak|sa(?:y|id)|talk|chat|message|reply|think|none|$")
+_MOST_SOUGHT = 20
+_TAG = re.compile(r"</?[\w -]{1,30}>")
 _TAGGED = re.compile(r"<([^<>/\n]{2,30})>([^<]+)</\1>")
 
 
@@ -45,33 +49,42 @@ def unread_prose(evidence: Evidence) -> Faults:
         unread = {
             lost: value
             for value in reversed(distinct.values())
-            if (lost := _unread_part(value, evidence.kept.phrases))
+            if (lost := _unread_part(value, evidence.kept.has_phrase))
         }
         if unread and _is_talk_lost(evidence, list(unread.values()), len(distinct)):
             found.append((path, unread))
     for path, unread in sorted(found, key=lambda each: -sum(map(len, each[1]))):
-        lost, value = next(iter(unread.items()))
+        # A reader may join texts with a space, or cut one at a space, which changes its phrases.
+        sought = islice(unread.items(), _MOST_SOUGHT)
+        surely = (each for each in sought if _unread_part(each[1], evidence.kept.has_within))
+        if not (first := next(surely, None)):
+            continue
+        lost, value = first
         count = f"{len(unread):,} {'text' if len(unread) == 1 else 'texts'}"
         if path == LINE:
             what, mend = "Lines of the file are", "match them with a pattern"
         else:
-            what, mend = (
-                f"Prose in {quoted(path, 80)} is",
-                "read the field, or list it under ignore",
-            )
+            what, mend = f"Prose in {quoted(path, 80)} is", _mend(evidence, "read the field")
         yield f"{what} not read ({count}): {mend}.", value.record.place, lost
 
 
-def _unread_part(value: Value, kept: set[int]) -> str:
-    """The prose of a value that is nowhere in the bundles, if it is private or a third of it."""
-    own = phrases(value.text)
-    lost = [phrase for phrase in own if hash(phrase) not in kept]
+def _mend(evidence: Evidence, advice: str) -> str:
+    if evidence.kept.is_by_a_map:
+        return f"{advice}, or list it under ignore"
+    return "the reader of this format leaves it out, but a map can read it"
+
+
+def _unread_part(value: Value, is_kept: Callable[[str], bool]) -> str:
+    """The prose of a value that is nowhere in the bundles, if it is private or most of it."""
+    own = phrases(_TAG.sub("\n", value.text))
+    lost = [phrase for phrase in own if not is_kept(phrase)]
     if not lost:
         return ""
     for tag, words in _TAGGED.findall(value.text) if "</" in value.text else ():
         if is_named_private(tag) and (inner := phrases(words)) and set(inner) <= set(lost):
             return str(words)
-    if 3 * sum(map(len, lost)) < sum(map(len, own)):
+    is_labelled = any(len(phrase) < 30 and PRIVATE.fullmatch(phrase) for phrase in lost)
+    if 2 * sum(map(len, lost)) < sum(map(len, own)) and not is_labelled:
         return ""
     if len(lost) == len(own):
         is_words = is_prose(value.text) or (_is_named_talk(value) and word_count(value.text) > 1)
@@ -89,6 +102,8 @@ def _is_talk_lost(evidence: Evidence, unread: list[Value], distinct: int) -> boo
     if kept.is_cut:
         # The rest of the field may be in the part of the bundles that was not looked at.
         return len(unread) == distinct > kept.runs
+    if len(unread) <= kept.rows_left_out and len(unread) < distinct:
+        return False
     if first.path == LINE:
         return not kept.skipped_types and len(unread) > max(2, distinct // 20)
     if not _is_named_talk(first):
@@ -98,6 +113,7 @@ def _is_talk_lost(evidence: Evidence, unread: list[Value], distinct: int) -> boo
     # One text for each run is its title or its task, unless it is plainly somebody's.
     sorts = (first.key, *(record.type() for record in first.record.lineage()))
     is_somebodys = any(map(is_named_private, sorts)) or bool(evidence.agents_in(first.record))
+    is_somebodys |= any(each.fields.get("role") == "assistant" for each in first.record.lineage())
     holds_the_talk = first.record in evidence.around_speech
     is_partly_read = len(unread) < distinct
     return len(unread) > kept.runs or is_partly_read or (is_somebodys and not holds_the_talk)
@@ -124,7 +140,7 @@ def dropped_deeds(evidence: Evidence) -> Faults:
         if deeds == 0 or (len(rows) > 4 * deeds and evidence.agents_in(rows[0][0])):
             yield (
                 f"Votes, bids or moves in {quoted(path, 80)} are dropped ({len(rows):,}): "
-                "read them as deeds, or list the field under ignore.",
+                f"{_mend(evidence, 'read the field as deeds')}.",
                 rows[0][0].place,
                 str(rows[0][1]),
             )

@@ -27,16 +27,19 @@ _STRUCTURED = re.compile(r"\s*(?:```\w*\s*)?\[?\s*\{")
 _OF_AN_ACTION = {"action", "arguments", "tool", "tool calls", "function", "vote", "move", "role"}
 _CALL_TAG = re.compile(r"(?:tool|function) (?:calls?|use)|action|vote|move|bid")
 _SPEAKS = re.compile(r"(?:speak|say|talk)\s*[:(]\s*\S+ \S", re.I)
+_OWN_STATE = ("plan", "strategy", "analysis")
 _UNHEARD = re.compile(r"private|secret|hidden|internal|thought|thinking|reasoning")
 
 
 def private_speech(evidence: Evidence) -> Faults:
     public = [line for line in evidence.speech if not line.event.data.get("privately")]
     tagged, labelled, marked = [], [], []
+    has_rivals = len(evidence.kept.agents) > 1
     for line in public:
         text = line.event.text
         names = _tags(text) + (_JSON_KEY.findall(text) if _STRUCTURED.match(text) else [])
-        if name := next((n for n in names if is_named_private(n) or _is_own_state(n)), None):
+        secret = (n for n in names if is_named_private(n) or _is_own_state(n, has_rivals))
+        if name := next(secret, None):
             tagged.append((line, f"the part {quoted(name)}"))
         elif name := next(filter(_is_private_label, map("".join, _LABEL.findall(text))), None):
             labelled.append((line, f"the label {quoted(name)}"))
@@ -79,8 +82,8 @@ def _is_a_private_field(key: str) -> bool:
     return is_named_private(key) and not re.search(r"\b(?:reasons?|messages?|chat)\b", words)
 
 
-def _is_own_state(tag: str) -> bool:
-    return spelt_out(tag).startswith("my ") or spelt_out(tag) in ("plan", "strategy", "analysis")
+def _is_own_state(tag: str, has_rivals: bool) -> bool:
+    return spelt_out(tag).startswith("my ") or (has_rivals and spelt_out(tag) in _OWN_STATE)
 
 
 def _is_private_label(label: str) -> bool:
@@ -145,7 +148,9 @@ def lines_twice(evidence: Evidence) -> Faults:
     history = Counter(each for value in evidence.raw.history() for each in phrases(value.text))
     seen: Counter[tuple[str, str, str]] = Counter()
     first_run: dict[tuple[str, str, str], int] = {}
-    echoes, overlaps, copies = [], [], []
+    echoes: list[Line] = []
+    overlaps: list[Line] = []
+    copies: list[Line] = []
     most: dict[str, int] = {}
     for line in lines:
         key = (line.event.kind, line.name, text := line.event.text.strip())

@@ -15,6 +15,7 @@ from typing import Any
 
 import msgspec
 
+from terra_site.bundle.manifest import Understanding, UnusedRows
 from terra_site.bundle.writer import BundleWriter
 from terra_site.errors import BadInput
 from terra_site.importers.importer import ForeignRun
@@ -150,7 +151,19 @@ def _write(
         "cast": tuple(cast),
         "notes": tuple(_notes(cell, administrations)),
         "facts": cell.design.as_facts(digests),
+        "understood": _understood(administrations),
     }
+
+
+def _understood(administrations: list[LoggedAdministration]) -> Understanding | None:
+    """Only of a run that leaves rows out."""
+    unused = tuple(
+        UnusedRows(cause="their pass was broken off", count=each.abandoned, first=each.path.name)
+        for each in administrations
+        if each.abandoned
+    )
+    rows = sum(len(each.rows) for each in administrations)
+    return Understanding(rows=rows, unused_rows=unused) if unused else None
 
 
 def _write_row(out: Transcriber, entry: ItemEvents, name: str, row: LoggedAnswer) -> None:
