@@ -29,12 +29,15 @@ MAX_DELEGATIONS = 50
 """How deep subagents may lie within subagents."""
 
 _MARK = re.compile(r'"(ATIF-v[\d.]+"|step_id"\s*:)')
+_OPENING = re.compile(r'\s*\{\s*"schema_version"\s*:\s*"ATIF-')
 _THOUGHT_LABEL = re.compile(r"(?im)^[*# ]*(?:thoughts?|thinking|reasoning)[*: ]*\s*\Z")
 _EMPTY_TAGS = re.compile(r"<(\w+)>\s*</\1>")
 _NO_MODEL = ("unknown", "<synthetic>")
 
 
 def _is_trajectory(path: Path, head: str) -> bool:
+    if _OPENING.match(head):
+        return True
     first = next(first_records(path, head, _MARK), {})
     steps = blocks_of(first.get("steps"))
     has_its_fields = bool(steps) and all({"step_id", "source"} <= step.keys() for step in steps)

@@ -48,7 +48,11 @@ _NOTICES = (
 
 
 def _is_message(row: Record) -> bool:
-    return row.get("type") in ("user", "assistant") and "content" in object_at(row, "message")
+    return _role_of(row) in ("user", "assistant") and "content" in object_at(row, "message")
+
+
+def _role_of(row: Record) -> object:
+    return object_at(row, "message").get("role") or row.get("type")
 
 
 def _is_transcript(path: Path, head: str) -> bool:
@@ -165,7 +169,7 @@ class _Transcript:
     def read(self, row: Record) -> None:
         sort, attachment = as_text(row.get("type")), object_at(row, "attachment")
         thread, message = self._thread_of(row), object_at(row, "message")
-        if _is_message(row) and sort == "assistant":
+        if _is_message(row) and _role_of(row) == "assistant":
             self._reply(thread, row, message)
         elif _is_message(row):
             self._user(thread, row, message["content"])
@@ -186,7 +190,7 @@ class _Transcript:
         thread = self._sidechains.get(agent or parent)
         if thread is None:
             blocks = blocks_of(object_at(row, "message").get("content"))
-            is_brief = row.get("type") == "user" and all("text" in block for block in blocks)
+            is_brief = _role_of(row) == "user" and all("text" in block for block in blocks)
             if agent or is_brief or not self._latest:
                 name = self._names.get(agent) or self._names.get(words_in(blocks).strip())
                 self._latest = self._out.thread(name or "delegated agent", is_delegated=True)
@@ -245,7 +249,7 @@ class _Transcript:
         command = " ".join(tag["words"].strip() for tag in added if tag["tag"] in _COMMAND_TAGS)
         self._out.notice(command, "the user's command")
         for tag in added:
-            if tag["tag"] not in (*_COMMAND_TAGS, "command-message") and tag["words"].strip():
+            if tag["tag"] not in _COMMAND_TAGS and tag["words"].strip():
                 self._out.context(tag[0].strip())
         self._out.prompt(thread, _ADDED.sub("", text).strip())
 

@@ -145,7 +145,7 @@ class _Rollout:
             if hash(instructions) not in self._met:
                 self._met.add(hash(instructions))
                 self._out.context(instructions, SYSTEM_PROMPT)
-        elif sort == "response_item" or (sort and "payload" not in row):
+        elif sort == "response_item" or ((sort or "role" in row) and not payload):
             if not self._is_copy(payload or row):
                 self._item(payload or row)
         elif not self._may_be_copy:
@@ -173,11 +173,11 @@ class _Rollout:
 
     def _item(self, item: Record) -> None:
         sort, role = as_text(item.get("type")), item.get("role")
-        if sort == "message" and role == "assistant":
+        if role == "assistant":
             self._out.reply(self._thread, words_in(item.get("content")))
-        elif sort == "message" and role == "user":
+        elif role == "user":
             self._user(blocks_of(item.get("content")))
-        elif sort == "message":
+        elif role or sort == "message":
             self._out.context(words_in(item.get("content")))
         elif sort == "agent_message":
             self._relayed(item)

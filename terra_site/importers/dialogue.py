@@ -180,7 +180,9 @@ def first_records(path: Path, head: str, mark: re.Pattern[str]) -> Iterator[Reco
     """By which to recognise a file. None unless it is JSON with `mark` near its start."""
     if is_json(head) and mark.search(head):
         records = (record for _, record in islice(json_items(path), _RECORDS_SAMPLED))
-        yield from (record for record in records if isinstance(record, dict))
+        # A file of another format may be one long record. Any real fault is told by its reader.
+        with suppress(BadInput):
+            yield from (record for record in records if isinstance(record, dict))
 
 
 def linked_groups(files: Iterable[Path], links: Iterable[tuple[Path, Path]]) -> list[list[Path]]:
@@ -229,8 +231,8 @@ def moment_of(timestamp: object) -> float:
 
 
 def _words_of_block(block: Record) -> str:
-    if "text" in block:
-        return as_text(block["text"])
+    if "text" in block or block.keys() <= {"type"}:
+        return as_text(block.get("text"))
     is_sealed = re.search("image|audio|video|document|file|encrypted", as_text(block.get("type")))
     return f"[{block['type']}]" if is_sealed else as_text(block)
 

@@ -30,7 +30,8 @@ from terra_site.importers.naming import Naming
 from terra_site.importers.rows import folded
 from terra_site.importers.shape.expressions import as_text, is_blank
 
-_MARK = re.compile(r'"from"\s*:')
+_MARK = re.compile(r'(?i)"from"\s*:\s*"\s*(human|user|system|gpt)|"role"\s*:\s*"function_call"')
+_CHATS_SAMPLED = 20
 _LISTS = ("conversations", "conversation", "items", "messages")
 _ROLES = {
     **dict.fromkeys(("human", "user"), "user"),
@@ -40,6 +41,7 @@ _ROLES = {
     **dict.fromkeys(("functionresponse", "toolresponse"), "result"),
     "system": "system",
 }
+_OTHER_KEYS = {"role": "from", "content": "value"}
 _ALTERNATIVES = ("chosen", "rejected")
 _REASONING = ("reasoning_content", "reasoning")
 _READ_IN_A_CHAT = {"id", "model", "system", "tools", *_LISTS, *_ALTERNATIVES}
@@ -53,15 +55,23 @@ def _turns_of(chat: Record) -> list[Record]:
     return next((blocks_of(turns) for key in _LISTS if (turns := parsed(chat.get(key)))), [])
 
 
+def _with_usual_keys(turn: Record) -> Record:
+    if "from" in turn:
+        return turn
+    return {_OTHER_KEYS.get(key, key): value for key, value in turn.items()}
+
+
 def _role_of(turn: Record) -> str | None:
     return _ROLES.get(folded(as_text(turn.get("from")))) if "value" in turn else None
 
 
 def _is_sharegpt(path: Path, head: str) -> bool:
-    """Turns from named characters are another sort of log."""
+    """Turns from named characters are another sort of log, and so are plain chats with roles."""
     chats = table_rows(path, "rows") if is_parquet(path) else first_records(path, head, _MARK)
-    turns = next(filter(None, map(_turns_of, islice(chats, 10))), [])
-    return bool(turns) and all(map(_role_of, turns))
+    for turns in map(_turns_of, islice(chats, _CHATS_SAMPLED)):
+        if any("from" in turn or turn.get("role") == "function_call" for turn in turns):
+            return all(_role_of(_with_usual_keys(turn)) for turn in turns)
+    return False
 
 
 def _chats_in(path: Path) -> Iterator[tuple[int, Record]]:
@@ -91,7 +101,7 @@ def _read(path: Path, place: str, chat: Record, dialogue: Dialogue) -> None:
     dialogue.unused_fields.update(_unread(chat, _READ_IN_A_CHAT))
     dialogue.context(as_text(chat.get("system")), SYSTEM_PROMPT)
     dialogue.context(as_text(chat["tools"]) if parsed(chat.get("tools")) else "", "tools on offer")
-    for number, turn in enumerate(turns, 1):
+    for number, turn in enumerate(map(_with_usual_keys, turns), 1):
         if not (role := _role_of(turn)):
             raise BadInput(
                 f"{path}: {place}: turn {number} needs a 'value', and a 'from' such as human, gpt, "
@@ -103,7 +113,7 @@ def _read(path: Path, place: str, chat: Record, dialogue: Dialogue) -> None:
     for key in _ALTERNATIVES:
         # The two may come from different models, and the chat does not say which.
         for turn in blocks_of(chat.get(key))[-1:]:
-            text = as_text(turn.get("value", turn.get("content", turn.get("text"))))
+            text = as_text(_with_usual_keys(turn).get("value", turn.get("text")))
             dialogue.reply(Thread("assistant"), text, form=f"{key} reply")
 
 

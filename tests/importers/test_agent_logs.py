@@ -320,3 +320,10 @@ def test_real_logs(tmp_path, source, runs, replies, prompts, briefs, thoughts, d
     said = Counter(e.data.get("form") or e.actor == "user" for e in events if e.kind == "said")
     assert (len(report.imported), kinds["thought"], kinds["acted"]) == (runs, thoughts, deeds)
     assert (said[False], said[True], said["brief"]) == (replies, prompts, briefs)
+
+
+def test_sharegpt_may_call_its_keys_role_and_content(tmp_path):
+    turns = [("user", "When?"), ("function_call", CALL), ("observation", "18:00")]
+    messages = [{"role": role, "content": content} for role, content in turns]
+    (run,) = imported(tmp_path, {"c.json": {"messages": messages}})
+    assert [kind for kind, _, _ in lines_of(run)] == ["said", "acted", "narrated"]
