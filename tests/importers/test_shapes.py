@@ -5,6 +5,8 @@ importer has a name to find.
 """
 
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 from openpyxl import Workbook
@@ -445,6 +447,15 @@ def test_a_second_sheet_is_doubted_unless_it_is_empty(tmp_path):
     other.append(("Ada", SECRET))
     book.save(tmp_path / "log.xlsx")
     assert "'Night'" in guess_map(LogFile(tmp_path / "log.xlsx")).doubts[0]
+
+
+def test_a_second_table_of_a_database_is_doubted(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "log.db")) as database, database:
+        for table in ("post", "comment"):
+            database.execute(f"create table {table} (speaker, text)")
+            database.executemany(f"insert into {table} values (?, ?)", TALK)
+    (doubt,) = guess_map(LogFile(tmp_path / "log.db")).doubts
+    assert "are not read: see 'sheet'" in doubt
 
 
 GAMES = {"a": TALK, "b": OTHER_TALK}

@@ -110,7 +110,8 @@ hints:
     instructions rules config settings scenario task topic goal goals profile traits
   inputs: prompt prompts input inputs context request requests tools examples
   # Once in a run, these tell of the run, though in a row they would be somebody's words.
-  about_a_run: question reason text notes analysis strategy debate conversation
+  about_a_run: result question reason text notes analysis strategy debate conversation
+  outcomes: outcome winner score scores reward evaluation metrics
   a_run: game run episode simulation sim trial match session experiment debate replicate seed
   runs: >-
     games runs episodes conversations dialogues dialogs transcripts samples sessions results trials

@@ -17,7 +17,7 @@ from terra_site.importers.shape.guess.lists import ROWS_SAMPLED, Sample, paths_t
 from terra_site.importers.shape.guess.plain import Reading, listed
 from terra_site.importers.shape.logfile import USUAL_COLUMNS, LogFile
 from terra_site.importers.shape.logmap import LogMap
-from terra_site.importers.sheets import WORKBOOKS, sheet_rows
+from terra_site.importers.sheets import WORKBOOKS
 
 TABLES = (".csv", ".tsv", *WORKBOOKS)
 
@@ -89,7 +89,7 @@ def _from_table(file: LogFile) -> Guess:
 
 def _other_sheets(table: Table) -> list[str]:
     others = set(table.sheets) - {table.header.source}
-    filled = [name for name in others if any(any(row) for _, row in sheet_rows(table.path, name))]
+    filled = [name for name in others if any(Table(table.path, USUAL_COLUMNS, name, False).rows())]
     return [f"The rows of {listed(filled)} are not read: see 'sheet'."] if filled else []
 
 

@@ -210,11 +210,12 @@ class Draft:
 
     def _find_rounds(self) -> None:
         """A count that starts again would shuffle the transcript, so it makes no scenes."""
-        levels = (self.fields, *self.parents)
-        field = next((f for each in levels for f in each.named("round") if f.is_numeric), None)
+        named = [f for each in (self.fields, *self.parents) for f in each.named("round")]
+        field = min(named, key=lambda f: "turn" in f.words, default=None)
         if not field or "scene" in self.found:
             return
-        numbers = {n: float(as_text(value).replace(",", ".")) for n, value in field.by_row.items()}
+        cells = {n: day_number(as_text(value)) for n, value in field.by_row.items()}
+        numbers = {n: number for n, number in cells.items() if number is not None}
         falls = [b for a, b in pairwise(numbers) if numbers[b] < numbers[a]]
         falls = [n for n in falls if self.runs[n] == self.runs[n - 1]]
         days = self.labels("day")

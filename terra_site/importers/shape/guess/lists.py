@@ -14,7 +14,7 @@ from terra_site.importers.shape.walking import Row, Steps, Walker
 ROWS_SAMPLED = 3_000
 EACH = (EACH_ENTRY, EACH_VALUE)
 
-_DEEPEST = 7
+_DEEPEST = 9
 _ENTRIES_SEARCHED = 60
 _MOST_LISTS = 80
 _MOST_SORTS = 30

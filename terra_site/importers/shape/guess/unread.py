@@ -97,7 +97,8 @@ def _is_setting(draft: Draft, words: frozenset[str], is_once: bool) -> bool:
         is_reply = draft.found["text"][0].name in HINTS["replies"]
         return is_once or not (is_reply or len(set(draft.labels("speaker"))) < 2)
     if is_once:
-        return bool(words & HINTS["settings"]) or words & _SOMEBODYS_WORDS <= HINTS["about_a_run"]
+        is_of_the_run = words & (HINTS["settings"] | HINTS["outcomes"])
+        return bool(is_of_the_run) or words & _SOMEBODYS_WORDS <= HINTS["about_a_run"]
     return bool(words & HINTS["settings"]) and not words & _SOMEBODYS_WORDS
 
 
