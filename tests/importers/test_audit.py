@@ -299,3 +299,8 @@ def test_lines_that_were_joined_or_cut_at_a_space_count_as_read(audited):
 def test_a_lone_reply_that_is_lost_is_found(audited):
     log = {"talk": ROWS[:1], "answer": {"role": "assistant", "content": [{"text": REPLY}]}}
     assert [finding.check for finding in audited(log, TALK[:1])] == ["unread"]
+
+
+def test_a_line_past_the_limit_is_not_taken_for_anothers_with_the_same_words(audited, monkeypatch):
+    monkeypatch.setattr(raw, "MOST_RECORDS", 2)
+    assert audited([*ROWS, row("Ada", REPLY)], [*TALK, said("Ada", REPLY)]) == []

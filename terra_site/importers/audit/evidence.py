@@ -60,4 +60,9 @@ class Evidence:
 
     def agents_in(self, record: Record) -> dict[str, str]:
         """The fields of a record that hold an agent's name."""
-        return {key: name for key, name in record.labels().items() if name in self.kept.agents}
+        agents = self.kept.agents
+        return {
+            key: value.strip()
+            for key, value in record.fields.items()
+            if isinstance(value, str) and value.strip() in agents
+        }

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from terra_site.bundle import Agent, Bundle, Event, Kind
 from terra_site.importers.audit.text import phrases
 
-MOST_CHARACTERS = 8_000_000
-MOST_EVENTS = 30_000
+MOST_CHARACTERS = 4_000_000
+MOST_EVENTS = 20_000
 MOST_AGENTS = 5_000
 """They exceed the limits for the raw files, so that what is seen there can be found here."""
 MOST_SEARCHES = 200

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import islice
 
 from terra_site.bundle import Kind
@@ -120,8 +121,6 @@ def _is_talk_lost(evidence: Evidence, unread: list[Value], distinct: int) -> boo
 
 
 def dropped_deeds(evidence: Evidence) -> Faults:
-    if evidence.kept.is_cut:
-        return
     deeds = sum(
         line.event.kind not in (*OWN_WORDS, Kind.TURN_MISSED, Kind.NARRATED)
         or (line.event.kind == Kind.NARRATED and len(line.event.text.split()) > 2)
@@ -148,13 +147,17 @@ def dropped_deeds(evidence: Evidence) -> Faults:
 
 def _deeds_in(record: Record) -> Iterator[tuple[str, object]]:
     for key, value in record.fields.items():
-        name = spelt_out(key)
-        if name in ("type", "kind", "event", "event type") and isinstance(value, str):
-            name = spelt_out(value)
-        if not _DEED.fullmatch(name) or _NO_DEED.search(name) or value in (None, [], {}):
+        is_a_type = spelt_out(key) in ("type", "kind", "event", "event type")
+        name = value[:80] if is_a_type and isinstance(value, str) else key
+        if not _names_a_deed(name) or value in (None, [], {}):
             continue
         if not (isinstance(value, str) and _OF_SPEAKING.match(value.strip().lower())):
             yield key, value
+
+
+@lru_cache(4096)
+def _names_a_deed(name: str) -> bool:
+    return bool(_DEED.fullmatch(spelt_out(name))) and not _NO_DEED.search(spelt_out(name))
 
 
 def false_missed_turns(evidence: Evidence) -> Faults:

@@ -20,8 +20,8 @@ from terra_site.importers.files import head_text, open_text, plain_suffix
 from terra_site.importers.rows import Columns, Table, is_json
 from terra_site.importers.sheets import WORKBOOKS
 
-MOST_CHARACTERS = 4_000_000
-MOST_RECORDS = 20_000
+MOST_CHARACTERS = 2_000_000
+MOST_RECORDS = 10_000
 """Past either, the rest of the files is not looked at."""
 
 LINE = "(line)"

@@ -1,7 +1,8 @@
 """Whether the speakers are speakers, and whether each has its own lines."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
+from functools import lru_cache
 
 from terra_site.bundle import Kind
 from terra_site.importers.audit.evidence import Evidence, Faults
@@ -69,10 +70,12 @@ def _sort_of(key: str, record: Record) -> str:
 
 
 def wrong_speakers(evidence: Evidence) -> Faults:
+    # A text that is kept twice cannot be traced, since one of its rows may be past the limit.
+    times = Counter(line.event.text.strip() for line in evidence.kept.lines)
     traced = [
         (line, sources[0].record)
         for line in (*evidence.speech, *evidence.thoughts)
-        if len(sources := evidence.sources(line)) == 1 and not evidence.kept.is_cut
+        if len(sources := evidence.sources(line)) == 1 and times[line.event.text.strip()] == 1
     ]
     for line, record in traced:
         named = evidence.agents_in(record)
@@ -117,9 +120,7 @@ def _two_as_one(evidence: Evidence, traced: list[tuple[Line, Record]]) -> Faults
     is_alone = len({line.name for line in evidence.speech}) == 1
     for line, record in traced:
         is_delegated = any(
-            value and _DELEGATED.search(spelt_out(key))
-            for each in record.lineage()
-            for key, value in each.fields.items()
+            each.fields[key] for each in record.lineage() for key in _delegating(tuple(each.fields))
         )
         is_users = is_alone and record.fields.get("role") == "user"
         part = "a delegated agent's" if is_delegated else "the user's" if is_users else ""
@@ -133,6 +134,11 @@ def _two_as_one(evidence: Evidence, traced: list[tuple[Line, Record]]) -> Faults
                 line,
             )
             return
+
+
+@lru_cache(256)
+def _delegating(keys: tuple[str, ...]) -> list[str]:
+    return [key for key in keys if _DELEGATED.search(spelt_out(key))]
 
 
 def _thoughts_of_another(evidence: Evidence) -> Faults:

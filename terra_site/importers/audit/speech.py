@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 from itertools import islice
 
 from terra_site.bundle import Kind
@@ -28,6 +29,7 @@ _OF_AN_ACTION = {"action", "arguments", "tool", "tool calls", "function", "vote"
 _CALL_TAG = re.compile(r"(?:tool|function) (?:calls?|use)|action|vote|move|bid")
 _SPEAKS = re.compile(r"(?:speak|say|talk)\s*[:(]\s*\S+ \S", re.I)
 _OWN_STATE = ("plan", "strategy", "analysis")
+_SORTS = ("visibility", "channel", "type", "kind")
 _UNHEARD = re.compile(r"private|secret|hidden|internal|thought|thinking|reasoning")
 
 
@@ -76,6 +78,7 @@ def _holding_a_private_field(evidence: Evidence) -> list[tuple[Line, str]]:
     ]
 
 
+@lru_cache(4096)
 def _is_a_private_field(key: str) -> bool:
     """A reason may be given aloud, and a private message is speech."""
     words = spelt_out(key)
@@ -97,14 +100,22 @@ def _private_mark(value: Value, line: Line) -> str:
     if _is_a_private_field(value.key):
         return f"the field {quoted(value.key)}"
     for key, mark in value.record.fields.items():
-        name, word = spelt_out(key).removeprefix("is "), str(mark)[:20].lower()
+        if not isinstance(mark, str | int) or not (name := _name_of_a_mark(key)):
+            continue
+        word = str(mark)[:20].lower()
         if (
             (_UNHEARD.fullmatch(name) and word in ("true", "yes", "1"))
             or (name == "public" and word in ("false", "no", "0"))
-            or (name in ("visibility", "channel", "type", "kind") and _UNHEARD.match(word))
+            or (name in _SORTS and _UNHEARD.match(word))
         ):
             return quoted(f"{key}: {mark}")
     return ""
+
+
+@lru_cache(4096)
+def _name_of_a_mark(key: str) -> str:
+    name = spelt_out(key).removeprefix("is ")
+    return name if name in ("public", *_SORTS) or _UNHEARD.fullmatch(name) else ""
 
 
 def actions_and_speech_confused(evidence: Evidence) -> Faults:
