@@ -39,7 +39,7 @@ def found(tmp_path):
 
 @pytest.fixture
 def imported(tmp_path):
-    return lambda rows: Run(import_log(tmp_path, rows)[0])
+    return lambda rows: Run(import_log(tmp_path, rows, confirm=lambda draft: True)[0])
 
 
 def rows_of(events):

@@ -113,7 +113,8 @@ def test_all_private_text_of_a_log_is_withheld_but_a_diary(command):
     log = [{"speaker": "Ada", "type": kind, "text": f"A zeppelin, by {kind}."} for kind in types]
     log += [{"speaker": "Bo", "type": kind, "text": f"Kept {kind}."} for kind in ("diary", "say")]
     Path("log.jsonl").write_text("\n".join(map(json.dumps, log)))
-    command("import", "log.jsonl")
+    command("import", "log.jsonl", code=2)
+    command("import", "log.jsonl", "--map", "log.map.yml")
     published = withheld_site(command)
     assert [word in published for word in ("zeppelin", "kept diary", "kept say")] == [0, 1, 1]
 

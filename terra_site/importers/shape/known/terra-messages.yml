@@ -1,0 +1,17 @@
+# What `terra export --format messages` writes.
+recognise: [run, title, scenario, messages, role, content, seq, kind]
+rows: messages
+runs: _parent.run
+title: _parent.title
+speaker: name
+role: role
+text: content
+thought: reasoning_content
+kind: kind
+to: to
+place: place
+scene: scene
+time: time
+model: model
+lab: lab
+stand_in: stand_in
