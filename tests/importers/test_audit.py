@@ -13,7 +13,7 @@ import pytest
 from openpyxl import Workbook
 
 from terra_site.bundle import Agent, Source
-from terra_site.bundle.manifest import Understanding
+from terra_site.bundle.manifest import Understanding, UnusedRows
 from terra_site.importers.audit import Audit, kept, raw
 from tests.support.bundles import write_bundle
 
@@ -304,3 +304,13 @@ def test_a_lone_reply_that_is_lost_is_found(audited):
 def test_a_line_past_the_limit_is_not_taken_for_anothers_with_the_same_words(audited, monkeypatch):
     monkeypatch.setattr(raw, "MOST_RECORDS", 2)
     assert audited([*ROWS, row("Ada", REPLY)], [*TALK, said("Ada", REPLY)]) == []
+
+
+def test_a_harnesss_placeholder_may_be_left_out(audited):
+    assert audited([*ROWS, *[row("Bo", "No reply was given.")] * 3], TALK) == []
+
+
+def test_lines_of_text_that_a_map_skips_are_no_fault(audited):
+    _, log, lines, _ = CASES["lines of plain text are dropped"]
+    skipped = UnusedRows(cause="the map skips '^>'", count=3, first="line 3")
+    assert audited(log, lines, unused_rows=(skipped,)) == []

@@ -36,7 +36,7 @@ class Kept:
         """A hash of each phrase that is anywhere in the bundles."""
         self.ignored_fields: set[str] = set()
         self.skipped_types: set[str] = set()
-        self.is_cut = self.is_by_a_map = self.is_recast = False
+        self.is_cut = self.is_by_a_map = self.is_recast = self.skips_rows = False
         self.rows_left_out = 0
         """By a format's own reader, which has said so."""
         self._characters = self._searches = 0
@@ -48,6 +48,7 @@ class Kept:
             self.is_by_a_map |= understood.map_origin is not None
             if understood.map_origin is None:
                 self.rows_left_out += sum(rows.count for rows in understood.unused_rows)
+            self.skips_rows |= any(" skips " in rows.cause for rows in understood.unused_rows)
             self.ignored_fields.update(understood.ignored)
             self.skipped_types.update(understood.skipped_types)
         self.is_recast |= bool(manifest.source and manifest.source.recast)

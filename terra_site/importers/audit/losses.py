@@ -52,6 +52,8 @@ def unread_prose(evidence: Evidence) -> Faults:
             for value in reversed(distinct.values())
             if (lost := _unread_part(value, evidence.kept.has_phrase))
         }
+        if len(unread) == 1 < len(distinct) and _is_a_placeholder(unread, values):
+            continue
         if unread and _is_talk_lost(evidence, list(unread.values()), len(distinct)):
             found.append((path, unread))
     for path, unread in sorted(found, key=lambda each: -sum(map(len, each[1]))):
@@ -67,6 +69,12 @@ def unread_prose(evidence: Evidence) -> Faults:
         else:
             what, mend = f"Prose in {quoted(path, 80)} is", _mend(evidence, "read the field")
         yield f"{what} not read ({count}): {mend}.", value.record.place, lost
+
+
+def _is_a_placeholder(unread: dict[str, Value], field: list[Value]) -> bool:
+    """Such as "No reason given.", which a harness writes where a model wrote nothing."""
+    (value,) = unread.values()
+    return sum(other.text == value.text for other in field) > 2
 
 
 def _mend(evidence: Evidence, advice: str) -> str:
@@ -106,7 +114,8 @@ def _is_talk_lost(evidence: Evidence, unread: list[Value], distinct: int) -> boo
     if len(unread) <= kept.rows_left_out and len(unread) < distinct:
         return False
     if first.path == LINE:
-        return not kept.skipped_types and len(unread) > max(2, distinct // 20)
+        # Which lines a map skips cannot be known without its patterns.
+        return not kept.skips_rows and len(unread) > max(2, distinct // 20)
     if not _is_named_talk(first):
         # A format's own reader knows its bookkeeping. And a field of labels may have a long one.
         is_usual = 10 * len(unread) > evidence.raw.filled[first.path] or len(unread) == distinct

@@ -143,16 +143,15 @@ def _delegating(keys: tuple[str, ...]) -> list[str]:
 
 def _thoughts_of_another(evidence: Evidence) -> Faults:
     """A row may name two agents and hold a thought of each. Each then thinks about the other."""
-    by_field: dict[str, list[Line]] = defaultdict(list)
+    thoughts: Counter[str] = Counter()
+    about_self: dict[str, list[Line]] = defaultdict(list)
     for line in evidence.thoughts:
         for value in evidence.sources(line)[:1]:
-            if len(set(evidence.agents_in(value.record).values())) > 1:
-                by_field[value.path].append(line)
-    about_self = {
-        path: [line for line in lines if line.name in line.event.text]
-        for path, lines in by_field.items()
-    }
-    shares = {path: len(about_self[path]) / len(lines) for path, lines in by_field.items()}
+            if others := set(evidence.agents_in(value.record).values()) - {line.name}:
+                thoughts[value.path] += 1
+                if value.text.count(line.name) > max(map(value.text.count, others)):
+                    about_self[value.path].append(line)
+    shares = {path: len(about_self[path]) / count for path, count in thoughts.items()}
     for path, share in shares.items():
         if len(about_self[path]) > 1 and share > 0.7 and share - min(shares.values()) > 0.4:
             line = about_self[path][0]
