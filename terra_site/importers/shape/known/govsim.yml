@@ -12,6 +12,8 @@ text: utterance
 scene: {text: "Round {round}"}
 type: action
 narrators: Mayor
+# The prompts, as HTML.
+ignore: [html_interactions]
 cast:
   - {from: _beside.experiment.personas, name: name}
   - {from: _beside.mix_llm, id: {text: "persona_{_key}"}, model: llm.path}
