@@ -437,6 +437,12 @@ def test_a_type_that_first_comes_after_the_sample_is_doubted(tmp_path):
     assert "'plot'" in guess_for(tmp_path, log + rows(type="plot")).doubts[0]
 
 
+def test_a_run_that_begins_after_the_sample_is_told_apart(tmp_path):
+    talk = [(name, f"{words} {n}") for n in range(ROWS_SAMPLED // 5) for name, words in TALK]
+    assert guess_for(tmp_path, rows(talk=talk, game=1) + rows(game=2)).map.runs == ("game",)
+    assert guess_for(tmp_path, [rows(talk=talk), rows()]).map.runs == ("_record",)
+
+
 def test_a_second_sheet_is_doubted_unless_it_is_empty(tmp_path):
     book = Workbook()
     for row in [("speaker", "text"), *TALK]:

@@ -40,12 +40,14 @@ class Sample:
         return path.removesuffix(EACH_ENTRY) if is_named else path
 
     def add_new_sorts(self) -> None:
-        """Read on to the end, and keep each row with fields or a type that none before it had."""
+        """Read on to the end, and keep each row that is the first of its sort or of a later run."""
         fields = FieldSet([row.fields for row in self.rows]).free
         watched = [f.path for f in fields if 0 < len(f.labels) <= _MOST_SORTS and not f.is_numeric]
-        seen = {mark for row in self.rows for mark in _marks(row, watched)}
+        fixed = {f.path: f.first for f in fields if len(f.labels) == 1 and f.is_numeric}
+        fixed |= {(key,): self.rows[0].scope[key] for key in ("_record", "_group")}
+        seen = {mark for row in self.rows for mark in _marks(row, watched, fixed)}
         for row in self._rest:
-            if not seen.issuperset(marks := _marks(row, watched)):
+            if not seen.issuperset(marks := _marks(row, watched, fixed)):
                 seen.update(marks)
                 self.rows.append(row)
             if len(self.rows) == 2 * ROWS_SAMPLED:
@@ -75,9 +77,10 @@ def paths_to_rows(records: list[Any]) -> Iterator[Steps]:
     return islice(dict.fromkeys(_steps_within(records[:ROWS_SAMPLED], ())), _MOST_LISTS)
 
 
-def _marks(row: Row, watched: list[FieldPath]) -> list[Any]:
-    filled = tuple(key for key, value in row.fields.items() if value)
-    return [filled, *((path, as_text(at_path(row.fields, path))) for path in watched)]
+def _marks(row: Row, watched: list[FieldPath], fixed: dict[FieldPath, Any]) -> list[Any]:
+    filled = frozenset(key for key, value in row.fields.items() if value)
+    changed = [path for path, value in fixed.items() if at_path(row.scope, path) != value]
+    return [filled, *changed, *((path, as_text(at_path(row.fields, path))) for path in watched)]
 
 
 def _steps_within(values: list[Any], steps: Steps) -> Iterator[Steps]:
