@@ -15,8 +15,8 @@ from tests.support.logs import speech_of
 TALK = [("Ada", "The mill is open."), ("Bo", "So is the inn.")]
 
 
-def imported(path):
-    report = terra_site.import_paths([path], path.parent / "runs")
+def imported(path, **options):
+    report = terra_site.import_paths([path], path.parent / "runs", **options)
     return [speech_of(Bundle(run)) for run in report.imported]
 
 
@@ -63,14 +63,14 @@ def test_the_table_with_the_talk_is_found_and_the_database_is_left_as_it_was(tmp
     path = tmp_path / "what? 100%.db"
     database(path, journal).close()
     before = path.read_bytes()
-    assert imported(path) == [TALK]
+    assert imported(path, confirm=lambda draft: "'settings'" in draft) == [TALK]
     assert path.read_bytes() == before
     assert {each.name for each in tmp_path.iterdir()} == {path.name, "runs"}
 
 
 def test_rows_that_are_still_in_the_journal_are_read(tmp_path):
     with closing(database(tmp_path / "log.sqlite", "wal")):
-        assert imported(tmp_path / "log.sqlite") == [TALK]
+        assert imported(tmp_path / "log.sqlite", confirm=lambda draft: True) == [TALK]
 
 
 @pytest.mark.parametrize("name", ["log.db", "log.parquet"])

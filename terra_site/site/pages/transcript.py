@@ -90,7 +90,7 @@ def _blocks(view: RunView, events: Sequence[Event], flags: dict[int, list[Link]]
     scene_places = {(each.scene, each.day): each.place for each in reversed(events) if each.scene}
 
     def line_of(event: Event) -> Line:
-        known = scene_places.get((event.scene, event.day))
+        known = scene_places.get((event.scene or "", event.day))
         line = lines.line(event, anchored=True, known_place=known, flags=flags.get(event.seq, ()))
         if event.seq in marks or event.seq in reasoning:
             line = line._replace(

@@ -78,7 +78,8 @@ def _from_table(file: LogFile) -> Guess:
         table, layout["header"] = Table(file.path, USUAL_COLUMNS, headed=False), False
     if not rows and is_named:
         raise BadInput(f"{file.path}: there are no lines in it.")
-    if guess := _from_records([], lambda: enumerate(table.rows()), **layout):
+    nested = [row for row in rows if any(isinstance(cell, list | dict) for cell in row.values())]
+    if guess := _from_records(nested, lambda: enumerate(table.rows()), **layout):
         return Guess(guess.map, (*guess.doubts, *_other_sheets(table)))
     if is_named:
         doubt = "The column for the words holds none, or only numbers, so check 'text'."
@@ -94,7 +95,7 @@ def _other_sheets(table: Table) -> list[str]:
 
 
 def _from_records(outline: list[Any], records: Records, **layout: Any) -> Guess | None:
-    """Rows within the records are sought in `outline`, which a table does without."""
+    """Rows within the records are sought in `outline`, which a flat table does without."""
     samples = (
         Sample(steps, islice(records(), 10 * ROWS_SAMPLED) if steps else records())
         for steps in paths_to_rows(outline)
