@@ -395,6 +395,7 @@ DOUBTFUL = [
     (rows(is_public=lambda name: name == "Bo"), "'is_public' may mark"),
     (rows(visible_to="wolves"), "who hears lines marked 'wolves'"),
     ({"night_talk": rows()}, "'night_talk' may not be public"),
+    ([row | {"delegated": n > 3} for n, row in enumerate(chat(TALK))], "'delegated' may tell"),
     (rows(vote="Cy"), "'vote' may be a vote"),
     (rows(action='WAVE: "Hello"'), "'action' may hold speech"),
     (rows(talk=[(n, f"<offer>4</offer> {w}") for n, w in TALK]), "tags, JSON or labels"),

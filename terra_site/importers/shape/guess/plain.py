@@ -95,10 +95,11 @@ class Reading:
     def _rivals(self) -> Iterator[str]:
         """Whether another field, or the lists that the rows stand in, tell who speaks."""
         rows = self.draft.rows
-        for rival in self.draft.fields.speakers():
+        flags = [field for field in self.draft.fields.free if field.is_flag and field.is_own]
+        for rival in (*self.draft.fields.speakers(), *flags):
             values = self._by_agent(as_text(rival.by_row.get(n)) for n in range(len(rows)))
             if any(each[1:] for each in values.values()):
-                yield f"'{rival}' may tell the speakers apart, so check 'speaker'."
+                yield f"'{rival}' may tell speakers or rows apart: see 'speaker' and 'type'."
         lists = [(id(row.scope["_parent"]), row.scope["_owner"]) for row in rows]
         for key, groups in (("rows", lists), ("runs", self.draft.runs)):
             owners = set(zip(groups, self.names, strict=True))
