@@ -14,16 +14,17 @@ class Spool(Generic[Record]):
         self._encoder, self._decoder = msgspec.json.Encoder(), msgspec.json.Decoder(shape)
         # With no name, SQLite keeps it in memory while it is small, and deletes it at the end.
         self._database = sqlite3.connect("")
-        self._database.execute("create table records (run integer, record blob)")
-        self._database.execute("create index by_run on records (run)")
+        self._database.execute("create table records (run integer, rank blob, record blob)")
+        self._database.execute("create index by_run on records (run, rank)")
 
     def __del__(self) -> None:
         self._database.close()
 
-    def add(self, run: int, record: Record) -> None:
+    def add(self, run: int, record: Record, rank: bytes = b"") -> None:
+        """A run's records come back by rank, and then in the order in which they were added."""
         encoded = self._encoder.encode(record)
-        self._database.execute("insert into records values (?, ?)", (run, encoded))
+        self._database.execute("insert into records values (?, ?, ?)", (run, rank, encoded))
 
     def records(self, run: int) -> Iterator[Record]:
-        query = "select record from records where run = ? order by rowid"
+        query = "select record from records where run = ? order by rank, rowid"
         return (self._decoder.decode(each) for (each,) in self._database.execute(query, (run,)))

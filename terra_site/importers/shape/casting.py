@@ -24,6 +24,7 @@ from terra_site.importers.shape.vocabulary import (
 _BETWEEN_NAMES = re.compile(r"\s*(?:[|;,&]|\band\b)\s*")
 _MOST_WORDS_IN_A_NAME = 4
 _MOST_STRANGERS = 200
+_OUTSIDE_A_LIST = ("_root", "_top", "_beside", "_sheets", "_file", "_folder")
 _MOCK = re.compile(r"mock(llm)?(?![a-z])", re.IGNORECASE)
 
 
@@ -33,13 +34,17 @@ class Listed:
 
     name: str = ""
     model: str = ""
+    lab: str = ""
     persona: str = ""
     traits: dict[str, str | int | float] = field(default_factory=dict)
 
 
-def note_listed(listed: dict[str, Listed], entries: Any, cast_list: CastList) -> set[str]:
+def note_listed(
+    listed: dict[str, Listed], entries: Any, cast_list: CastList, row: dict[str, Any]
+) -> set[str]:
     """Add the entries of a list, or of an object keyed by name. Returns the fields not read."""
     unread = set()
+    outside = {name: row[name] for name in _OUTSIDE_A_LIST if name in row}
     is_keyed = isinstance(entries, dict)
     pairs = entries.items() if is_keyed else enumerate(entries if isinstance(entries, list) else ())
     for key, entry in pairs:
@@ -48,7 +53,7 @@ def note_listed(listed: dict[str, Listed], entries: Any, cast_list: CastList) ->
                 unread.add("_value")
             continue
         fields = entry if isinstance(entry, dict) else {"_value": entry}
-        scope, used = {**fields, "_key": key}, Used()
+        scope, used = {**outside, **fields, "_key": key}, Used()
         id, name, model, persona = (
             as_text(evaluate(value, scope, used)).strip()
             for value in (cast_list.id, cast_list.name, cast_list.model, cast_list.persona)
@@ -57,6 +62,7 @@ def note_listed(listed: dict[str, Listed], entries: Any, cast_list: CastList) ->
         member = listed.setdefault(known_as, Listed())
         member.name, member.model = name or member.name, model or member.model
         member.persona = persona or member.persona
+        member.lab = as_text(evaluate(cast_list.lab, scope, used) or None).strip() or member.lab
         for trait, value in cast_list.traits.items():
             if text := as_text(evaluate(value, scope, used)):
                 member.traits[trait] = text
@@ -135,7 +141,7 @@ class Company:
         own = "" if is_borrowed and self._is_called_narrator(key) else turn.model
         model = (listed.model or own) if turn.model_is_shared else (own or listed.model)
         self._rows_name_models |= bool(own) and not turn.model_is_shared
-        self._players.note(id, step, model, turn.lab, turn.tier, turn.stand_in)
+        self._players.note(id, step, model, turn.lab or listed.lab, turn.tier, turn.stand_in)
         return id
 
     def addressed(self, labels: Iterable[str], may_be_strangers: bool) -> tuple[str, ...]:
@@ -159,7 +165,7 @@ class Company:
     def cast(self) -> Iterator[Agent]:
         for key, member in self._listed.items():
             if self._id(key) not in self._players.by_speaker:
-                self._players.note(self._id(key), 0, member.model, "", "", "")
+                self._players.note(self._id(key), 0, member.model, member.lab, "", "")
         for key, id in self._ids.items():
             listed, name = self._listed.get(key, Listed()), self._names.by_id[id]
             if self._is_narrator(key):

@@ -24,6 +24,10 @@ class Leftovers:
         self._used_outside: set[Steps] = set()
         self._unused_rows: dict[str, tuple[int, int]] = {}
 
+    def note_entry(self, entry: Row, used: Used) -> None:
+        """A row within a row, whose other fields are counted with that row."""
+        self._note_fields(entry.fields, (), used)
+
     def note_row(self, row: Row, used: Used) -> None:
         self.rows += 1
         # A log's own field called `_key` is not the one that a map gets by that name.

@@ -2,22 +2,24 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import click
 
-from terra_site.errors import BadInput
-from terra_site.importers.files import head_text, plain_name, text_lines
-from terra_site.importers.json_outline import json_records, members
+from terra_site.importers.databases import is_database
+from terra_site.importers.files import head_text, plain_name, plain_suffix, text_lines
+from terra_site.importers.importer import NotALog
+from terra_site.importers.json_outline import CutList, json_records, members
 from terra_site.importers.json_stream import Key
 from terra_site.importers.rows import Columns, Table, folded, is_json
 from terra_site.importers.shape.columns import rows_of_columns
 from terra_site.importers.shape.expressions import at_path, paths_of
-from terra_site.importers.shape.logmap import LogMap
-from terra_site.importers.shape.plaintext import plain_rows
+from terra_site.importers.shape.logmap import LogMap, steps_of
+from terra_site.importers.shape.plaintext import plain_rows, top_of
 from terra_site.importers.shape.vocabulary import FIELDS
+from terra_site.importers.sheets import WORKBOOKS
 from terra_site.userfiles import YamlFile
 
 USUAL_COLUMNS = Columns(
@@ -51,6 +53,8 @@ class LogFile:
             return enumerate(row for table in self.outline for row in rows_of_columns(table))
         if self.is_json:
             return members(self.outline)
+        if self._has_sheets and log_map.rows and not log_map.sheet:
+            return [(0, self._sheets_named([steps_of(path)[0] for path in log_map.rows]))]
         self.table = Table(self.path, _columns_of(log_map), log_map.sheet, log_map.header)
         return enumerate(_with_names_as_mapped(self.table, log_map))
 
@@ -62,11 +66,35 @@ class LogFile:
         """What a map can name that is not in the file."""
         beside = self.beside(log_map)
         settings = beside and YamlFile.read(beside).data
-        return {
+        outside = {
             "_file": plain_name(self.path).stem,
             "_folder": self.path.resolve().parent.name,
             "_beside": _resolved(settings, settings),
         }
+        if log_map.top:
+            outside["_top"] = top_of(click.unstyle(self.head), log_map.top)
+        paths = [
+            *log_map.paths(),
+            *(path for each in log_map.cast for path in paths_of(each.source)),
+        ]
+        if names := [path[1] for path in paths if path[:1] == ("_sheets",) and path[1:]]:
+            outside["_sheets"] = {name: list(self._rows_of(name)) for name in set(names)}
+        return outside
+
+    @property
+    def _has_sheets(self) -> bool:
+        return plain_suffix(self.path) in WORKBOOKS or is_database(self.path)
+
+    def _sheets_named(self, names: list[str]) -> dict[str, CutList]:
+        """Those that the file has, each read only when its turn comes."""
+        present = Table(self.path, USUAL_COLUMNS).sheets
+        sheets = {name: CutList() for name in names if name in present}
+        for name, rows in sheets.items():
+            rows.rest = partial(lambda name: enumerate(self._rows_of(name)), name)
+        return sheets
+
+    def _rows_of(self, sheet: str) -> Iterator[dict[str, Any]]:
+        return Table(self.path, Columns({}, ()), sheet).rows()
 
 
 def _columns_of(log_map: LogMap) -> Columns:
@@ -85,7 +113,7 @@ def _with_names_as_mapped(table: Table, log_map: LogMap) -> Iterator[dict[str, A
     if log_map.header and not log_map.rows and "text" in columns.missing(present):
         found = ", ".join(repr(name.strip()[:30]) for name in table.header.names[:12])
         place = f"{table.path}:{table.header.line}"
-        raise BadInput(f"{place}: the map's text, {log_map.text!r}, is no column. Found: {found}.")
+        raise NotALog(f"{place}: the map's text, {log_map.text!r}, is no column. Found: {found}.")
     for row in table.rows():
         for name, new in renamed.items():
             row[new] = row.pop(name, "")

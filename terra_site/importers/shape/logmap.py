@@ -1,12 +1,22 @@
 """A map: where a log's rows are, which field is what, and what each type of row means."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import regex
 import yaml
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Discriminator,
+    Field,
+    Tag,
+    model_validator,
+)
 
 from terra_site.bundle import Kind
 from terra_site.errors import suggest
@@ -28,7 +38,7 @@ _STEP = re.compile(r'\[\*?\]|\*|"((?:[^"\\]|\\.)*)"|([^."\[\]*]+)|\.')
 
 def steps_of(rows: str) -> tuple[str, ...]:
     """`days[].talk` is the key `days`, each entry, the key `talk`, and each entry of that."""
-    if _STEP.sub("", rows):
+    if _STEP.sub("", rows) or re.search(r"\s\|\|?\s", rows):
         raise ValueError("should be a path such as events, rounds[].messages or agents.*.diary.")
     steps = [
         yaml.safe_load(step[0]) if step[1] is not None else step[0].replace("[*]", EACH_ENTRY)
@@ -65,6 +75,8 @@ def _checked_kind(kind: str) -> str:
 def _checked_value(given: Any) -> Any:
     if isinstance(given, dict):
         return Derived.model_validate(given)
+    if isinstance(given, bool):
+        return f"`{str(given).lower()}`"
     return checked_expression(given) if isinstance(given, str) else given
 
 
@@ -74,6 +86,7 @@ def _listed(given: Any) -> Any:
 
 Value = Annotated[str | Derived, BeforeValidator(_checked_value)]
 Values = Annotated[tuple[Value, ...], BeforeValidator(_listed)]
+RowsPath = Annotated[str, AfterValidator(_checked_rows)]
 Pattern = Annotated[str, AfterValidator(checked_pattern)]
 Words = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 
@@ -107,21 +120,33 @@ class Fields(_Section):
     tier: Value | None = None
     stand_in: Value | None = None
     data: dict[str, Value] = {}
+    once: Values = ()
+    order: Values = ()
 
 
 class TypeRule(Fields):
-    """What rows of one type are. Its fields take the place of the map's own."""
+    """What some rows are: those of a type, a list or a pattern. It overrides the map's fields."""
 
+    when: Value | None = None
+    each: Value | None = None
     kind: Annotated[str, AfterValidator(_checked_kind)] | None = None
     form: str | None = None
     tells: Annotated[str, AfterValidator(_checked_template)] | None = None
     cause: str | None = None
     notable: bool = False
+    lines: tuple["TypeRule", ...] = ()
 
     @model_validator(mode="before")
     @classmethod
-    def _from_kind_alone(cls, given: Any) -> Any:
-        return {"kind": given} if isinstance(given, str) else given
+    def _from_short_form(cls, given: Any) -> Any:
+        if isinstance(given, list):
+            return {"lines": given}
+        return {"kind": given} if isinstance(given, str) else {} if given is None else given
+
+    def with_its_lines(self) -> Iterator["TypeRule"]:
+        yield self
+        for line in self.lines:
+            yield from line.with_its_lines()
 
 
 class CastList(_Section):
@@ -129,26 +154,40 @@ class CastList(_Section):
     id: Value | None = None
     name: Value | None = None
     model: Value | None = None
+    lab: Value | None = None
     persona: Value | None = None
     traits: dict[str, Value] = {}
 
 
+_WITH_OR_WITHOUT_RULES = Discriminator(lambda given: "with" if isinstance(given, dict) else "bare")
+
+
 class _Layout(_Section):
     rows: Annotated[
-        tuple[Annotated[str, AfterValidator(_checked_rows)], ...], BeforeValidator(_listed)
+        Annotated[tuple[RowsPath, ...], BeforeValidator(_listed), Tag("bare")]
+        | Annotated[dict[RowsPath, TypeRule], Tag("with")],
+        _WITH_OR_WITHOUT_RULES,
     ] = ()
     sheet: str | None = None
     header: bool = True
     by_column: bool = False
-    turns: Annotated[str, AfterValidator(_checked_turns)] | None = None
+    turns: Annotated[
+        Annotated[Annotated[str, AfterValidator(_checked_turns)] | None, Tag("bare")]
+        | Annotated[dict[Pattern, TypeRule], Tag("with")],
+        _WITH_OR_WITHOUT_RULES,
+    ] = None
+    top: dict[str, Pattern] = {}
     scenes: Pattern | None = None
     parts: Pattern | None = None
     not_speakers: Words = ()
     beside: str | None = None
+    join: Value | None = None
     runs: Values = ()
 
 
 class LogMap(Fields, _Layout):
+    when: Value | None = None
+    lines: tuple[TypeRule, ...] = ()
     kind: Value | None = None
     type: Value | None = None
     types: dict[str, TypeRule] = {}
@@ -164,18 +203,31 @@ class LogMap(Fields, _Layout):
     ignore: Words = ()
     """Fields that are left unread on purpose, by their names or their paths."""
     recognise: Words = ()
-    """Of a known map: fields whose names all stand near the start of such a log."""
+    """Of a known map: what every such log shows. See `known`."""
 
     @model_validator(mode="after")
     def _names_some_words(self) -> "LogMap":
-        if not (self.text or self.thought or self.deed or self.tools or self.types or self.turns):
+        has_words = self.text or self.thought or self.deed or self.tools
+        if not (has_words or self.turns or any(self.rules())):
             raise ValueError("a map needs 'text': the field that holds the words.")
         return self
 
+    @property
+    def sources(self) -> dict[str, TypeRule]:
+        """The patterns of `turns`, or the paths of `rows`, where each has a rule of its own."""
+        return next((each for each in (self.turns, self.rows) if isinstance(each, dict)), {})
+
+    def rules(self) -> Iterator[TypeRule]:
+        for rule in (*self.sources.values(), *self.types.values(), *self.lines):
+            yield from rule.with_its_lines()
+
     def paths(self) -> list[FieldPath]:
         """Every field that it names for a row."""
-        values = [*self.runs, self.kind, self.type, self.title, self.description]
-        for section in (self, *self.types.values()):
+        values = [*self.runs, self.when, self.kind, self.type, self.title, self.description]
+        for rule in self.rules():
+            told = set(PLACEHOLDER.findall(rule.tells or "")) - {"speaker", "to"}
+            values += [rule.when, rule.each, *sorted(told)]
+        for section in (self, *self.rules()):
             for name in Fields.model_fields:
                 given = getattr(section, name)
                 values += given.values() if isinstance(given, dict) else _listed(given)
@@ -197,5 +249,10 @@ def _compact(value: Any) -> Any:
         return _compact(value[0]) if len(value) == 1 else [_compact(each) for each in value]
     if isinstance(value, dict):
         is_kind_alone = list(value) == ["kind"]
-        return value["kind"] if is_kind_alone else {k: _compact(v) for k, v in value.items()}
+        return value["kind"] if is_kind_alone else {k: _of_key(k, v) for k, v in value.items()}
     return value
+
+
+def _of_key(key: str, value: Any) -> Any:
+    is_rules = key == "lines" and isinstance(value, tuple)
+    return [_compact(rule) for rule in value] if is_rules else _compact(value)

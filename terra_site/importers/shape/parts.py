@@ -22,7 +22,9 @@ from terra_site.importers.shape.expressions import (
     Value,
     as_text,
     evaluate,
+    holds,
     is_blank,
+    paths_of,
 )
 from terra_site.importers.shape.failures import failure_in
 from terra_site.importers.shape.logmap import TypeRule
@@ -74,6 +76,8 @@ class RowContent:
     used: Used
     rule: TypeRule
     type: str
+    ignores_type: bool
+    """Its rule says all that it is."""
     kind: str | None
     """What the map or the row's type says that it is."""
     is_exact: bool
@@ -96,7 +100,7 @@ def parts_of(content: RowContent) -> tuple[list[RowPart], list[str]]:
     parts = _missed_turn(content, pieces) or list(_parts(content, pieces))
     if not parts and unshown:
         parts = [RowPart(Kind.ACTED, [Who.SPEAKER, f" sends: {', '.join(unshown)}."])]
-    elif not parts and content.by_agent:
+    elif not parts and content.by_agent and _is_a_row_of_speech(content):
         told: Narration = [Who.SPEAKER, " gives no words."]
         parts = [RowPart(Kind.TURN_MISSED, told, {"reason": Outcome.EMPTY}, is_wordless=True)]
     given = {key: content.value(value) for key, value in content.rule.data.items()}
@@ -105,6 +109,26 @@ def parts_of(content: RowContent) -> tuple[list[RowPart], list[str]]:
         if content.rule.notable:
             part.data["notable"] = True
     return parts, unshown
+
+
+def _is_a_row_of_speech(content: RowContent) -> bool:
+    if content.kind or content.ignores_type:
+        return content.kind == Kind.SAID
+    has_the_field = any(
+        path[0] in content.row.scope for path in paths_of(content.rule.text) if path
+    )
+    return bool(content.rule.text) and (has_the_field or not _details(content, set(content.used)))
+
+
+def _is_silent_deed(content: RowContent, kind: str | None, pieces: list[MessagePiece]) -> bool:
+    if content.ignores_type:
+        return kind is None and bool(content.rule.tells)
+    if pieces or not content.type:
+        return False
+    # `bid_ask` has a word of speech in its name, and is still none.
+    is_mixed = bool(words_of(content.type) - WORDS["said"] - _PLAIN_SPEECH)
+    is_doubtful = kind == Kind.SAID and is_mixed and not content.rule.kind
+    return kind is None or (is_doubtful and bool(_details(content, set(content.used))))
 
 
 def _pieces(content: RowContent) -> Iterator[MessagePiece]:
@@ -127,7 +151,10 @@ def _missed_turn(content: RowContent, pieces: list[MessagePiece]) -> list[RowPar
     words = "\n\n".join(piece.text for piece in pieces)
     if content.kind == Kind.TURN_MISSED:
         reason = failure_in(words, content.failures) or Outcome.UNAVAILABLE
-        told: Narration = [Who.SPEAKER, f" misses a turn: {words or _details(content)}"]
+        told: Narration = [
+            Who.SPEAKER,
+            f" misses a turn: {words or _details(content, content.used)}",
+        ]
         told = [words] if content.is_exact else told
         return [RowPart(Kind.TURN_MISSED, told, {"reason": reason})]
     for piece in pieces:
@@ -153,8 +180,15 @@ def _parts(content: RowContent, pieces: list[MessagePiece]) -> Iterator[RowPart]
         elif not describes and piece.text.strip():
             spoken.append(_own_words(content, piece.text, None if is_deed else kind))
     failed = content.rule.failed and content.value(content.rule.failed)
-    is_silent_deed = kind is None and content.type and not pieces
-    if is_deed or failed or is_silent_deed or _is_a_deed(deed, kind, content):
+    is_bare = content.ignores_type and not (words or content.rule.tells or holds(deed))
+    if is_bare and kind == Kind.NARRATED:
+        return
+    if (
+        is_deed
+        or failed
+        or _is_silent_deed(content, kind, pieces)
+        or _is_a_deed(deed, kind, content)
+    ):
         account = words if describes else ""
         yield _deed(content, kind if is_deed else None, deed, account, bool(failed))
     yield from spoken
@@ -166,6 +200,8 @@ def _settled_kind(content: RowContent) -> str | None:
         return Kind.NARRATED
     if content.rule.kind or content.is_exact:
         return kind
+    if content.ignores_type and not (content.rule.speaker or content.rule.role):
+        return Kind.NARRATED
     if kind in (Kind.DIED, Kind.REMOVED) and content.by_agent == content.has_target:
         # An agent with a target only tries, and with neither there is nobody to lose.
         return Kind.ACTED if content.by_agent else Kind.NARRATED
@@ -213,7 +249,7 @@ def _deed(content: RowContent, kind: str | None, deed: Any, words: str, failed: 
         return RowPart(kind, [words], data if is_blank(deed) else data | {"deed": deed})
     if not is_blank(deed) and (deed != content.type or not has_set_words):
         data["deed"] = deed
-    details = _details(content)
+    details = _details(content, content.used)
     after = (f" ({details})" if details else "") + (f": {words}" if words else ".")
     return RowPart(kind, [*_usual_narration(content, kind, deed), after], data)
 
@@ -235,16 +271,18 @@ def _usual_narration(content: RowContent, kind: str, deed: Any) -> Narration:
         )
     if kind in (Kind.DIED, Kind.REMOVED):
         return [Who.SPEAKER, " dies" if kind == Kind.DIED else " is out of the game"]
-    what = content.type.replace("_", " ") if is_blank(deed) else _readable(deed).rstrip(".")
+    what = (
+        (content.type or kind).replace("_", " ") if is_blank(deed) else _readable(deed).rstrip(".")
+    )
     told: Narration = [Who.SPEAKER, f": {what}"] if content.by_agent else [what.capitalize()]
     return [*told, " → ", Who.TO] if content.has_target else told
 
 
-def _details(content: RowContent) -> str:
-    """A row with no words is told by its short fields."""
+def _details(content: RowContent, used: Used) -> str:
+    """A row with no words is told by its short fields, which are added to `used`."""
     details: list[str] = []
     for name, value in content.row.fields.items():
-        if (name,) in content.used or is_blank(value) or len(details) == MOST_DETAILS:
+        if (name,) in used or is_blank(value) or len(details) == MOST_DETAILS:
             continue
         is_bookkeeping = words_of(name) & (WORDS["not_words"] | {"key", "secret", "password"})
         if is_bookkeeping or is_private(name) or folded(name) in _OF_THE_LOG:
@@ -252,7 +290,7 @@ def _details(content: RowContent) -> str:
         is_wanted = not isinstance(value, dict)
         if is_wanted and len(text := _readable(value)) <= LONGEST_DETAIL:
             details.append(f"{name.replace('_', ' ').strip()}: {text}")
-            content.used.add((name,))
+            used.add((name,))
     return "; ".join(details)
 
 

@@ -1,22 +1,38 @@
 """Read a log through once, and sort what it holds into runs."""
 
-from collections.abc import Iterator
+import re
+import struct
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
-from terra_site.errors import BadInput
+from terra_site.errors import BadInput, nearest
+from terra_site.importers.files import plain_name
+from terra_site.importers.importer import NotALog
 from terra_site.importers.progress import advance
 from terra_site.importers.shape.casting import Listed, note_listed
 from terra_site.importers.shape.content import plain_text
-from terra_site.importers.shape.expressions import Used, as_text, evaluate, is_blank
+from terra_site.importers.shape.expressions import (
+    FieldPath,
+    Used,
+    as_text,
+    evaluate,
+    is_blank,
+    paths_of,
+)
 from terra_site.importers.shape.leftovers import Leftovers
 from terra_site.importers.shape.logfile import LogFile
 from terra_site.importers.shape.logmap import LogMap
-from terra_site.importers.shape.turns import LoggedTurn, SkippedRow, TurnReader
+from terra_site.importers.shape.turns import LoggedTurn, ReadLine, SkippedRow, TurnReader
 from terra_site.importers.shape.walking import Row, Walker
 from terra_site.importers.spool import Spool
 
 MAX_RUNS_IN_A_FILE = 20_000
+
+_WHOLE_NUMBER = re.compile(r"(?<![.\d])\d+")
+_MOST_NAMES_KEPT = 500
 
 
 @dataclass(eq=False)
@@ -32,36 +48,82 @@ class LoggedRun:
     title: str = ""
     description: str = ""
     has_turns: bool = False
+    seen: set[int] = field(default_factory=set)
+    """A hash of what `once` gave for each line so far."""
+    rank: bytes = b""
+    """That of the latest line, by the map's `order`."""
+
+    def add(self, line: ReadLine) -> None:
+        if line.order and not is_blank(line.order[0]):
+            self.rank = _rank(line.order)
+        self.spool.add(self.number, line.turn, self.rank)
+        self.has_turns = True
+        for sort in line.turn.unshown:
+            self.leftovers.note_within("a row", sort)
 
     def turns(self) -> Iterator[LoggedTurn]:
         return self.spool.records(self.number)
 
 
+def joined(files: Iterable[Path], log_map: LogMap | None) -> list[tuple[Path, list[Path]]]:
+    """The files of each log, and a path by which to name it. Without `join`, each is a log."""
+    if not (log_map and log_map.join):
+        return [(path, [path]) for path in files]
+    logs: dict[Path, list[Path]] = {}
+    spans_folders = ("_path",) in paths_of(log_map.join)
+    for path in sorted(files, key=lambda path: _rank([path.as_posix()])):
+        full = path.parent.resolve() / path.name
+        names = {"_file": plain_name(path).stem, "_folder": full.parent.name}
+        key = as_text(evaluate(log_map.join, names | {"_path": full.as_posix()}, set()))
+        folder = Path() if spans_folders else full.parent
+        logs.setdefault(folder / f"{key.rstrip('/')}.log" if key else path, []).append(path)
+    return list(logs.items())
+
+
 class Sorter:
-    def __init__(self, file: LogFile, log_map: LogMap) -> None:
-        self._file, self._map = file, log_map
-        self._reader, self._spool = TurnReader(log_map), Spool(LoggedTurn)
+    """`later_files` go on with the same log."""
+
+    def __init__(self, file: LogFile, log_map: LogMap, later_files: Sequence[Path] = ()) -> None:
+        self._file, self._map, self._later_files = file, log_map, later_files
+        self._reader, self._spool = (
+            TurnReader(log_map, self._note_entry, self._is_repeat),
+            Spool(LoggedTurn),
+        )
         self._runs: dict[str, LoggedRun] = {}
         self._run = LoggedRun("", 0, self._spool)
         self._latest_lists: dict[int, tuple[int, Any]] = {}
         self._passed = Leftovers()
-        self.absent_fields = {path[0] for path in log_map.paths() if path}
-        """Those that the map names, and no row so far has had."""
+        self._absent = {path for path in log_map.paths() if path}
+        self._absent |= {path for each in log_map.cast for path in paths_of(each.source) if path}
+        self._present: set[str] = set()
+        self._empty_sources = set(log_map.sources)
+
+    @property
+    def absent_fields(self) -> set[str]:
+        """Those that the map names for a row, and no row so far has had."""
+        return {path[0] for path in self._map.paths() if path} - self._present
+
+    def warnings(self) -> Iterator[str]:
+        """What the map names in vain, once the runs are read."""
+        if self._absent:
+            names = sorted(".".join(path) for path in self._absent)
+            slips = (nearest(path[-1], self._present - {path[-1]}) for path in self._absent)
+            meant = " or ".join(sorted({f"'{name}'" for name in slips if name}))
+            advice = f"Did you mean {meant}?" if meant else "A fixed value is written {text: ...}."
+            yield f"The map names what no row has: {', '.join(names)}. {advice}"
+        for source in sorted(self._empty_sources):
+            yield f"Nothing in the log fits the map's '{source}'."
 
     def runs(self) -> list[LoggedRun]:
-        walker = Walker(self._map.rows, self._file.outside(self._map), self._passed.note_passed)
-        for row in walker.rows(self._file.records(self._map)):
-            try:
-                self._take(row)
-            except BadInput as fault:
-                raise BadInput(f"{self._file.path}:{row.line}: {fault}") from None
-            advance(rows_read=1)
+        self._read(self._file)
+        for path in self._later_files:
+            self._read(LogFile(path))
         runs = [run for run in self._runs.values() if run.has_turns]
         if not runs:
             causes = "".join(
                 f" At {r.first}, {r.cause}." for r in self._run.leftovers.unused_rows()
             )
-            raise BadInput(f"{self._file.path}: there are no lines in it.{causes}")
+            raise NotALog(f"{self._file.path}: there are no lines in it.{causes}{self._advice()}")
         wordless = [run.leftovers for run in self._runs.values() if not run.has_turns]
         for leftovers in (self._passed, *wordless):
             runs[-1].leftovers.take_from(leftovers)
@@ -69,20 +131,60 @@ class Sorter:
             runs[0].leftovers.note_unused("it stands outside the table", line)
         return runs
 
+    def _read(self, file: LogFile) -> None:
+        walker = Walker(self._map.rows, file.outside(self._map), self._passed.note_passed)
+        for row in walker.rows(file.records(self._map)):
+            try:
+                self._take(row)
+            except BadInput as fault:
+                raise BadInput(f"{file.path}:{row.line}: {fault}") from None
+            advance(rows_read=1)
+
+    def _advice(self) -> str:
+        if self._present or not self._map.rows:
+            return "".join(f" {warning}" for warning in self.warnings() if self._present)
+        found = ", ".join(list(self._passed.unused_fields())[:12]) or "nothing"
+        return f" The map's 'rows' lead to none. The log has: {found}."
+
+    def _note_present(self, row: Row) -> None:
+        if len(self._present) < _MOST_NAMES_KEPT:
+            self._present.update(row.scope)
+        if found := [path for path in self._absent if self._has(row.scope, path)]:
+            self._absent.difference_update(found)
+            self._present.update(path[0] for path in found)
+
+    def _has(self, value: Any, path: FieldPath) -> bool:
+        for depth, key in enumerate(path):
+            if not isinstance(value, dict):
+                return value is not None
+            if key not in value:
+                if depth and len(self._present) < _MOST_NAMES_KEPT:
+                    self._present.update(value)
+                return ".".join(path[depth:]) in value
+            value = value[key]
+        return True
+
+    def _note_entry(self, entry: Row, used: Used) -> None:
+        self._note_present(entry)
+        self._run.leftovers.note_entry(entry, used)
+
+    def _is_repeat(self, key: int) -> bool:
+        was_seen = key in self._run.seen
+        self._run.seen.add(key)
+        return was_seen
+
     def _take(self, row: Row) -> None:
-        if all(map(is_blank, row.fields.values())):
+        self._empty_sources.discard(row.source)
+        if all(map(is_blank, row.fields.values())) and not (self._map.turns and row.source):
             return
-        self.absent_fields = {name for name in self.absent_fields if name not in row.scope}
+        self._note_present(row)
         used: Used = set()
         run = self._run = self._run_of(row, used)
         run.leftovers.take_from(self._passed)
         self._note_about(run, row, used)
         try:
-            turn = self._reader.read(row, used)
-            self._spool.add(run.number, turn)
-            run.has_turns = True
-            for sort in turn.unshown:
-                run.leftovers.note_within("a row", sort)
+            for line in self._reader.read(row, used):
+                run.add(line)
         except SkippedRow as cause:
             run.leftovers.note_unused(str(cause), row.line)
         run.leftovers.note_row(row, used)
@@ -111,5 +213,22 @@ class Sorter:
             entries = evaluate(cast_list.source, row.scope, used)
             if entries and self._latest_lists.get(position) != (run.number, entries):
                 self._latest_lists[position] = (run.number, entries)
-                for name in sorted(note_listed(run.listed, entries, cast_list)):
+                for name in sorted(note_listed(run.listed, entries, cast_list, row.scope)):
                     run.leftovers.note_within("the cast list", name)
+
+
+def _rank(values: list[Any]) -> bytes:
+    """Bytes that sort as the values do: blanks, numbers, and then texts, with `r2` before `r10`."""
+    return b"".join(map(_sortable, values))
+
+
+def _sortable(value: Any) -> bytes:
+    if is_blank(value):
+        return b"\0"
+    text = as_text(value).strip()
+    with suppress(ValueError):
+        number = float(text)
+        bits = int.from_bytes(struct.pack(">d", abs(number)))
+        return b"\1" + ((1 << 63) + (bits if number >= 0 else -bits)).to_bytes(8)
+    padded = _WHOLE_NUMBER.sub(lambda digits: digits[0].zfill(20), text)
+    return b"\2" + padded.encode(errors="replace") + b"\0"

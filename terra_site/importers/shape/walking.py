@@ -1,10 +1,10 @@
 """Find a log's rows within its records."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from terra_site.importers.json_outline import members
-from terra_site.importers.json_stream import Key
+from terra_site.importers.json_stream import Key, Located
 from terra_site.importers.shape.logmap import EACH_ENTRY, EACH_VALUE, steps_of
 
 Steps = tuple[str, ...]
@@ -13,6 +13,7 @@ Scope = dict[str, Any]
 
 _LONGEST_TUPLE = 8
 _ROWS_END = ""
+_THE_RECORD = "@"
 _EACH = (EACH_ENTRY, EACH_VALUE)
 
 
@@ -22,11 +23,32 @@ class Row(NamedTuple):
     scope: Scope
     """What a map can name: the fields, and `_parent`, `_root`, `_key`, `_list` and the like."""
     line: int
+    source: str = ""
+    """The path or the pattern of the map by which it was found."""
 
     @property
     def steps(self) -> Steps:
         steps: Steps = self.scope["_steps"]
         return steps
+
+
+class TextRow(Located):
+    """A row of plain text, which a pattern found."""
+
+    __slots__ = ("last", "pattern")
+    pattern: str
+    last: dict[str, str]
+    """What each group of the map's patterns has most lately matched."""
+
+
+def entry_rows(entries: Any, outer: Row) -> Iterator[Row]:
+    """The rows within a field of another row: a list's entries, or an object's values."""
+    outside = {name: outer.scope[name] for name in outer.scope.keys() - outer.fields.keys()}
+    outside |= {"_parent": outer.scope, "_root": outer.scope["_root"] or outer.scope}
+    outside["_steps"] = outer.steps
+    for key, entry in members(entries if _holds_more(entries) else [entries]):
+        fields = as_fields(entry)
+        yield Row(fields, {**fields, **outside, "_key": key}, getattr(entry, "line", outer.line))
 
 
 def as_fields(value: Any) -> dict[str, Any]:
@@ -39,19 +61,25 @@ def as_fields(value: Any) -> dict[str, Any]:
 
 
 class Walker:
-    """`passed` is told of each value that lies beside the way to the rows."""
+    """`passed` is told of each value that lies beside the way to the rows.
+
+    Where `rows` gives each path a rule, a path may also end at a single value, or lead through the
+    rows of another.
+    """
 
     def __init__(
         self,
-        rows: Sequence[str],
+        rows: Iterable[str],
         outside: Mapping[str, Any],
         passed: Callable[[Steps, Any], None] = lambda steps, value: None,
     ) -> None:
         self._tree: Tree = {}
+        self._has_rules = isinstance(rows, Mapping)
         for path in rows or [""]:
             branch = self._tree
-            for step in (*steps_of(path), _ROWS_END):
+            for step in () if path == _THE_RECORD else steps_of(path):
                 branch = branch.setdefault(step, {})
+            branch[_ROWS_END] = path
         self._outside, self._passed = {**outside, "_group": None, "_owner": None}, passed
         self._line = 1
 
@@ -64,10 +92,22 @@ class Walker:
         self, value: Any, tree: Tree, steps: Steps, key: Key, parent: Scope | None
     ) -> Iterator[Row]:
         self._line = getattr(value, "line", self._line)
-        self._note_keys(steps, key, is_row=_ROWS_END in tree)
+        if self._has_rules and not isinstance(value, list):
+            tree = _for_a_single_value(tree)
+        has_inner_rows = self._has_rules and len(tree) > 1 and isinstance(value, dict)
+        self._note_keys(steps, key, is_row=_ROWS_END in tree and not has_inner_rows)
         if _ROWS_END in tree:
             fields = as_fields(value)
-            yield Row(fields, self._scope(fields, steps, key, parent), self._line)
+            scope = self._scope(fields, steps, key, parent)
+            if isinstance(value, TextRow):
+                yield Row(fields, scope | {"_last": value.last}, self._line, value.pattern)
+            elif has_inner_rows:
+                own = {name: fields[name] for name in fields if name not in tree}
+                yield Row(own, scope, self._line, tree[_ROWS_END])
+                for name in (name for name in fields if name and name in tree):
+                    yield from self._walk(fields[name], tree[name], (*steps, name), name, scope)
+            else:
+                yield Row(fields, scope, self._line, tree[_ROWS_END])
         elif isinstance(value, list) and (EACH_ENTRY in tree or EACH_VALUE in tree):
             step = EACH_ENTRY if EACH_ENTRY in tree else EACH_VALUE
             for index, entry in members(value):
@@ -109,6 +149,14 @@ class Walker:
         scope["_root"] = (parent["_root"] or parent) if parent else None
         scope["_list"] = list_name(steps)
         return scope
+
+
+def _for_a_single_value(tree: Tree) -> Tree:
+    """`outcome` names that value itself if it is no list. `outcome[]` would name its entries."""
+    path = tree.get(EACH_ENTRY, {}).get(_ROWS_END)
+    if path is None or path.endswith("]"):
+        return tree
+    return {step: tree[step] for step in tree if step != EACH_ENTRY} | dict(tree[EACH_ENTRY])
 
 
 def _holds_more(value: Any) -> bool:

@@ -23,8 +23,8 @@ class RunWriter:
     def __init__(self, name: str, run: LoggedRun, log_map: LogMap) -> None:
         self._name, self._run, self._map = name, run, log_map
         self._company, self._places = Company(log_map, run.listed), Names()
-        has_days = any(section.day for section in (log_map, *log_map.types.values()))
-        has_times = any(section.time for section in (log_map, *log_map.types.values()))
+        has_days = any(section.day for section in (log_map, *log_map.rules()))
+        has_times = any(section.time for section in (log_map, *log_map.rules()))
         self._timeline = Timeline(name, run.turns if has_days or has_times else tuple, has_days)
         self._wordless: list[int] = []
 
@@ -96,6 +96,6 @@ class RunWriter:
 
     def _recorded_kinds(self) -> list[str]:
         """If the map provides for deaths or failures, a run without any had none."""
-        provided = {rule.kind for rule in self._map.types.values()}
+        provided = {rule.kind for rule in self._map.rules()}
         provided |= {Kind.TURN_MISSED} if self._map.failures else set()
         return [kind.value for kind in (Kind.DIED, Kind.TURN_MISSED) if kind in provided]

@@ -1,0 +1,26 @@
+# github.com/LYiHub/liars-bar-llm
+recognise: [player_names, target_card, bullet_position, play_history, play_reason, behavior, challenge_reason]
+collection: Liar's bar
+run_noun: game
+about: >-
+  Players lay cards face down and claim that they are the round's card. The next player may call
+  the bluff, and whoever is wrong plays Russian roulette. The last one alive wins.
+scene: {text: "Round {_parent.round_id}"}
+rows:
+  rounds[].play_history:
+    lines:
+      - speaker: player_name
+        thought: [play_thinking, play_reason]
+        tells: "{speaker} lays {played_cards} face down, as {_parent.target_card}, and keeps {remaining_cards || 'nothing'}."
+        text: behavior
+      - speaker: next_player
+        thought: [challenge_thinking, challenge_reason]
+        tells: "{speaker} {was_challenged && 'challenges the play' || 'lets it pass'}{was_challenged && (challenge_result && ', rightly' || ', wrongly') || ''}."
+  rounds[].round_result:
+    speaker: shooter_name
+    lines:
+      - {when: bullet_hit, kind: died, tells: "{speaker} pulls the trigger, and dies.", cause: shot}
+      - {when: "!bullet_hit", tells: "{speaker} pulls the trigger, and lives.", notable: true}
+  winner: {tells: "The game is won by {_value}.", notable: true}
+cast: {from: _root.player_names, name: _value}
+ignore: [player_opinions]

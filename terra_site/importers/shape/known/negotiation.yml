@@ -1,0 +1,20 @@
+# github.com/vinid/NegotiationArena
+recognise: [run_epoch_time_ms, prompt_entity_initializer, agent_name, game_state, player_public_info_dict, player_private_info_dict]
+collection: Negotiation arena
+run_noun: negotiation
+about: >-
+  Two players take turns to propose a trade, until one accepts or they run out of turns. Each has a
+  goal that the other does not see.
+rows: game_state
+lines:
+  - when: player_public_info_dict
+    speaker: turn
+    thought: player_private_info_dict.reason
+    tells: '{speaker} answers {player_public_info_dict."player answer"}.'
+    text: player_public_info_dict.message
+  - when: player_public_info_dict."newly proposed trade"._value
+    speaker: turn
+    tells: '{speaker} proposes that RED gives {player_public_info_dict."newly proposed trade"._value.RED._value}, and BLUE gives {player_public_info_dict."newly proposed trade"._value.BLUE._value}.'
+  - {when: summary, tells: "It ends with {summary.final_response}. The players' outcomes, in order: {summary.player_outcome}.", notable: true}
+cast: {from: _root.players, id: _key, name: agent_name, model: model, persona: "at(_root.player_social_behaviour, _key)"}
+ignore: [conversation, player_state, settings, player_complete_answer, player_public_answer_string, player_private_info_dict.my goals]

@@ -1,0 +1,28 @@
+# github.com/Foaster-ai/Werewolf-bench
+recognise: ['(?m)^Players and roles : \{', '(?m)^Villager model : ', '(?m)^Werewolf model : ', '=== NEW WEREWOLF GAME ===']
+collection: Werewolf
+run_noun: game
+about: >-
+  Two wolves hide among four villagers, who include a seer and a witch. The village elects a mayor,
+  and votes one player out each day. One model plays the wolves, and another the village.
+top:
+  seats: '''(?P<name>\w+)'': ''(?P<role>\w+)''[,}]'
+  wolves: '^Werewolf model : ''?(.+)'
+  village: '^Villager model : ''?(.+)'
+cast: {from: _top.seats, name: name, model: "role == 'wolf' && _top.wolves || _top.village", traits: {role: role}}
+day: _last.day
+turns:
+  '^🤔 \[(?P<speaker>\w+)''s? reasoning\] ': thought
+  '^ +\[Reason\] : ': {kind: thought, speaker: _last.speaker}
+  '^(?=\[\w+\] - Candidacy and justification round)': skip
+  '^\[?(?P<speaker>\p{Lu}\p{Ll}+)\] ': said
+  '^ +🎤 (?P<speaker>\w+) : ': {kind: said, form: candidacy}
+  '^  (?P<speaker>\p{Lu}\p{Ll}+): (?=")': {kind: said, form: among the wolves, audience: _last.wolves, text: {from: text, without: '\A"|"\Z'}}
+  '^\[ACTION\] (?P<speaker>\w+) voted for mayor: (?P<to>\w+)': {tells: "{speaker} backs {to} for mayor."}
+  '^🗳️ +(?P<speaker>\w+) voted for : (?P<to>\w+)': voted
+  '^🎭 Game Master ?: 🗳️ (The vote is over|Le vote est terminé)[.,] (?P<speaker>\w+) (is|has been|est) [eé]limin\w+\W*': {kind: removed, tells: "{speaker} is voted out.", cause: voted out}
+  '^Wolves present: (?P<wolves>.+)': {kind: narrated, tells: "The wolves meet: {wolves}."}
+  '^(🌙|☀️) (?P<scene>(NIGHT|DAY) (?P<day>\d+))': narrated
+  '^🎭 Game Master ?: ': narrated
+  '^(?=\w+ → \S+ [A-Z]+$|\[Speaking round|\[THE GM|📋 Speaking order|={20})': skip
+  '^(?= *(\[[A-Z][A-Z ]+\]|\[Wolf consultation|[✅➖] \w+ is (not )?running|\w+: proposes to )|--- [A-Z ]+ ---|✅ Candidacy|🗳️ Voting|🏛️ (The mayor|===)|🐺 Betrayal|🎯 END|📊 \[|🎭 \[)': narrated
