@@ -144,6 +144,15 @@ def evaluate(value: Value | None, row: Mapping[str, Any], used: Used) -> Any:
     return None if value is None else _derived(value, row, used)
 
 
+def entries_of(value: Value, row: Mapping[str, Any], used: Used) -> Any:
+    """As `evaluate`, but a pattern gives all its matches."""
+    if not (isinstance(value, Derived) and value.pattern):
+        return evaluate(value, row, used)
+    whole = as_text(evaluate(value.source, row, used))
+    whole = _within_tags(value.tag, whole) if value.tag else whole
+    return [each.groupdict() or first_group(each) for each in matches(value.pattern, whole)]
+
+
 def paths_of(value: Value | None) -> list[FieldPath]:
     if isinstance(value, Derived):
         sources = (value.source, value.inside, *PLACEHOLDER.findall(value.text or ""))

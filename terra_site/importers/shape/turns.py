@@ -8,7 +8,7 @@ import msgspec
 
 from terra_site.bundle import Kind
 from terra_site.bundle.labs import model_inside
-from terra_site.importers.shape.expressions import Used, as_text, evaluate, holds
+from terra_site.importers.shape.expressions import Used, as_text, entries_of, evaluate, holds
 from terra_site.importers.shape.labelling import RowLabels
 from terra_site.importers.shape.logmap import SKIP, LogMap, TypeRule
 from terra_site.importers.shape.parts import RowContent, RowPart, parts_of
@@ -121,7 +121,7 @@ class TurnReader:
         if not rule.fields.each:
             yield from self._lines(rule, type, row, setting, used)
             return
-        entries = evaluate(rule.fields.each, row.scope, used)
+        entries = entries_of(rule.fields.each, row.scope, used)
         for entry in entry_rows(entries, row) if holds(entries) else ():
             inner: Used = set()
             laid_over = entry._replace(scope=setting.scope | entry.scope)

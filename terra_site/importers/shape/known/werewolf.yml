@@ -21,6 +21,7 @@ turns:
   '^\[ACTION\] (?P<speaker>\w+) voted for mayor: (?P<to>\w+)': {tells: "{speaker} backs {to} for mayor."}
   '^🗳️ +(?P<speaker>\w+) voted for : (?P<to>\w+)': voted
   '^🎭 Game Master ?: 🗳️ (The vote is over|Le vote est terminé)[.,] (?P<speaker>\w+) (is|has been|est) [eé]limin\w+\W*': {kind: removed, tells: "{speaker} is voted out.", cause: voted out}
+  '^🎭 Game Master ?: 💀 (?=\w+ \(\w+\) died|Several deaths)': {each: {from: text, pattern: '\w+(?= \(\w+\) died)|(?<=tonight ?:.*)\b\w+'}, speaker: _value, kind: died, tells: "{speaker} dies in the night."}
   '^Wolves present: (?P<wolves>.+)': {kind: narrated, tells: "The wolves meet: {wolves}."}
   '^(🌙|☀️) (?P<scene>(NIGHT|DAY) (?P<day>\d+))': narrated
   '^🎭 Game Master ?: ': narrated
