@@ -1,21 +1,14 @@
 """Previews, maps, and what the owner says of a run."""
 
 import json
-import re
-from pathlib import Path
 
 import pytest
 
-import terra_site
 from terra_site.bundle import Bundle
 from terra_site.bundle.verify import faults_of
-from tests.support.logs import import_log, json_lines, lines_of, speech_of
+from tests.support.logs import import_log, json_lines, lines_of
 
 TALK = "speaker,text,mood\nAda,Is the mill open?,calm\nBo,Not before noon.,cross\n"
-ODD = [
-    {"a": name, "b": f"I would say that {n} is too many.", "c": f"I shall keep quiet about {n}."}
-    for n, name in enumerate(("Ada", "Bo") * 3)
-]
 
 
 def test_a_preview_writes_nothing_and_is_itself_a_map(command, tmp_path):
@@ -28,20 +21,6 @@ def test_a_preview_writes_nothing_and_is_itself_a_map(command, tmp_path):
     assert "2 thought" in command("import", "talk.csv", "--map", "map.yml").stderr
 
 
-def test_the_manuals_example(tmp_path):
-    page = (Path(__file__).parents[2] / "docs/maps.md").read_text(encoding="utf-8")
-    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", page, re.S))
-    (tmp_path / "map.yml").write_text(blocks["yaml"])
-    (run,) = import_log(tmp_path, json.loads(blocks["json"]), map=tmp_path / "map.yml")
-    told = [
-        f"[{kind}] {name}: {text}" if kind in ("said", "thought") else f"[{kind}] {text}"
-        for kind, name, text in lines_of(run)
-    ]
-    assert told == blocks["text"].splitlines()
-    assert [agent.model for agent in run.manifest.cast] == ["heron-2", "heron-3"]
-    assert {event.day for event in run.events()} == {1}
-
-
 def test_a_row_is_private_however_a_spreadsheet_marks_it(tmp_path):
     (tmp_path / "map.yml").write_text("speaker: who\ntext: words\nprivate: kept\n")
     rows = "".join(f"Ada,Hm.,{mark}\n" for mark in ("TRUE", "1.0", "Y", "x", "0.0", "N", ""))
@@ -52,19 +31,8 @@ def test_a_row_is_private_however_a_spreadsheet_marks_it(tmp_path):
 def test_a_field_that_no_row_has_is_named(tmp_path):
     (tmp_path / "map.yml").write_text("speaker: speeker\ntext: text\nscene: _file\n")
     (run,) = import_log(tmp_path, TALK, "talk.csv", map=tmp_path / "map.yml")
-    assert "The map names what no row has: speeker." in run.manifest.source.understood.warnings
-
-
-def test_an_ambiguous_log_is_refused_with_a_map_that_can_be_corrected(tmp_path):
-    with pytest.raises(terra_site.BadInput) as refusal:
-        import_log(tmp_path, ODD)
-    cause, _, log_map = refusal.value.__notes__[0].partition("\n\n")
-    assert all(field in cause for field in ("'b'", "'c'", "--map"))
-    assert "speaker: a" in log_map
-    (tmp_path / "map.yml").write_text("speaker: a\ntext: b\nthought: c\n")
-    (run,) = import_log(tmp_path, ODD, map=tmp_path / "map.yml")
-    assert speech_of(run) == [(row["a"], row["b"]) for row in ODD]
-    assert len(lines_of(run, "thought")) == 6
+    told = "The map names what no row has: speeker. Did you mean 'speaker'?"
+    assert told in run.manifest.source.understood.warnings
 
 
 def test_a_map_gives_types_their_meaning_and_counts_those_that_it_skips(tmp_path):

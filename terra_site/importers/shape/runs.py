@@ -18,10 +18,10 @@ from terra_site.importers.shape.guess import TABLES, guess_map
 from terra_site.importers.shape.known import known_map
 from terra_site.importers.shape.logfile import LogFile
 from terra_site.importers.shape.logmap import SKIP, LogMap
-from terra_site.importers.shape.sorting import LoggedRun, Sorter
+from terra_site.importers.shape.sorting import LoggedRun, Sorter, joined
 from terra_site.importers.shape.writing import RunWriter
 
-LOG_SUFFIXES = (*TABLES, *JSON_SUFFIXES, ".txt", ".md", ".log")
+LOG_SUFFIXES = (*TABLES, *JSON_SUFFIXES, ".txt", ".md", ".log", ".traj")
 
 _OF_A_SHAPE = ("rows", "sheet", "header", "by_column", "turns", "speaker", "role", "text")
 _NOTE = "This log holds the lines, but not what each model was shown."
@@ -50,18 +50,24 @@ class ChosenMap:
 def find_runs(
     files: list[Path], skip: Callable[[str], None], given: LogMap | None = None
 ) -> Iterator[ForeignRun]:
-    naming = Naming(files)
-    for path in files:
+    logs = joined(files, given)
+    naming = Naming([called for called, _ in logs])
+    for called, (path, *later) in logs:
         try:
-            yield from _runs_of(LogFile(path), naming, given)
+            yield from _runs_of(LogFile(path), later, partial(naming.of_run, called), given)
         except BadInput as fault:
             is_no_log = isinstance(fault, NotALog) or plain_suffix(path) not in LOG_SUFFIXES
             skip(PassedOver(path, fault) if is_no_log else str(fault))
 
 
-def _runs_of(file: LogFile, naming: Naming, given: LogMap | None) -> Iterator[ForeignRun]:
+def _runs_of(
+    file: LogFile,
+    later_files: list[Path],
+    name_run: Callable[..., tuple[str, dict[str, Any]]],
+    given: LogMap | None,
+) -> Iterator[ForeignRun]:
     chosen = ChosenMap(given, "given") if given else _choose(file)
-    sorter, misfit = Sorter(file, chosen.map), ""
+    sorter, misfit = Sorter(file, chosen.map, later_files), ""
     try:
         runs = sorter.runs()
     except NotALog as fault:
@@ -71,17 +77,17 @@ def _runs_of(file: LogFile, naming: Naming, given: LogMap | None) -> Iterator[Fo
         write = partial(_refuse, str(fault))
         yield ForeignRun(name="draft", files=(file.path,), write=write, guessed=chosen.guessed)
         return
-    if given and (absent := ", ".join(sorted(sorter.absent_fields))):
-        chosen = replace(chosen, warnings=(f"The map names what no row has: {absent}.",))
+    if given and (warnings := tuple(sorter.warnings())):
+        chosen = replace(chosen, warnings=warnings)
         if _lacks_speaker_or_words(given, sorter.absent_fields):
             misfit = f"{file.path}: {chosen.warnings[0]}"
     sheet = chosen.map.sheet if given else None
     for run in runs:
         key = run.key if len(runs) > 1 else ""
-        name, about = naming.of_run(file.path, key, sheet)
+        name, about = name_run(key, sheet)
         yield ForeignRun(
             name=name,
-            files=(file.path, *filter(None, [file.beside(chosen.map)])),
+            files=(file.path, *later_files, *filter(None, [file.beside(chosen.map)])),
             identity=" ".join(filter(None, [sheet, key])),
             write=partial(_write, file, run, chosen, about),
             map=chosen.yaml if given else None,
@@ -120,12 +126,13 @@ def _write(
         "collection": chosen.map.collection,
         "run_noun": chosen.map.run_noun,
     }
+    rules = chosen.map.types | chosen.map.sources
     understood = Understanding(
         map_origin=chosen.origin,
         map_name=chosen.name,
         trusted_as="plain" if chosen.origin == "guessed" and not chosen.warnings else None,
         ignored=chosen.map.ignore,
-        skipped_types=tuple(name for name, rule in chosen.map.types.items() if rule.kind == SKIP),
+        skipped_types=tuple(name for name, rule in rules.items() if rule.kind == SKIP),
         rows=run.leftovers.rows,
         unused_fields=run.leftovers.unused_fields(),
         unused_rows=run.leftovers.unused_rows(),

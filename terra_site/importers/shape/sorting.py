@@ -109,7 +109,7 @@ class Sorter:
             names = sorted(".".join(path) for path in self._absent)
             slips = (nearest(path[-1], self._present - {path[-1]}) for path in self._absent)
             meant = " or ".join(sorted({f"'{name}'" for name in slips if name}))
-            advice = f"Did you mean {meant}?" if meant else "A fixed value is written {text: ...}."
+            advice = f"Did you mean {meant}?" if meant else "Fixed words are written {text: ...}."
             yield f"The map names what no row has: {', '.join(names)}. {advice}"
         for source in sorted(self._empty_sources):
             yield f"Nothing in the log fits the map's '{source}'."
