@@ -24,7 +24,7 @@ Used = set[FieldPath]
 PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 SECONDS_FOR_A_PATTERN = 5
 
-_JSON_WITHIN = re.compile(r"\s*(\[.*\])\s*\Z|[^{]*(\{.*\})", re.S)
+_JSON_WITHIN = regex.compile(r"(?s)(?|\s*+(\[.*\])\s*+\Z|[^{]*+(\{.*\}))")
 _IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _LOOKS_LIKE_CODE = re.compile(r"[\[\]|&`'\"{}]|==")
 # Of these, only the first child is evaluated on the row.

@@ -96,7 +96,10 @@ class Sorter:
         self._absent = {path for path in log_map.paths() if path}
         self._absent |= {path for each in log_map.cast for path in paths_of(each.source) if path}
         self._present: set[str] = set()
-        self._empty_sources = set(log_map.sources)
+        # A heading's pattern may fit, and still give no row.
+        self._empty_sources = {
+            source for source in log_map.sources if not log_map.turns or "<speaker>" in source
+        }
 
     @property
     def absent_fields(self) -> set[str]:

@@ -31,4 +31,3 @@ types:
   conversation_resource_limit:
     kind: narrated
     tells: "The harness takes the agreed limit to be: {resource_limit || 'none'}."
-ignore: [html_interactions]
