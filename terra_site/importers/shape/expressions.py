@@ -193,14 +193,14 @@ def _within_tags(tags: tuple[str, ...], text: str) -> str:
     return "\n\n".join(filter(None, (each[2].strip() for each in found)))
 
 
-class _MapFunctions(Functions):
+class _MapFunctions(Functions):  # type: ignore[misc]
     """What a map can call, beside JMESPath's own functions."""
 
-    @signature({"types": []})
+    @signature({"types": []})  # type: ignore[untyped-decorator]
     def _func_json(self, value: Any) -> Any:
         return _parsed_within(value) if isinstance(value, str) else value
 
-    @signature({"types": []}, {"types": []})
+    @signature({"types": []}, {"types": []})  # type: ignore[untyped-decorator]
     def _func_at(self, entries: Any, key: Any) -> Any:
         name = as_text(key)
         if isinstance(entries, list):

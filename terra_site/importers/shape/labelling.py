@@ -20,7 +20,7 @@ class RowLabels:
 
     def people(self, value: Value | None) -> list[str]:
         names = []
-        for entry in _entries(self._found(value)):
+        for entry in _entries(self._found(value)) if value else ():
             if isinstance(entry, dict) and _key_of_label(entry) is None:
                 self.passed_over += (f"{value}.{key}" for key in entry)
             elif (name := label_of(entry)) and not is_missing(name):

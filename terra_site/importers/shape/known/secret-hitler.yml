@@ -9,7 +9,7 @@ rows:
   logs:
     scene: {text: "Government {sum([_key, `1`])}"}
     lines:
-      - {speaker: presidentId, to: chancellorId, tells: "{speaker} stands for president, with {to} as chancellor."}
+      - {when: presidentId, speaker: presidentId, to: chancellorId, tells: "{speaker} stands for president, with {to} as chancellor."}
       - {each: votes, speaker: _key, scene: {text: "Government {sum([_parent._key, `1`])}"}, kind: voted, tells: "{speaker} votes {_value && 'yes' || 'no'}.", when: "_value != null"}
       - {when: enactedPolicy, tells: "A {enactedPolicy} policy is enacted.", notable: true}
       - {when: execution, speaker: execution, kind: died, tells: "{speaker} is executed.", cause: executed}
