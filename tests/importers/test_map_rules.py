@@ -73,6 +73,12 @@ def test_a_repeated_row_goes_with_all_its_lines(tmp_path):
     assert speech_of(run) == [("Ada", "Go."), ("Bo", "No.")]
 
 
+def test_a_no_break_space_does_not_hide_the_start_of_a_turn(tmp_path):
+    log_map = saved(tmp_path, "turns:\n  '^(?P<speaker>\\w+): ': said\n")
+    (run,) = import_log(tmp_path, "Ada: Go.\nBo:\xa0No.\n", "log.txt", map=log_map)
+    assert speech_of(run) == [("Ada", "Go."), ("Bo", "No.")]
+
+
 def test_only_a_row_of_speech_is_a_missed_turn(tmp_path):
     rows = [{"who": "Ada", "type": "bid_ask", "price": 4}, {"who": "Bo", "type": "chat"}]
     log_map = saved(tmp_path, "speaker: who\ntext: says\ntype: type\n")

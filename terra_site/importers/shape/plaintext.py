@@ -56,6 +56,8 @@ def _cut_into_rows(lines: Iterable[str], log_map: LogMap) -> Iterator[TextRow]:
     speaker: str | None = None
     for number, line in enumerate(lines, 1):
         start = line[:LONGEST_LABEL_LINE].rstrip("\r\n")
+        if log_map.sources:
+            start = start.replace("\N{NO-BREAK SPACE}", " ")
         fields: dict[str, str | None]
         if heading := log_map.scenes and search(log_map.scenes, start):
             last = last | {"scene": (first_group(heading) or "").strip()}

@@ -3,7 +3,8 @@ recognise: ['\A\W*# Debate ', '(?m)^- model_pro: ', '(?m)^- model_con: ', '(?m)^
 collection: Debates
 run_noun: debate
 about: Two models argue for and against a motion, through openings, rebuttals, questions and closings.
-turns: '^## Turn \d+: (?P<speaker>PRO|CON) (?P<scene>.+)'
+turns:
+  '^## Turn \d+: (?P<speaker>PRO|CON) (?P<scene>.+)': said
 top: {motion: '^- proposition: (.+)'}
 description: _top.motion
 when: speaker
