@@ -85,10 +85,7 @@ class Sorter:
 
     def __init__(self, file: LogFile, log_map: LogMap, later_files: Sequence[Path] = ()) -> None:
         self._file, self._map, self._later_files = file, log_map, later_files
-        self._reader, self._spool = (
-            TurnReader(log_map, self._note_entry, self._is_repeat),
-            Spool(LoggedTurn),
-        )
+        self._spool = Spool(LoggedTurn)
         self._runs: dict[str, LoggedRun] = {}
         self._run = LoggedRun("", 0, self._spool)
         self._latest_lists: dict[int, tuple[int, Any]] = {}
@@ -135,10 +132,12 @@ class Sorter:
         return runs
 
     def _read(self, file: LogFile) -> None:
+        # Kept on the sorter, it would make a cycle that holds the file in memory.
+        reader = TurnReader(self._map, self._note_entry, self._is_repeat)
         walker = Walker(self._map.rows, file.outside(self._map), self._passed.note_passed)
         for row in walker.rows(file.records(self._map)):
             try:
-                self._take(row)
+                self._take(row, reader)
             except BadInput as fault:
                 raise BadInput(f"{file.path}:{row.line}: {fault}") from None
             advance(rows_read=1)
@@ -176,7 +175,7 @@ class Sorter:
         self._run.seen.add(key)
         return was_seen
 
-    def _take(self, row: Row) -> None:
+    def _take(self, row: Row, reader: TurnReader) -> None:
         self._empty_sources.discard(row.source)
         if all(map(is_blank, row.fields.values())) and not (self._map.turns and row.source):
             return
@@ -186,7 +185,7 @@ class Sorter:
         run.leftovers.take_from(self._passed)
         self._note_about(run, row, used)
         try:
-            for line in self._reader.read(row, used):
+            for line in reader.read(row, used):
                 run.add(line)
         except SkippedRow as cause:
             run.leftovers.note_unused(str(cause), row.line)
