@@ -46,7 +46,8 @@ def staging_folder(runs: Path) -> Iterator[Path]:
     finish_interrupted(runs)
     try:
         with replacing(runs / "_import") as folder:
-            folder.mkdir()
+            # The import whose turn it was may have stored nothing, and removed the archive.
+            folder.mkdir(parents=True)
             yield folder
             shutil.rmtree(folder)
     finally:

@@ -21,6 +21,15 @@ def test_a_preview_writes_nothing_and_is_itself_a_map(command, tmp_path):
     assert "2 thought" in command("import", "talk.csv", "--map", "map.yml").stderr
 
 
+def test_no_field_of_a_reply_in_json_is_lost(tmp_path):
+    (tmp_path / "map.yml").write_text("speaker: who\ntext: words\n")
+    reply = json.dumps({"Reason": "It is closer.", "translation": "He eats."})
+    log = json_lines([{"who": "Ada", "words": reply}])
+    (run,) = import_log(tmp_path, log, "log.jsonl", map=tmp_path / "map.yml")
+    lines = [(event.kind, event.text) for event in run.events()]
+    assert lines == [("thought", "It is closer."), ("acted", "Ada: translation: He eats.")]
+
+
 def test_a_row_is_private_however_a_spreadsheet_marks_it(tmp_path):
     (tmp_path / "map.yml").write_text("speaker: who\ntext: words\nprivate: kept\n")
     rows = "".join(f"Ada,Hm.,{mark}\n" for mark in ("TRUE", "1.0", "Y", "x", "0.0", "N", ""))

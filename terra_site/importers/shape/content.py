@@ -102,7 +102,14 @@ def _of_text(text: str) -> Iterator[MessagePiece]:
         if wrapped and folded(wrapped["tag"]) in FIELDS["text"]:
             text = wrapped["words"].strip()
     if fields := _reply_with_thoughts(text) or _labelled_reply(text):
-        yield from _of_fields(fields)
+        for piece in _of_fields(fields):
+            # All of a reply is the model's. A field that is not known as speech is kept as a deed.
+            is_unknown = piece.kind is None and piece.text in fields
+            yield (
+                MessagePiece(Kind.ACTED, f"{piece.text}: {fields[piece.text]}")
+                if is_unknown
+                else piece
+            )
     elif text.strip():
         yield MessagePiece(Kind.SAID, text)
 

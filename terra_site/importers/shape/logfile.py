@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from terra_site.importers.databases import is_database
+from terra_site.importers.databases import is_database, is_parquet
 from terra_site.importers.files import head_text, plain_name, plain_suffix, text_lines
 from terra_site.importers.importer import NotALog
 from terra_site.importers.json_outline import CutList, json_records, members
@@ -83,7 +83,9 @@ class LogFile:
 
     @property
     def _has_sheets(self) -> bool:
-        return plain_suffix(self.path) in WORKBOOKS or is_database(self.path)
+        """A Parquet file is one table, so a map's `rows` lead into its nested columns."""
+        has_tables = plain_suffix(self.path) in WORKBOOKS or is_database(self.path)
+        return has_tables and not is_parquet(self.path)
 
     def _sheets_named(self, names: list[str]) -> dict[str, CutList]:
         """Those that the file has, each read only when its turn comes."""
