@@ -179,6 +179,8 @@ class _Trajectories:
         else:
             thread.model = "" if model in _NO_MODEL else model
             reasoning = as_text(step.get("reasoning_content")).strip()
+            # Some harnesses fill this field with a copy of the message.
+            reasoning = "" if reasoning == text.strip() else reasoning
             self._out.think(thread, reasoning)
             if not _is_filler(text, calls):
                 self._out.reply(thread, _without(reasoning, text))

@@ -23,6 +23,7 @@ from terra_site.importers.dialogue import (
     moment_of,
     object_at,
     records_in,
+    records_so_far,
     words_in,
     write_dialogue,
 )
@@ -110,7 +111,7 @@ def _links(openings: dict[Path, Record]) -> Iterator[tuple[Path, Path]]:
             opened_by[key].append(path)
     for path in mains if len(mains) > 1 else ():
         try:
-            for _, row in records_in(path):
+            for _, row in records_so_far(path):
                 yield from ((path, other) for other in opened_by.get(_identity(row), ()))
         except BadInput:
             continue  # It is reported when the run is read.
@@ -123,16 +124,17 @@ def _identity(row: Record) -> str:
 
 def _read(files: list[Path], dialogue: Dialogue) -> None:
     transcript, met = _Transcript(dialogue), set[str]()
-    for _, place, row in heapq.merge(*map(_timed_rows, files), key=lambda timed: timed[0]):
+    rows = (_timed_rows(path, dialogue) for path in files)
+    for _, place, row in heapq.merge(*rows, key=lambda timed: timed[0]):
         if not (key := _identity(row)) or key not in met:
             met.add(key)
             dialogue.begin(place, row.get("timestamp"))
             transcript.read(row)
 
 
-def _timed_rows(path: Path) -> Iterator[tuple[float, str, Record]]:
+def _timed_rows(path: Path, dialogue: Dialogue) -> Iterator[tuple[float, str, Record]]:
     moment = 0.0
-    for (line, row), (_, following) in pairwise(chain(records_in(path), [(0, {})])):
+    for (line, row), (_, following) in pairwise(chain(records_so_far(path, dialogue), [(0, {})])):
         moment = max(moment, moment_of(row.get("timestamp")))
         if _grows_into(object_at(row, "message"), object_at(following, "message")):
             following["parentUuid"] = row.get("parentUuid")

@@ -23,6 +23,7 @@ from terra_site.importers.dialogue import (
     moment_of,
     object_at,
     records_in,
+    records_so_far,
     words_in,
     write_dialogue,
 )
@@ -130,7 +131,7 @@ class _Rollout:
 
     def rows(self, path: Path) -> Iterator[tuple[float, str, Record, "_Rollout"]]:
         moment = 0.0
-        for number, (line, row) in enumerate(records_in(path)):
+        for number, (line, row) in enumerate(records_so_far(path, self._out)):
             moment = max(moment, moment_of(row.get("timestamp")))
             ordinal = row["ordinal"] if isinstance(row.get("ordinal"), int) else number
             if ordinal >= (self._header.first_own or 0):

@@ -20,6 +20,7 @@ from terra_site.bundle.events import TOOL_CALL, TOOL_RESULT, storable
 from terra_site.bundle.reasoning import split_reasoning
 from terra_site.bundle.writer import BundleWriter
 from terra_site.errors import BadInput
+from terra_site.importers.json_stream import CutOff
 from terra_site.importers.reading import json_items
 from terra_site.importers.recording import Recording
 from terra_site.importers.rows import is_json
@@ -127,8 +128,8 @@ class Dialogue:
         """What the harness reports, such as a command or an error."""
         self._line(Kind.NARRATED, None, text, data={"form": form})
 
-    def leave(self, cause: str) -> None:
-        self._out.leave_unused(cause, self._place)
+    def leave(self, cause: str, place: str = "") -> None:
+        self._out.leave_unused(cause, place or self._place)
 
     def _speaker(self, thread: Thread) -> str:
         speaker = self._out.speaker(thread.name, thread.model, narrator=thread.is_harness)
@@ -174,6 +175,19 @@ def records_in(path: Path) -> Iterator[tuple[int, Record]]:
         if not isinstance(record, dict):
             raise BadInput(f"{path}:{line}: each record should be a JSON object, in braces.")
         yield line, record
+
+
+def records_so_far(path: Path, dialogue: Dialogue | None = None) -> Iterator[tuple[int, Record]]:
+    """The whole records of a log that may still be being written. The dialogue notes the rest."""
+    line = 0
+    try:
+        for line, record in records_in(path):
+            yield line, record
+    except CutOff:
+        if not line:
+            raise
+        if dialogue:
+            dialogue.leave("the last line is cut off", f"{path.name}:{line + 1}")
 
 
 def first_records(path: Path, head: str, mark: re.Pattern[str]) -> Iterator[Record]:

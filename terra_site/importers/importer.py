@@ -8,6 +8,8 @@ from typing import Any, Self
 from terra_site.bundle.writer import BundleWriter
 from terra_site.errors import BadInput
 
+MAX_RUNS_IN_A_FILE = 20_000
+
 
 class NotALog(BadInput):
     """A file can be read, but nobody speaks in it."""

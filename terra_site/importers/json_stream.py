@@ -30,6 +30,10 @@ Token = tuple[str, Any]
 Key = str | int
 
 
+class CutOff(BadInput):
+    """A file ends within a value."""
+
+
 class Located(dict[str, Any]):
     """A JSON object that knows the line on which it began."""
 
@@ -115,7 +119,7 @@ class JsonStream:
         try:
             parser.close()
         except ijson.JSONError:
-            raise self._invalid("it is cut off") from None
+            raise CutOff(f"{self._name}:{self.line}: not valid JSON: it is cut off.") from None
         yield from tokens
 
     def _lines(self, file: TextIO) -> Iterator[str]:
@@ -145,6 +149,8 @@ def _cause(error: Exception) -> str:
         return "a number or a character is out of range"
     message = error.args[0]
     text = message.decode(errors="replace") if isinstance(message, bytes) else str(message)
+    if "invalid char" in text and "}\\n" in text:
+        return "a record ends in the two characters \\n, where a line break should be"
     return text.partition("\n")[0].partition("error: ")[2].rstrip(".")
 
 

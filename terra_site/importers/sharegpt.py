@@ -25,7 +25,7 @@ from terra_site.importers.dialogue import (
     words_in,
     write_dialogue,
 )
-from terra_site.importers.importer import ForeignRun, Importer
+from terra_site.importers.importer import MAX_RUNS_IN_A_FILE, ForeignRun, Importer
 from terra_site.importers.naming import Naming
 from terra_site.importers.rows import folded
 from terra_site.importers.shape.expressions import as_text, is_blank
@@ -85,6 +85,11 @@ def _find_runs(files: list[Path], skip: Callable[[str], None]) -> Iterator[Forei
             chats = _chats_in(path)
             first = list(islice(chats, 2))
             for number, (line, chat) in enumerate(chain(first, chats), 1):
+                if number > MAX_RUNS_IN_A_FILE:
+                    raise BadInput(
+                        f"{path}:{line}: this chat and those after it are past the limit of "
+                        f"{MAX_RUNS_IN_A_FILE:,} runs in a file. Split it."
+                    )
                 key = as_text(chat.get("id"))[:40] or str(number)
                 name, about = naming.of_run(path, key if len(first) > 1 else "")
                 read = partial(_read, path, f"line {line}, chat {number}", chat)
@@ -133,10 +138,9 @@ def _turn(dialogue: Dialogue, turn: Record, role: str, model: str) -> None:
             dialogue.result(result.strip(), turn.get("tool_call_id"))
     else:
         text, reasoning = split_reasoning(text)
-        given = next((turn[key] for key in _REASONING if turn.get(key)), None)
-        dialogue.think(
-            thread, "\n\n".join(dict.fromkeys(filter(None, [as_text(given), reasoning])))
-        )
+        given = as_text(next((turn[key] for key in _REASONING if turn.get(key)), None))
+        given = "" if given.strip() == text.strip() else given
+        dialogue.think(thread, "\n\n".join(dict.fromkeys(filter(None, [given, reasoning]))))
         calls = [parsed(found[2].strip()) for found in _CALL.finditer(text)]
         if role == "call" and not calls:
             calls = blocks_of(parsed(text))

@@ -327,3 +327,38 @@ def test_sharegpt_may_call_its_keys_role_and_content(tmp_path):
     messages = [{"role": role, "content": content} for role, content in turns]
     (run,) = imported(tmp_path, {"c.json": {"messages": messages}})
     assert [kind for kind, _, _ in lines_of(run)] == ["said", "acted", "narrated"]
+
+
+@pytest.mark.parametrize("format", ["atif", "sharegpt"])
+def test_reasoning_that_copies_the_message_is_speech_once(tmp_path, format):
+    copy = {"reasoning_content": "I will dig.\n"}
+    step = {"source": "agent", "message": "I will dig."} | copy
+    turn = {"from": "gpt", "value": "I will dig."} | copy
+    log = trajectory("digger", "o3", step) if format == "atif" else {"conversations": [turn]}
+    (run,) = imported(tmp_path, {"log.json": log})
+    assert [(event.kind, event.text) for event in run.events()] == [("said", "I will dig.")]
+
+
+def test_chats_past_the_limit_of_a_file_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("terra_site.importers.sharegpt.MAX_RUNS_IN_A_FILE", 2)
+    log = tmp_path / "chats.jsonl"
+    log.write_text(json_lines([chat(("human", "Count."), ("gpt", str(n))) for n in range(3)]))
+    report = terra_site.import_paths([log], tmp_path / "runs")
+    assert len(report.imported) <= 2
+    assert "chats.jsonl:3: this chat and those after it are past the limit" in str(report.skipped)
+
+
+@pytest.mark.parametrize("format", ["claude-code", "codex"])
+def test_a_transcript_that_is_still_being_written_is_read_to_its_last_whole_line(tmp_path, format):
+    reply = {"type": "message", "role": "assistant", "content": [{"text": "Dug."}]}
+    rows = {
+        "claude-code": [row(1, "user", "Dig."), row(2, "assistant", "Dug.")],
+        "codex": [
+            {"timestamp": "2026-01-05T08:00:00Z", "type": sort, "payload": payload}
+            for sort, payload in [("session_meta", {"id": "s"}), ("response_item", reply)]
+        ],
+    }[format]
+    (log := tmp_path / "log.jsonl").write_text(json_lines(rows).rstrip() + '\n{"type": "assi')
+    (run,) = map(Bundle, terra_site.import_paths([log], tmp_path / "runs").imported)
+    assert speech_of(run)[-1] == ("assistant", "Dug.")
+    assert "last line is cut off" in run.manifest.source.understood.unused_rows[-1].cause

@@ -400,3 +400,28 @@ def test_real_logs(tmp_path, name, replies, deeds):
     for run in runs:
         (model,) = models(run).values()
         assert model in json.dumps(expected["per_run"])
+
+
+@pytest.mark.parametrize(("asked", "answered"), [("messages", "completion"), ("sent", "got")])
+def test_a_request_and_its_response_are_known_under_any_key(tmp_path, asked, answered):
+    question = user("When is the ferry?")
+    records = [{"model": "o3", asked: [question]}] + [
+        {"model": "auto", asked: [question, assistant(text)], answered: completion(text, model)}
+        for text, model in [(LONG, "gpt-4o"), ("At six.", "gpt-4o-mini")]
+    ]
+    (log := tmp_path / "log.jsonl").write_text("\n".join(map(json.dumps, records)))
+    report = terra_site.import_paths([log], tmp_path / "runs")
+    runs = [Bundle(path) for path in report.imported]
+    assert [[event.text for event in run.events()] for run in runs] == [
+        ["When is the ferry?", LONG],
+        ["When is the ferry?", "At six."],
+    ]
+    assert [run.manifest.cast[-1].model for run in runs] == ["gpt-4o", "gpt-4o-mini"]
+    assert "log.jsonl:1: no reply" in str(report.skipped)
+
+
+def test_records_joined_by_a_written_out_line_break_are_refused_with_that_cause(tmp_path):
+    (log := tmp_path / "log.jsonl").write_text((json.dumps(pair([user("Hi")], LONG)) + "\\n") * 2)
+    with pytest.raises(BadInput) as fault:
+        terra_site.import_paths([log], tmp_path / "runs")
+    assert ":1: not valid JSON: a record ends in the two characters" in fault.value.__notes__[0]

@@ -547,3 +547,41 @@ def test_a_label_within_a_long_turn_is_no_speaker(tmp_path):
     text = written("### {name} ###\n{words}\n") + f"\n### Ada ###\n{long}\n"
     (bundle,) = import_by_draft(tmp_path, text, "talk.txt")
     assert speech_of(bundle) == [*TALK, ("Ada", long)]
+
+
+VOTES = ["Ada voted for Bo", "Bo voted for Cy", "Cy voted for Bo"]
+NEWS = ["The sun is setting.", "The bell has rung twice.", "It starts to rain."]
+
+
+@pytest.mark.parametrize("suffix", ["txt", "csv", "jsonl"])
+@pytest.mark.parametrize(
+    ("name", "lines", "verdict"),
+    [
+        ("Game-Manager", NEWS, "narrator"),
+        ("Vote Manager", VOTES, "narrator"),
+        ("Vote Manager", NEWS, "doubt"),
+        ("Crier", VOTES, "doubt"),
+        ("Di", ["I vote for Bo", "I vote for Cy", "I vote for Bo"], "agent"),
+    ],
+)
+def test_a_speaker_who_may_be_the_harness_is_a_narrator_or_a_doubt(
+    tmp_path, suffix, name, lines, verdict
+):
+    talk = [*HALVES[0], (name, lines[0]), *HALVES[1], *((name, line) for line in lines[1:])]
+    (path := tmp_path / f"talk.{suffix}").write_text(
+        {
+            "txt": "\n".join(f"{who}: {words}" for who, words in talk),
+            "csv": "speaker,text\n" + "\n".join(f'{who},"{words}"' for who, words in talk),
+            "jsonl": json_lines(rows(talk=talk)),
+        }[suffix]
+    )
+    guess = guess_map(LogFile(path))
+    assert (name in guess.map.narrators) == (verdict == "narrator")
+    assert len(guess.doubts) == (verdict == "doubt")
+    assert all("may be the harness" in doubt for doubt in guess.doubts)
+
+
+def test_a_runs_model_is_not_given_to_the_harness_unasked(tmp_path):
+    log = {"model": "gpt-4o", "messages": rows(talk=[*TALK, ("Game-Manager", NEWS[0])])}
+    (path := tmp_path / "talk.json").write_text(json.dumps(log))
+    assert "'Game-Manager' may be the harness" in guess_map(LogFile(path)).doubts[0]

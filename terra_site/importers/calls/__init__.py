@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -17,20 +18,36 @@ from terra_site.errors import BadInput
 from terra_site.importers.importer import ForeignRun, Importer
 from terra_site.importers.reading import json_items
 
+_MOST_UNANSWERED = 50
 _BEFORE_THE_FIRST_OBJECT = re.compile(r"[\s\ufeff]*(```\w*\s*)?(\[\s*)?(?=\{)")
 
 
 def _recognises(path: Path, head: str) -> bool:
-    """By the layout of the first record."""
+    """By the layout of the first record, or of the first that has an answer."""
+    from terra_site.importers.calls.records import is_unanswered
+
     if not (start := _BEFORE_THE_FIRST_OBJECT.match(head)):
         return False
     with suppress(ValueError, RecursionError):
-        return _is_known(json.JSONDecoder(strict=False).raw_decode(head, start.end())[0])
+        record = json.JSONDecoder(strict=False).raw_decode(head, start.end())[0]
+        return _is_known(record) or (is_unanswered(record) and _has_a_call(path))
     with suppress(ValueError, BadInput):
         opening = from_json(head[start.end() :], allow_partial=True)
         # A long request may fill the head, and leave its response beyond it.
         may_be_pair = any(key.startswith("request") for key in opening) or "model" in opening
-        return _is_known(opening) or (may_be_pair and _is_known(next(json_items(path))[1]))
+        return _is_known(opening) or (may_be_pair and _has_a_call(path))
+    return False
+
+
+def _has_a_call(path: Path) -> bool:
+    from terra_site.importers.calls.records import is_unanswered
+
+    with suppress(BadInput):
+        for _, record in islice(json_items(path), _MOST_UNANSWERED):
+            if not isinstance(record, dict):
+                break
+            if (is_known := _is_known(record)) or not is_unanswered(record):
+                return is_known
     return False
 
 

@@ -17,12 +17,10 @@ from terra_site.importers.calls.records import ModelCall, call_in
 from terra_site.importers.calls.spans import Span, holds_spans, spans_in
 from terra_site.importers.calls.traces import calls_in_trace
 from terra_site.importers.calls.transcript import write_calls
-from terra_site.importers.importer import ForeignRun, PassedOver
+from terra_site.importers.importer import MAX_RUNS_IN_A_FILE, ForeignRun, PassedOver
 from terra_site.importers.naming import Naming
 from terra_site.importers.reading import json_items
 from terra_site.importers.spool import Spool
-
-MAX_RUNS = 20_000
 
 _NO_REPLY = (
     "no reply of a model is recorded. A tracer or proxy must be set to capture the content of "
@@ -53,12 +51,12 @@ def find_runs(files: list[Path], skip: Callable[[str], None]) -> Iterator[Foreig
     naming, totals, met = Naming(list(set(origins))), Counter(origins), Counter[Path]()
     for origin, (paths, numbers) in zip(origins, runs, strict=True):
         met[origin] += 1
-        if totals[origin] <= MAX_RUNS:
+        if totals[origin] <= MAX_RUNS_IN_A_FILE:
             name, about = naming.of_run(origin, str(met[origin]) if totals[origin] > 1 else None)
             write = partial(write_calls, partial(log.calls, numbers), about)
             yield ForeignRun(name=name, files=paths, write=write)
         elif met[origin] == 1:
-            skip(f"{origin}: holds more than the limit of {MAX_RUNS:,} runs. Split it.")
+            skip(f"{origin}: holds more than the limit of {MAX_RUNS_IN_A_FILE:,} runs. Split it.")
 
 
 class _Log:

@@ -23,6 +23,7 @@ from terra_site.importers.calls.messages import (
 
 _REQUESTS = ("request", "request_body", "kwargs", "body", "params", "input")
 _RESPONSES = ("response", "response_body", "response_obj", "completion", "result", "output")
+_INPUTS = ("messages", "input", "contents")
 _SETTINGS = ("temperature", "top_p", "top_k", "max_tokens", "max_output_tokens", "seed")
 _SORT_OF_ERROR = re.compile(r"\b(?:[A-Za-z]{3,40}Error|[a-z_]{3,40}_error|Timeout|[45]\d\d)\b")
 _NOT_CHAT = re.compile(r"embed|moderation|image|speech|transcription|rerank|count_tokens")
@@ -66,11 +67,19 @@ class ModelCall(msgspec.Struct, kw_only=True, omit_defaults=True):
 def is_record(record: dict[str, Any]) -> bool:
     if _is_litellms(record) or _is_of_a_batch(record):
         return True
-    request, response = _body(first(record, *_REQUESTS)), _body(first(record, *_RESPONSES))
+    request, response = _request_in(record), _body(_response_in(record))
     is_request = first(request, "model") and first(request, "messages", "input")
-    is_pair = is_response(response) and first(request or record, "messages", "input", "contents")
+    is_pair = is_response(response) and first(request, *_INPUTS)
     has_failed = is_request and (first(record, "error") or first(response, "error"))
     return bool(is_response(record) or is_pair or has_failed) and not _names_a_speaker(record)
+
+
+def is_unanswered(record: dict[str, Any]) -> bool:
+    """Whether it is a request alone. Only other records can show that its file is one of calls."""
+    request = _request_in(record)
+    last = messages[-1] if isinstance(messages := first(request, "messages"), list) else None
+    is_request = first(request, "model") and first(last, "role") in ("user", "tool", "system")
+    return bool(is_request) and not _response_in(record)
 
 
 def call_in(record: dict[str, Any]) -> ModelCall | None:
@@ -82,14 +91,15 @@ def call_in(record: dict[str, Any]) -> ModelCall | None:
         return _litellms(record)
     if _names_a_speaker(record):
         raise Unreadable("this record names its speaker, so the file needs a map")
-    request, wrapped = _body(first(record, *_REQUESTS)), first(record, *_RESPONSES)
+    request, wrapped = _request_in(record), _response_in(record)
     response = record if is_response(record) else _body(wrapped)
-    if not first(request, "messages", "input", "contents"):
-        request = record if first(record, "messages", "input") else {}
     error = first(record, "error") or first(response, "error")
-    if not (is_response(response) or error or _is_of_a_batch(record)):
+    if not (is_response(response) or error or _is_of_a_batch(record) or is_unanswered(record)):
         raise Unreadable("this record holds no whole response of a model")
     call = exchange(request, response if is_response(response) else None)
+    # A log that is written after the call may have the reply among the request's messages.
+    if call.sent and call.sent[-1].role == "assistant" and call.sent[-1].parts == call.reply:
+        call.sent.pop()
     call.batch_id, call.error = text_of(record.get("custom_id")), sort_of_error(error)
     begun = first(record, "start_time", "timestamp") or first(record.get("request"), "timestamp")
     call.start = moment(begun) or moment(first(response, "created", "created_at"))
@@ -179,6 +189,29 @@ def _is_of_a_batch(record: dict[str, Any]) -> bool:
         or first(record.get("error"), "code")
         or first(record.get("result"), "type") in ("succeeded", "errored", "canceled", "expired")
     )
+
+
+def _request_in(record: dict[str, Any]) -> Any:
+    """Under a usual key, in the record itself, or as the only request under any other key."""
+    for usual in (_body(first(record, *_REQUESTS)), record):
+        if first(usual, *_INPUTS):
+            return usual
+    found = [body for body in map(_body, record.values()) if first(body, *_INPUTS)]
+    found += [
+        {"model": record.get("model"), "messages": value}
+        for value in record.values()
+        if isinstance(value, list) and value and all(first(each, "role") for each in value)
+    ]
+    return found[0] if len(found) == 1 else {}
+
+
+def _response_in(record: dict[str, Any]) -> Any:
+    """Under a usual key, or as the only response under any other. It may be wrapped."""
+    usual = first(record, *_RESPONSES)
+    if is_response(_body(usual)):
+        return usual
+    found = [value for value in record.values() if is_response(_body(value))]
+    return found[0] if len(found) == 1 else usual
 
 
 def _body(wrapped: Any) -> Any:

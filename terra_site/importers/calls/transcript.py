@@ -202,7 +202,8 @@ class _Transcript:
     def _reply(self, call: ModelCall, speaker: str, id: str) -> None:
         for part in call.reply or ():
             if part.sort == "thought":
-                self._out.line(Kind.THOUGHT, speaker, part.text, call=id)
+                if part.text.strip() != _text(call.reply, "text").strip():
+                    self._out.line(Kind.THOUGHT, speaker, part.text, call=id)
             elif part.sort == "media":
                 self._out.leave_unused(f"{part.text} has no words", call.place)
             elif part.sort == "result":

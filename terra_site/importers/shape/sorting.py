@@ -10,7 +10,7 @@ from typing import Any
 
 from terra_site.errors import BadInput, nearest
 from terra_site.importers.files import plain_name
-from terra_site.importers.importer import NotALog
+from terra_site.importers.importer import MAX_RUNS_IN_A_FILE, NotALog
 from terra_site.importers.progress import advance
 from terra_site.importers.shape.casting import Listed, note_listed
 from terra_site.importers.shape.content import plain_text
@@ -28,8 +28,6 @@ from terra_site.importers.shape.logmap import LogMap
 from terra_site.importers.shape.turns import LoggedTurn, ReadLine, SkippedRow, TurnReader
 from terra_site.importers.shape.walking import Row, Walker
 from terra_site.importers.spool import Spool
-
-MAX_RUNS_IN_A_FILE = 20_000
 
 _WHOLE_NUMBER = re.compile(r"(?<![.\d])\d+")
 _MOST_NAMES_KEPT = 500

@@ -103,6 +103,11 @@ hints:
   choices: action act move bid offer trade harvest choice decision contribution
   # Those who may be a person or a script, among models.
   outsiders: human user judge host referee moderator system researcher interviewer customer
+  # A speaker with such a word in its name may be the harness, and with one of each, surely is.
+  runners: >-
+    manager master moderator narrator announcer system engine server controller
+    admin administrator referee umpire dealer environment harness logger console gm
+  what_is_run: game chat sim simulation
   assessors: judge grader scorer embedding evaluator summary eval
   # Prose under such a name sets a run up, or is what a model was shown.
   settings: >-

@@ -8,6 +8,7 @@ from sys import intern
 from typing import Any
 
 from terra_site.importers.shape.expressions import search
+from terra_site.importers.shape.guess.harness import MAY_BE_THE_HARNESS, find_harness
 from terra_site.importers.shape.guess.plain import (
     has_markup,
     has_parts,
@@ -51,18 +52,26 @@ def draft_for_text(lines: Callable[[], Iterable[str]]) -> tuple[dict[str, Any], 
     counts = Counter(_labels(pattern, sample))
     others = {name for name in counts.keys() - _speakers(counts, sample) if not type_of_label(name)}
     has_thoughts = any(type_of_label(m[1]) for line in sample if (m := search(_PARTS, line)))
+    turns = (turn for line in sample if (turn := search(pattern, line)))
+    narrators, doubted = find_harness(
+        (turn["speaker"], turn.string[turn.end() :])
+        for turn in turns
+        if turn["speaker"] not in others
+    )
     found = {
         "turns": pattern,
         "scenes": any(search(_SCENES, line) for line in sample) and _SCENES,
         "parts": has_thoughts and pattern in _PATTERNS[-2:] and _PARTS,
         "not_speakers": sorted(others)[:40],
+        "narrators": sorted(narrators),
         "time": any(m.groupdict().get("time") for x in sample if (m := search(pattern, x)))
         and "time",
         "model": {"inside": "speaker"},
     }
     if pattern not in _PATTERNS[:3]:
         return found, ["Headings or brackets were taken as the speakers' names: see 'turns'."]
-    return found, list(islice(_doubts(pattern, lines()), 1))
+    doubts = [MAY_BE_THE_HARNESS.format(listed(doubted))] if doubted else []
+    return found, [*islice(_doubts(pattern, lines()), 1), *doubts]
 
 
 def _labels(pattern: str, lines: list[str]) -> list[str]:

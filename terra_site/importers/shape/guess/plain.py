@@ -16,6 +16,7 @@ from terra_site.importers.shape.expressions import as_text
 from terra_site.importers.shape.guess.casts import find_cast
 from terra_site.importers.shape.guess.draft import Draft
 from terra_site.importers.shape.guess.fields import is_prose
+from terra_site.importers.shape.guess.harness import MAY_BE_THE_HARNESS, find_harness
 from terra_site.importers.shape.guess.unread import EVENTS, unread_fields
 from terra_site.importers.shape.vocabulary import (
     FIELDS,
@@ -43,7 +44,7 @@ _SECRET = HINTS["asides"] | HINTS["unheard"]
 
 
 class Reading:
-    """Who would say what, by a draft. It adds the cast and the types to the draft's map."""
+    """Who would say what, by a draft. It adds the cast, narrators and types to the draft's map."""
 
     def __init__(self, draft: Draft) -> None:
         self.draft, self.texts, self.types = draft, draft.values("text"), draft.labels("type")
@@ -56,7 +57,8 @@ class Reading:
         find_cast(draft, self.agents)
 
     def doubts(self) -> list[str]:
-        found = [*self._names(), *self._rivals(), *self._types(), *self._silences()]
+        found = [*self._names(), *self._rivals(), *self._types(), *self._harness()]
+        found += self._silences()
         found += [*self._speech(), *self._asides(), *self._hearers(), *self._models()]
         unread = unread_fields(self.draft, self.agents).items()
         return [*self.draft.doubts, *found, *(told.format(listed(x)) for told, x in unread)]
@@ -153,6 +155,21 @@ class Reading:
         if kind in (Kind.VOTED, Kind.TURN_MISSED):
             return kind.value, words <= WORDS[kind] and (is_aimed or kind != Kind.VOTED)
         return (kind or (Kind.SAID if is_worded else Kind.ACTED)).value, False
+
+    def _harness(self) -> Iterator[str]:
+        """A speaker whose rows name its model is an agent. One in a cast list may have a model."""
+        models = zip(self.names, self.draft.labels("model"), strict=True)
+        played = {name for name, model in models if model and not is_missing(model)}
+        sure, doubted = find_harness(
+            (self.names[n], as_text(self.texts[n])) for n in self._spoken()
+        )
+        if self.draft.map["cast"] or self.draft.map.get("model"):
+            is_by_row = not str(self.draft.map.get("model")).startswith(("_parent", "_root"))
+            sure, doubted = set(), (sure | doubted) - (played if is_by_row else set())
+        self.draft.map["narrators"] = sorted(sure)
+        self.agents -= sure
+        if doubted:
+            yield MAY_BE_THE_HARNESS.format(listed(doubted))
 
     def _silences(self) -> Iterator[str]:
         """An empty reply is a missed turn. A row that holds something else instead is not."""
