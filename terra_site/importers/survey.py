@@ -10,7 +10,7 @@ from terra_site.bundle.pack import is_pack
 from terra_site.bundle.store import is_annotations_folder
 from terra_site.errors import BadInput, suggest
 from terra_site.importers.files import HEAD, check_size, head_text
-from terra_site.importers.importer import Importer
+from terra_site.importers.importer import Importer, PassedOver
 from terra_site.registry import Registry, once_per_registry
 
 # In a folder, a map is tried on every file but these, in which a pattern would find "Name:" too.
@@ -62,7 +62,14 @@ class Survey:
     def files_for(self, importer: Importer, taken: set[Path]) -> list[Path]:
         """A fallback gets none that another format has taken, or that lie in a folder it has."""
         files: list[Path] = []
+        others = {f for each, found in self.recognised.items() if each != importer for f in found}
         for file in self.recognised[importer]:
+            # Harbor logs each call of a trajectory again, as `episode-N/debug.json` beside it.
+            trajectory = file.parent.parent / "trajectory.json"
+            if file.match("episode-*/debug.json") and trajectory in others:
+                cause = f"{file}: {trajectory.name} tells of it. --format calls reads it instead."
+                self._skip(PassedOver(file, cause))
+                continue
             is_taken = importer.fallback and not taken.isdisjoint((file, *file.parents))
             (self.unknown if is_taken else files).append(file)
         return files

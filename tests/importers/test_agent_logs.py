@@ -362,3 +362,14 @@ def test_a_transcript_that_is_still_being_written_is_read_to_its_last_whole_line
     (run,) = map(Bundle, terra_site.import_paths([log], tmp_path / "runs").imported)
     assert speech_of(run)[-1] == ("assistant", "Dug.")
     assert "last line is cut off" in run.manifest.source.understood.unused_rows[-1].cause
+
+
+def test_a_trial_with_a_trajectory_and_records_of_its_calls_is_one_run(tmp_path):
+    reply = {"object": "chat.completion", "choices": [{"message": {"content": "Dug."}}]}
+    call = {"model": "o3", "messages": [{"role": "user", "content": "Dig."}], "response": reply}
+    files = {
+        "agent/trajectory.json": trajectory("digger", "o3", {"source": "agent", "message": "Dug."}),
+        "agent/episode-0/debug.json": call,
+    }
+    (run,) = imported(tmp_path, files)
+    assert speech_of(run) == [("digger", "Dug.")]
