@@ -32,6 +32,8 @@ class MessagePiece(NamedTuple):
     """None for what has no words to show, such as a picture."""
     text: str
     tool: str | None = None
+    value: str = ""
+    """Of a field in a model's reply that is not known as speech, thought or deed."""
 
 
 def pieces_of(content: Any) -> list[MessagePiece]:
@@ -103,13 +105,7 @@ def _of_text(text: str) -> Iterator[MessagePiece]:
             text = wrapped["words"].strip()
     if fields := _reply_with_thoughts(text) or _labelled_reply(text):
         for piece in _of_fields(fields):
-            # All of a reply is the model's. A field that is not known as speech is kept as a deed.
-            is_unknown = piece.kind is None and piece.text in fields
-            yield (
-                MessagePiece(Kind.ACTED, f"{piece.text}: {fields[piece.text]}")
-                if is_unknown
-                else piece
-            )
+            yield piece._replace(value=fields.get(piece.text, "")) if piece.kind is None else piece
     elif text.strip():
         yield MessagePiece(Kind.SAID, text)
 

@@ -139,10 +139,17 @@ def _pieces(content: RowContent) -> Iterator[MessagePiece]:
     text = content.value(content.rule.text)
     is_as_it_stands = not content.by_agent or (content.is_exact and content.kind != Kind.SAID)
     if not (is_as_it_stands and isinstance(text, str)):
-        yield from pieces_of(text)
+        yield from _with_its_answer(pieces_of(text))
     elif text.strip():
         yield MessagePiece(Kind.SAID, plain_text(text))
     yield from tool_calls(content.value(content.rule.tools))
+
+
+def _with_its_answer(pieces: list[MessagePiece]) -> list[MessagePiece]:
+    """Where a reply has no speech, its other fields are its answer, and are kept as deeds."""
+    if any(piece.kind == Kind.SAID for piece in pieces):
+        return pieces
+    return [MessagePiece(Kind.ACTED, f"{p.text}: {p.value}") if p.value else p for p in pieces]
 
 
 def _missed_turn(content: RowContent, pieces: list[MessagePiece]) -> list[RowPart]:
