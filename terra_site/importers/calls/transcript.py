@@ -223,7 +223,7 @@ class _Transcript:
         kinds = {piece.kind for piece in pieces}
         if not (kinds >= {Kind.THOUGHT, Kind.SAID} or kinds == {Kind.THOUGHT, Kind.ACTED}):
             pieces = [MessagePiece(Kind.SAID, text)]
-        for kind, words, _ in pieces:
+        for kind, words, *_ in pieces:
             if kind is None:
                 self._out.leave_unused(f"a reply's '{words[:40]}' has no line", f"call {call}")
             else:
