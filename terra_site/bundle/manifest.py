@@ -120,6 +120,17 @@ class Player(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         return f"{self.lab or 'Lab not recorded'}{caveat}"
 
 
+class Result(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What an agent was in a game, and how it fared. None means not recorded."""
+
+    role: str | None = None
+    team: str | None = None
+    won: bool | None = None
+    rank: int | None = None
+    """From 1, which is the best."""
+    score: float | None = None
+
+
 class Agent(Player, frozen=True, kw_only=True, omit_defaults=True):
     """A member of the cast, and its latest player."""
 
@@ -133,6 +144,7 @@ class Agent(Player, frozen=True, kw_only=True, omit_defaults=True):
     """A speaker that is no model's agent, and is counted in no lab."""
     earlier: tuple[Player, ...] = ()
     """Who played it before a fork swapped the model, oldest first."""
+    result: Result = Result()
 
     def player_at(self, step: int) -> Player:
         for player in self.earlier:
