@@ -1,5 +1,6 @@
 """The SQL views: their columns, and the rows that each run gives them."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -22,6 +23,7 @@ from terra_site.bundle.reasoning import reasoning_of
 from terra_site.bundle.store import studies_among
 from terra_site.derived import tables
 from terra_site.derived.collections import study_result
+from terra_site.derived.standings import standings
 from terra_site.spreadsheet import typed_columns
 
 Rows = Iterator[tuple[Any, ...]]
@@ -46,8 +48,31 @@ class View:
             yield from ((bundle.id, *row) for row in self.rows(Run(bundle, rubrics)))
 
 
+@dataclass(frozen=True)
+class CollectionView:
+    """A view whose rows are of collections, not of runs."""
+
+    description: str
+    spelt_out: str
+    """Its columns after `collection`, each with its type unless that is text."""
+    rows: Callable[[Sequence[Run]], Rows]
+    labelled: bool = True
+    """The store keeps a collection's tables under the rubrics in force."""
+
+    @property
+    def columns(self) -> dict[str, str]:
+        return typed_columns(f"collection {self.spelt_out}")
+
+    def rows_of(self, bundles: Sequence[Bundle], rubrics: Sequence[RubricInForce]) -> Rows:
+        collections = defaultdict(list)
+        for bundle in bundles:
+            collections[bundle.manifest.collection_name].append(Run(bundle, rubrics))
+        for name, runs in collections.items():
+            yield from ((name, *row) for row in self.rows(runs))
+
+
 class ComparisonsView:
-    """The one view whose rows are of studies, not of runs."""
+    """The one view whose rows are of studies."""
 
     description = (
         "What the studies' pages show: a row for each comparison. `low` and `high` bound the "
@@ -131,7 +156,18 @@ def _episodes(run: Run) -> Rows:
     return ((e.kind, e.seqs, e.agents, e.summary, e.weak_lead) for e in tables.episodes(run).kept)
 
 
-VIEWS: dict[str, View | ComparisonsView] = {
+def _standings(runs: Sequence[Run]) -> Rows:
+    found = standings(runs)
+    pools = {row.model: pool for pool, group in enumerate(found.groups, 1) for row in group.rows}
+    for row in found.rows:
+        rating, means = (row.rating, row.low, row.high), (row.score, row.rank)
+        yield (
+            *(row.model, row.games, row.wins, *rating, row.record.chance_wins),
+            *(pools.get(row.model), *(mean and mean.value for mean in means)),
+        )
+
+
+VIEWS: dict[str, View | CollectionView | ComparisonsView] = {
     "runs": View(
         "A row for each run. `source` is the imported file; `parent` is set for a fork. "
         "`not_compared` says why a run is left out of the site's comparisons.",
@@ -203,4 +239,12 @@ VIEWS: dict[str, View | ComparisonsView] = {
         interview_rows,
     ),
     "comparisons": ComparisonsView(),
+    "standings": CollectionView(
+        "A row for each collection and model, in the leaderboard's order. `games` are those that "
+        "are rated, and a shared win is split. The mean `rating` is 0, and `low` to `high` is its "
+        "95% interval. Ratings compare only within one `pool` of models that met.",
+        "model games:INTEGER wins:DOUBLE rating:DOUBLE low:DOUBLE high:DOUBLE chance_wins:DOUBLE "
+        "pool:INTEGER mean_score:DOUBLE mean_rank:DOUBLE",
+        _standings,
+    ),
 }

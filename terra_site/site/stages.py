@@ -14,6 +14,7 @@ from terra_site.analysis.run import RubricInForce, Run
 from terra_site.bundle import Bundle, layout
 from terra_site.bundle.store import studies_among
 from terra_site.derived.collections import study_claims, voices
+from terra_site.derived.standings import standings
 from terra_site.derived.store import is_stored
 from terra_site.derived.tables import RUN_TABLES
 from terra_site.search.pieces import search_pieces
@@ -43,6 +44,7 @@ def derive_runs(site: SiteView, workers: Workers) -> None:
 def derive_collections(site: SiteView) -> None:
     for collection in collections_of(site):
         voices(site.runs(collection.bundles))
+        standings(site.runs(collection.bundles))
     for study in studies_among(site.bundles).values():
         study_claims(site.runs(study.runs.values()))
 

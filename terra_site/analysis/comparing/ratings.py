@@ -1,0 +1,144 @@
+"""Fit a Luce model of who wins, with a normal prior, to all the contests at once.
+
+A side wins with a probability in proportion to exp(strength). Its strength is the mean, over its
+seats, of the model's rating and the terms of the seat's role and team. The fit is the posterior's
+mode, and its intervals come from the curvature there (Laplace's approximation).
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import NDArray
+
+from terra_site.analysis.comparing.contests import Contest, Side
+
+Array = NDArray[np.float64]
+Term = tuple[str, str]
+"""Its kind (model, role or team) and its name."""
+
+RATING_SPREAD = 1.0
+"""The prior's standard deviation for a rating."""
+ROLE_SPREAD = 3.0
+"""Wide, so that a model which always had the easier role is not credited with its advantage."""
+MOST_ROLE_TERMS = 200
+Z_95 = NormalDist().inv_cdf(0.975)
+
+
+@dataclass(frozen=True)
+class Ratings:
+    """Of models that met, directly or through others. Their mean is 0."""
+
+    models: list[str]
+    values: Array
+    covariance: Array
+
+    def interval(self, model: str) -> tuple[float, float, float]:
+        """The rating, and the ends of its 95% interval."""
+        index = self.models.index(model)
+        value, margin = self.values[index], Z_95 * np.sqrt(self.covariance[index, index])
+        return float(value), float(value - margin), float(value + margin)
+
+    def is_above(self, model: str, other: str) -> bool:
+        """Whether the 95% interval of their difference lies above 0."""
+        a, b, covariance = self.models.index(model), self.models.index(other), self.covariance
+        variance = covariance[a, a] + covariance[b, b] - 2 * covariance[a, b]
+        return bool(self.values[a] - self.values[b] > Z_95 * np.sqrt(variance))
+
+    @property
+    def differ(self) -> bool:
+        """Whether one Wald test, at 5%, rejects that all are equally strong."""
+        from scipy.special import chdtrc
+
+        # The last rating follows from the others, since their mean is 0.
+        free, covariance = self.values[:-1], self.covariance[:-1, :-1]
+        return bool(chdtrc(len(free), free @ np.linalg.solve(covariance, free)) < 0.05)
+
+
+def fit(contests: Sequence[Contest]) -> list[Ratings]:
+    """The ratings of each group of models that met, the largest group first."""
+    if not contests:
+        return []
+    groups = _groups_that_met(contests)
+    models = [("model", model) for group in groups for model in group]
+    values, covariance = _posterior(contests, [*models, *_role_terms(contests)])
+    fitted, start = [], 0
+    for group in groups:
+        own, centre = slice(start, start + len(group)), np.eye(len(group)) - 1 / len(group)
+        fitted.append(Ratings(group, centre @ values[own], centre @ covariance[own, own] @ centre))
+        start += len(group)
+    return fitted
+
+
+def _groups_that_met(contests: Sequence[Contest]) -> list[list[str]]:
+    from scipy.cluster.hierarchy import DisjointSet
+
+    met = DisjointSet()
+    for contest in contests:
+        models = list(contest.shares)
+        for model in models:
+            met.add(model)
+            met.merge(models[0], model)
+    return sorted(map(sorted, met.subsets()), key=lambda group: (-len(group), group))
+
+
+def _terms_of(side: Side) -> Iterator[Term]:
+    for seat in side.seats:
+        yield "model", seat.model_label
+        if seat.result.role is not None:
+            yield "role", seat.result.role
+        if seat.result.team is not None:
+            yield "team", seat.result.team
+
+
+def _role_terms(contests: Sequence[Contest]) -> list[Term]:
+    """The commonest roles and teams. One that is named in a single contest cannot be estimated."""
+    counts = Counter[Term]()
+    for contest in contests:
+        counts.update({term for side in contest.sides for term in _terms_of(side)})
+    recurring = [term for term, count in counts.items() if term[0] != "model" and count > 1]
+    return sorted(recurring, key=lambda term: (-counts[term], term))[:MOST_ROLE_TERMS]
+
+
+def _posterior(contests: Sequence[Contest], terms: Sequence[Term]) -> tuple[Array, Array]:
+    """The mode of the terms' posterior, and its covariance."""
+    from scipy import optimize, sparse
+
+    sides = [side for contest in contests for side in contest.sides]
+    column = {term: index for index, term in enumerate(terms)}
+    cells = [
+        (1 / len(side.seats), row, column[term])
+        for row, side in enumerate(sides)
+        for term in _terms_of(side)
+        if term in column
+    ]
+    weights, rows, columns = zip(*cells, strict=True)
+    design = sparse.csr_array((weights, (rows, columns)), shape=(len(sides), len(terms)))
+    contest_of = np.repeat(np.arange(len(contests)), [len(each.sides) for each in contests])
+    sum_by_contest = sparse.csr_array((np.ones(len(sides)), (contest_of, np.arange(len(sides)))))
+    shares = np.array([side.share for side in sides])
+    spreads = np.array([RATING_SPREAD if kind == "model" else ROLE_SPREAD for kind, _ in terms])
+
+    def chances(values: Array) -> Array:
+        odds: Array = np.exp(design @ values)
+        totals: Array = sum_by_contest @ odds
+        return odds / totals[contest_of]
+
+    def loss_and_gradient(values: Array) -> tuple[float, Array]:
+        expected = chances(values)
+        loss = np.sum((values / spreads) ** 2) / 2 - shares @ np.log(expected)
+        return loss, design.T @ (expected - shares) + values / spreads**2
+
+    def curvature(values: Array) -> Array:
+        weighted = sparse.diags_array(chances(values)) @ design
+        means = sum_by_contest @ weighted
+        information: Array = (design.T @ weighted - means.T @ means).toarray()
+        return information + np.diag(1 / spreads**2)
+
+    start = np.zeros(len(terms))
+    best = optimize.minimize(
+        loss_and_gradient, start, jac=True, hess=curvature, method="trust-exact", tol=1e-7
+    )
+    return best.x, np.linalg.inv(curvature(best.x)).astype(np.float64)
