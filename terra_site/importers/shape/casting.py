@@ -12,6 +12,7 @@ from terra_site.bundle.labs import lab_of
 from terra_site.importers.names import MAX_NAME_CHARACTERS, Names, check_room, name_key
 from terra_site.importers.shape.expressions import Used, as_text, evaluate, is_blank
 from terra_site.importers.shape.logmap import CastList, LogMap
+from terra_site.importers.shape.results import Cells, cells_of
 from terra_site.importers.shape.turns import LoggedTurn
 from terra_site.importers.shape.vocabulary import (
     SPEAKERS,
@@ -37,6 +38,7 @@ class Listed:
     lab: str = ""
     persona: str = ""
     traits: dict[str, str | int | float] = field(default_factory=dict)
+    result: Cells = field(default_factory=dict)
 
 
 def note_listed(
@@ -66,6 +68,8 @@ def note_listed(
         for trait, value in cast_list.traits.items():
             if text := as_text(evaluate(value, scope, used)):
                 member.traits[trait] = text
+        sides = {name: member.traits[name] for name in ("role", "team") if name in member.traits}
+        member.result |= sides | cells_of(cast_list, scope, used)
         unread |= {name for name in fields if (name,) not in used and not is_blank(fields[name])}
     return unread
 
@@ -158,6 +162,11 @@ class Company:
             elif len(self.strangers) < _MOST_STRANGERS:
                 self.strangers.add(name[:40])
         return tuple(dict.fromkeys(ids))
+
+    def ids_of(self, label: str) -> list[str]:
+        """Those whom a label names, of all who have had a line or are listed."""
+        keys = map(self._key, self._names_in(label))
+        return [self._id(key) for key in keys if key in self._display]
 
     def name_of(self, label: str) -> str:
         return ", ".join(self._display.get(self._key(n), n) for n in self._names_in(label))

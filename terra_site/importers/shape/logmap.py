@@ -19,6 +19,7 @@ from pydantic import (
 )
 
 from terra_site.bundle import Kind
+from terra_site.bundle.results import Best
 from terra_site.errors import suggest
 from terra_site.importers.shape.expressions import (
     PLACEHOLDER,
@@ -70,6 +71,12 @@ def _checked_kind(kind: str) -> str:
     if kind.lower() not in kinds and "." not in kind:
         raise ValueError(f"no kind '{kind}'. {suggest(kind, kinds)}")
     return kind.lower()
+
+
+def _checked_quantity(name: str) -> str:
+    if not name.isidentifier():
+        raise ValueError("a quantity's name is one word, such as position or coins_left.")
+    return name
 
 
 def _checked_value(given: Any) -> Any:
@@ -149,7 +156,31 @@ class TypeRule(Fields):
             yield from line.with_its_lines()
 
 
-class CastList(_Section):
+class ResultFields(_Section):
+    """Where the log has each field of an agent's `Result`."""
+
+    role: Value | None = None
+    team: Value | None = None
+    won: Value | None = None
+    rank: Value | None = None
+    score: Value | None = None
+
+
+class ResultRule(ResultFields):
+    """What any row may say of its speaker, of whoever `of` names, or of `each` entry's key."""
+
+    when: Value | None = None
+    each: Value | None = None
+    of: Value | None = None
+    quantities: dict[Annotated[str, AfterValidator(_checked_quantity)], Value] = {}
+
+    def of_the_row(self) -> list[Value | None]:
+        """The values that are sought in the row itself, and not in its entries."""
+        own = [getattr(self, name) for name in ("of", *ResultFields.model_fields)]
+        return [self.when, *([self.each] if self.each else [*own, *self.quantities.values()])]
+
+
+class CastList(ResultFields):
     source: Value = Field(alias="from")
     id: Value | None = None
     name: Value | None = None
@@ -192,6 +223,9 @@ class LogMap(Fields, _Layout):
     type: Value | None = None
     types: dict[str, TypeRule] = {}
     cast: Annotated[tuple[CastList, ...], BeforeValidator(_listed)] = ()
+    results: Annotated[tuple[ResultRule, ...], BeforeValidator(_listed)] = ()
+    winners: Value | None = None
+    best: Best | None = None
     narrators: Words = ()
     agents: Words = ()
     failures: dict[Literal["unavailable", "unparseable", "empty", "refused"], Pattern] = {}
@@ -224,6 +258,7 @@ class LogMap(Fields, _Layout):
     def paths(self) -> list[FieldPath]:
         """Every field that it names for a row."""
         values = [*self.runs, self.when, self.kind, self.type, self.title, self.description]
+        values += [self.winners, *(value for each in self.results for value in each.of_the_row())]
         for rule in self.rules():
             told = set(PLACEHOLDER.findall(rule.tells or "")) - {"speaker", "to"}
             values += [rule.when, rule.each, *sorted(told)]

@@ -5,6 +5,7 @@ import struct
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -22,9 +23,11 @@ from terra_site.importers.shape.expressions import (
     is_blank,
     paths_of,
 )
+from terra_site.importers.shape.labelling import RowLabels
 from terra_site.importers.shape.leftovers import Leftovers
 from terra_site.importers.shape.logfile import LogFile
 from terra_site.importers.shape.logmap import LogMap
+from terra_site.importers.shape.results import LoggedResults, Numbers
 from terra_site.importers.shape.turns import LoggedTurn, ReadLine, SkippedRow, TurnReader
 from terra_site.importers.shape.walking import Row, Walker
 from terra_site.importers.spool import Spool
@@ -43,6 +46,7 @@ class LoggedRun:
     spool: Spool[LoggedTurn]
     leftovers: Leftovers = field(default_factory=Leftovers)
     listed: dict[str, Listed] = field(default_factory=dict)
+    results: LoggedResults = field(default_factory=LoggedResults)
     title: str = ""
     description: str = ""
     has_turns: bool = False
@@ -54,6 +58,7 @@ class LoggedRun:
     def add(self, line: ReadLine) -> None:
         if line.order and not is_blank(line.order[0]):
             self.rank = _rank(line.order)
+        line.turn.levels, self.results.levels = self.results.levels, {}
         self.spool.add(self.number, line.turn, self.rank)
         self.has_turns = True
         for sort in line.turn.unshown:
@@ -83,7 +88,7 @@ class Sorter:
 
     def __init__(self, file: LogFile, log_map: LogMap, later_files: Sequence[Path] = ()) -> None:
         self._file, self._map, self._later_files = file, log_map, later_files
-        self._spool = Spool(LoggedTurn)
+        self._spool, self._numbers = Spool(LoggedTurn), Numbers()
         self._runs: dict[str, LoggedRun] = {}
         self._run = LoggedRun("", 0, self._spool)
         self._latest_lists: dict[int, tuple[int, Any]] = {}
@@ -182,11 +187,19 @@ class Sorter:
         run = self._run = self._run_of(row, used)
         run.leftovers.take_from(self._passed)
         self._note_about(run, row, used)
+        lines = reader.read(row, used)
         try:
-            for line in reader.read(row, used):
-                run.add(line)
+            first = [next(lines)]
         except SkippedRow as cause:
+            first = []
             run.leftovers.note_unused(str(cause), row.line)
+        if self._map.results or self._map.winners:
+            speaker = (
+                first[0].turn.speaker if first else RowLabels(row, used).text(self._map.speaker)
+            )
+            run.results.note_row(self._map, row, speaker, used)
+        for line in chain(first, lines):
+            run.add(line)
         run.leftovers.note_row(row, used)
 
     def _run_of(self, row: Row, used: Used) -> LoggedRun:
@@ -201,7 +214,7 @@ class Sorter:
                 )
             unnamed = self._runs.pop("", None)
             self._runs[key] = unnamed or LoggedRun(key, len(self._runs), self._spool)
-            self._runs[key].key = key
+            self._runs[key].key, self._runs[key].results.numbers = key, self._numbers
         return self._runs[key]
 
     def _note_about(self, run: LoggedRun, row: Row, used: Used) -> None:
@@ -215,6 +228,9 @@ class Sorter:
                 self._latest_lists[position] = (run.number, entries)
                 for name in sorted(note_listed(run.listed, entries, cast_list, row.scope)):
                     run.leftovers.note_within("the cast list", name)
+                for who, member in run.listed.items():
+                    run.results.note(who, member.result)
+                    member.result = {}
 
 
 def _rank(values: list[Any]) -> bytes:

@@ -54,6 +54,8 @@ class LoggedTurn(msgspec.Struct, array_like=True, kw_only=True):
     parts: list[RowPart] = []
     unshown: list[str] = []
     """The sorts of content that have no words, such as `image`, and the unread parts of fields."""
+    levels: dict[str, dict[str, float]] = {}
+    """By the label of each agent, the values that its quantities have by now."""
 
 
 class ReadLine(NamedTuple):

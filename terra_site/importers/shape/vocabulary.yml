@@ -39,6 +39,11 @@ fields:
   runs: >-
     runid gameid episodeid simulationid simid trialid matchid sessionid run game episode
     simulation trial match session runname gamenumber runnumber replicate experimentid
+  team: team faction
+  won: won win wins iswinner haswon didwin winner
+  rank: rank finalrank
+  score: score finalscore reward
+  winners: winner winners winningteam
   title: title
   description: description recap summary premise topic question
   persona: persona personality bio backstory description systemprompt
@@ -133,5 +138,10 @@ speakers:
   everyone: all everyone everybody global public broadcast group allplayers allagents room
   # A spreadsheet's last row, unless it has words.
   totals: total totals subtotal grandtotal sum
+
+# How a cell says whether its speaker won.
+won:
+  true: yes y true t 1 1.0 1,0 won win wins winner w victory x ✓ ✔ ✅ ja oui si sí wahr vrai verdadero
+  false: no n false f 0 0.0 0,0 lost lose loses loss loser l defeat ✗ ❌ nein non falsch faux falso
 
 missing: na n/a nan nat none null nil unknown - -- ? undefined

@@ -1,6 +1,7 @@
 """Write one run of a log as a bundle."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import product
 from typing import Any
 
 from terra_site.bundle import Kind, Place
@@ -12,6 +13,7 @@ from terra_site.importers.names import Names
 from terra_site.importers.shape.casting import Company
 from terra_site.importers.shape.logmap import LogMap
 from terra_site.importers.shape.parts import RowPart, Who
+from terra_site.importers.shape.results import Levels
 from terra_site.importers.shape.sorting import LoggedRun
 from terra_site.importers.shape.timeline import Timeline
 from terra_site.importers.shape.turns import LoggedTurn
@@ -27,33 +29,43 @@ class RunWriter:
         has_times = any(section.time for section in (log_map, *log_map.rules()))
         self._timeline = Timeline(name, run.turns if has_days or has_times else tuple, has_days)
         self._wordless: list[int] = []
+        self._levels: dict[tuple[str, str], float] = {}
 
     def write(self, writer: BundleWriter) -> dict[str, Any]:
         """Returns the manifest's fields."""
-        line = 0
+        line = turns = 0
         try:
             for turn in self._run.turns():
-                line = turn.line
+                line, turns = turn.line, turns + 1
                 self._company.meet(turn)
             with EventLog(writer) as log:
                 for step, turn in enumerate(self._run.turns()):
                     line = turn.line
-                    for event in self._events(turn, step):
+                    events = list(self._events(turn, step))
+                    late = self._run.results.levels if step == turns - 1 else {}
+                    if changed := self._changed([*turn.levels.items(), *late.items()]):
+                        events[-1]["data"]["levels_of"] = changed
+                    for event in events:
                         log.add(step=step, **event)
         except BadInput as fault:
             raise BadInput(f"{self._name}:{line}: {fault}") from None
+        cast = tuple(self._company.cast())
+        facts = Facts(
+            about=self._map.about,
+            recorded_kinds=self._recorded_kinds(),
+            agent_quantities={name: "" for _, name in self._levels},
+        )
         return {
             "clock": self._timeline.clock,
             "created": self._timeline.created,
-            "cast": tuple(self._company.cast()),
+            "cast": self._run.results.applied_to(cast, self._company.ids_of, self._map.best),
             "places": tuple(Place(id=id, name=name) for id, name in self._places.by_id.items()),
-            "facts": stored_facts(
-                Facts(about=self._map.about, recorded_kinds=self._recorded_kinds())
-            ),
+            "facts": stored_facts(facts),
         }
 
     def warnings(self) -> Iterator[str]:
         yield from self._timeline.warnings
+        yield from self._run.results.warnings
         if self._wordless:
             yield (
                 f"Rows with no words, kept as missed turns: {len(self._wordless):,}. "
@@ -86,6 +98,15 @@ class RunWriter:
                 "text": self._text(part, turn),
                 "data": part.data | typed,
             }
+
+    def _changed(self, levels: Iterable[tuple[str, dict[str, float]]]) -> Levels:
+        """Those that differ from the values before, by the agent's id."""
+        changed: Levels = {}
+        for label, own in levels:
+            for id, name in product(self._company.ids_of(label), own):
+                if self._levels.get((id, name)) != own[name]:
+                    self._levels[id, name] = changed.setdefault(id, {})[name] = own[name]
+        return changed
 
     def _text(self, part: RowPart, turn: LoggedTurn) -> str:
         def name(who: int) -> str:

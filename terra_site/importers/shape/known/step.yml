@@ -18,3 +18,8 @@ types:
   conversation: said
   move: {kind: acted, tells: "{speaker} chooses {move}.", data: {amount: move}}
   final: {kind: narrated, tells: "The game ends. Won by: {to}.", to: winners, notable: true}
+results:
+  - {each: positions, quantities: {position: _value}}
+  - {each: final_positions, score: _value, quantities: {position: _value}}
+winners: winners
+best: highest

@@ -1,0 +1,34 @@
+"""Complete the results of one run: who lost, given who won, and the ranks that scores imply."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import Literal
+
+from msgspec.structs import replace
+
+from terra_site.bundle.manifest import Agent, Result
+
+Best = Literal["highest", "lowest"]
+
+
+def completed(
+    results: Mapping[str, Result], winners: Collection[str] = (), best: Best | None = None
+) -> dict[str, Result]:
+    """`results` has every agent that took part, by id. Where some won, the others lost.
+
+    `best` ranks two or more agents by their scores, and equal scores share a rank. The first then
+    win, unless the run says who did.
+    """
+    done = dict(results)
+    won = {*winners, *(id for id, result in done.items() if result.won)}
+    sign = -1 if best == "lowest" else 1
+    scores = {id: sign * each.score for id, each in done.items() if each.score is not None}
+    if best and len(scores) > 1:
+        for id, own in scores.items():
+            rank = 1 + sum(other > own for other in scores.values())
+            done[id] = replace(done[id], rank=done[id].rank or rank)
+        won = won or {id for id in scores if done[id].rank == 1 and done[id].won is None}
+    return {id: replace(each, won=id in won) if won else each for id, each in done.items()}
+
+
+def with_results(cast: Iterable[Agent], results: Mapping[str, Result]) -> tuple[Agent, ...]:
+    return tuple(replace(agent, result=results.get(agent.id, agent.result)) for agent in cast)
