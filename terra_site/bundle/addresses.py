@@ -2,7 +2,7 @@
 
 import hashlib
 
-from terra_site.bundle.names import slug
+from terra_site.bundle.names import portable_slug, slug
 
 LINES_PER_PAGE = 500
 
@@ -39,3 +39,8 @@ def study_address(study: str) -> str:
 
 def rubric_address(rubric: str, page: str = "index.html") -> str:
     return f"rubrics/{rubric}/{page}"
+
+
+def collection_address(name: str, page: str = "index.html") -> str:
+    """`name` is a `Manifest.collection_name`. Those with the same slug share a page."""
+    return f"collections/{portable_slug(name)}/{page}"
