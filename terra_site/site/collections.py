@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from terra_site.analysis.comparing.observations import independent_runs
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle
 from terra_site.bundle.names import slug, unused
@@ -23,6 +24,26 @@ class RunCollection:
     about: str
     anchor: str
     bundles: list[Bundle]
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """Independent runs whose figures may be pooled."""
+
+    name: str
+    """What sets them apart within their variant, such as `With scripts or mocks`. Often empty."""
+    bundles: list[Bundle]
+
+
+@dataclass(frozen=True)
+class Variant:
+    """The runs of a collection that had the same rules."""
+
+    name: str
+    """Empty unless the scenario tells its variants apart."""
+    bundles: list[Bundle]
+    shelves: list[Shelf]
+    """That of language models alone comes first."""
 
 
 def premise_of(bundle: Bundle, publishing: Publishing) -> Premise:
@@ -49,6 +70,29 @@ def collections_of(site: SiteView) -> list[RunCollection]:
         anchor = unused(f"collection-{slug(premise.title)}", [each.anchor for each in found])
         found.append(RunCollection(name, premise.title, premise.text or shared, anchor, bundles))
     return found
+
+
+def variants_of(collection: RunCollection) -> list[Variant]:
+    """Those of real models first, and of these the ones with the most labs."""
+    counted = {bundle.id for bundle in independent_runs(collection.bundles)}
+    by_name = defaultdict(list)
+    for bundle in collection.bundles:
+        names = (section.variant(bundle.manifest) for section in sections_of_run(Run(bundle)))
+        by_name[", ".join(filter(None, names))].append(bundle)
+    return [
+        Variant(name, bundles, _shelves([bundle for bundle in bundles if bundle.id in counted]))
+        for name, bundles in sorted(by_name.items(), key=lambda item: (_rank(item[1]), item[0]))
+    ]
+
+
+def _shelves(bundles: Sequence[Bundle]) -> list[Shelf]:
+    by_name = defaultdict(list)
+    for bundle in bundles:
+        players = bundle.manifest.players
+        others = ["a person"] * any(player.human for player in players)
+        others += ["scripts or mocks"] * any(player.scripted or player.mock for player in players)
+        by_name[f"With {' and '.join(others)}" if others else ""].append(bundle)
+    return [Shelf(name, by_name[name]) for name in sorted(by_name)]
 
 
 def unknown_collections(site: SiteView, choices: YamlFile) -> Iterator[str]:
