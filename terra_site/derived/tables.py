@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from terra_site.analysis.comparing.habits import Habits, habits_of
 from terra_site.analysis.comparing.observations import Observation, observe
 from terra_site.analysis.episode import Episode, all_finders
 from terra_site.analysis.episodes import FoundEpisodes, run_finders
@@ -67,6 +68,11 @@ def words_of_models(run: Run) -> dict[str, dict[str, int]]:
 
 
 @table
+def habits(run: Run) -> Habits:
+    return habits_of(run)
+
+
+@table
 def social_ties(run: Run) -> Ties:
     of_agents = ties(run, lambda stint: stint.agent.id)
     return Ties(of_agents, ties(run, lambda stint: stint.player.lab), lab_against_home(run))
@@ -79,7 +85,7 @@ def fallbacks(run: Run) -> list[FallbackMet]:
 
 RUN_TABLES: list[Table[object]] = [
     *(episodes, quotes, exchanges, measures, observations),
-    *(terms_of_labs, words_of_models, social_ties, fallbacks),
+    *(terms_of_labs, words_of_models, habits, social_ties, fallbacks),
 ]
 """All that a run's pages read."""
 

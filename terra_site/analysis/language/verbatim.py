@@ -68,13 +68,19 @@ def _pieces(text: str) -> tuple[list[re.Match[str]], list[str]]:
     return pieces, [piece[0].lower() for piece in pieces]
 
 
-def as_written(text: str, phrase: Words) -> str:
-    """The words with the capitals and punctuation that `text` gives them."""
+def span_of(text: str, phrase: Words) -> tuple[int, int] | None:
+    """Where the words first stand in `text`, whatever their capitals and punctuation."""
     (pieces, plain), wanted = _pieces(text), _PIECE.findall(" ".join(phrase))
     for start, piece in enumerate(plain if wanted else ()):
         if piece == wanted[0] and plain[start : start + len(wanted)] == wanted:
-            return text[pieces[start].start() : pieces[start + len(wanted) - 1].end()]
-    return " ".join(phrase)
+            return pieces[start].start(), pieces[start + len(wanted) - 1].end()
+    return None
+
+
+def as_written(text: str, phrase: Words) -> str:
+    """The words with the capitals and punctuation that `text` gives them."""
+    span = span_of(text, phrase)
+    return text[span[0] : span[1]] if span else " ".join(phrase)
 
 
 def quoted(text: str, phrase: Words | None = None) -> str:
