@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,8 +20,8 @@ Array = NDArray[np.float64]
 Term = tuple[str, str]
 """Its kind (model, role or team) and its name."""
 
-RATING_SPREAD = 1.0
-"""The prior's standard deviation for a rating."""
+RATING_SPREADS = (1.0, 1.5, 2.0, 3.0)
+"""The standard deviations that a rating's prior may have."""
 ROLE_SPREAD = 3.0
 """Wide, so that a model which always had the easier role is not credited with its advantage."""
 MOST_ROLE_TERMS = 200
@@ -57,13 +58,19 @@ class Ratings:
         return bool(chdtrc(len(free), free @ np.linalg.solve(covariance, free)) < 0.05)
 
 
+class _Posterior(NamedTuple):
+    mode: Array
+    covariance: Array
+    log_evidence: float
+
+
 def fit(contests: Sequence[Contest]) -> list[Ratings]:
     """The ratings of each group of models that met, the largest group first."""
     if not contests:
         return []
     groups = _groups_that_met(contests)
     models = [("model", model) for group in groups for model in group]
-    values, covariance = _posterior(contests, [*models, *_role_terms(contests)])
+    values, covariance, _ = _best_posterior(contests, [*models, *_role_terms(contests)])
     fitted, start = [], 0
     for group in groups:
         own, centre = slice(start, start + len(group)), np.eye(len(group)) - 1 / len(group)
@@ -102,43 +109,60 @@ def _role_terms(contests: Sequence[Contest]) -> list[Term]:
     return sorted(recurring, key=lambda term: (-counts[term], term))[:MOST_ROLE_TERMS]
 
 
-def _posterior(contests: Sequence[Contest], terms: Sequence[Term]) -> tuple[Array, Array]:
-    """The mode of the terms' posterior, and its covariance."""
-    from scipy import optimize, sparse
+class _Likelihood:
+    """Of the contests' results, as a function of the terms' values."""
 
-    sides = [side for contest in contests for side in contest.sides]
-    column = {term: index for index, term in enumerate(terms)}
-    cells = [
-        (1 / len(side.seats), row, column[term])
-        for row, side in enumerate(sides)
-        for term in _terms_of(side)
-        if term in column
-    ]
-    weights, rows, columns = zip(*cells, strict=True)
-    design = sparse.csr_array((weights, (rows, columns)), shape=(len(sides), len(terms)))
-    contest_of = np.repeat(np.arange(len(contests)), [len(each.sides) for each in contests])
-    sum_by_contest = sparse.csr_array((np.ones(len(sides)), (contest_of, np.arange(len(sides)))))
-    shares = np.array([side.share for side in sides])
-    spreads = np.array([RATING_SPREAD if kind == "model" else ROLE_SPREAD for kind, _ in terms])
+    def __init__(self, contests: Sequence[Contest], terms: Sequence[Term]) -> None:
+        from scipy.sparse import csr_array
 
-    def chances(values: Array) -> Array:
-        odds: Array = np.exp(design @ values)
-        totals: Array = sum_by_contest @ odds
-        return odds / totals[contest_of]
+        sides = [side for contest in contests for side in contest.sides]
+        column = {term: index for index, term in enumerate(terms)}
+        cells = [
+            (1 / len(side.seats), row, column[term])
+            for row, side in enumerate(sides)
+            for term in _terms_of(side)
+            if term in column
+        ]
+        weights, rows, columns = zip(*cells, strict=True)
+        self.design = csr_array((weights, (rows, columns)), shape=(len(sides), len(terms)))
+        self.contest = np.repeat(np.arange(len(contests)), [len(each.sides) for each in contests])
+        self.by_contest = csr_array((np.ones(len(sides)), (self.contest, np.arange(len(sides)))))
+        self.shares = np.array([side.share for side in sides])
 
-    def loss_and_gradient(values: Array) -> tuple[float, Array]:
-        expected = chances(values)
-        loss = np.sum((values / spreads) ** 2) / 2 - shares @ np.log(expected)
-        return loss, design.T @ (expected - shares) + values / spreads**2
+    def chances(self, values: Array) -> Array:
+        """That each side wins its contest."""
+        odds: Array = np.exp(self.design @ values)
+        totals: Array = self.by_contest @ odds
+        return odds / totals[self.contest]
 
-    def curvature(values: Array) -> Array:
-        weighted = sparse.diags_array(chances(values)) @ design
-        means = sum_by_contest @ weighted
-        information: Array = (design.T @ weighted - means.T @ means).toarray()
-        return information + np.diag(1 / spreads**2)
+    def posterior(self, spreads: Array) -> _Posterior:
+        """`spreads` are the prior's standard deviations."""
+        from scipy.optimize import minimize
 
-    start = np.zeros(len(terms))
-    best = optimize.minimize(
-        loss_and_gradient, start, jac=True, hess=curvature, method="trust-exact", tol=1e-7
-    )
-    return best.x, np.linalg.inv(curvature(best.x)).astype(np.float64)
+        def loss_and_gradient(values: Array) -> tuple[float, Array]:
+            chances = self.chances(values)
+            loss = np.sum((values / spreads) ** 2) / 2 - self.shares @ np.log(chances)
+            return loss, self.design.T @ (chances - self.shares) + values / spreads**2
+
+        def curvature(values: Array) -> Array:
+            weighted = self.design.multiply(self.chances(values)[:, None])
+            means = self.by_contest @ weighted
+            information: Array = (self.design.T @ weighted - means.T @ means).toarray()
+            return information + np.diag(1 / spreads**2)
+
+        start = np.zeros(len(spreads))
+        best = minimize(loss_and_gradient, start, method="trust-exact", jac=True, hess=curvature)
+        evidence = -best.fun - np.log(spreads).sum() - np.linalg.slogdet(best.hess).logabsdet / 2
+        return _Posterior(best.x, np.linalg.inv(best.hess), evidence)
+
+
+def _best_posterior(contests: Sequence[Contest], terms: Sequence[Term]) -> _Posterior:
+    """The ratings' prior is widened for as long as that makes the results more probable."""
+    likelihood, is_model = _Likelihood(contests, terms), [kind == "model" for kind, _ in terms]
+    fits = (likelihood.posterior(np.where(is_model, each, ROLE_SPREAD)) for each in RATING_SPREADS)
+    best = next(fits)
+    for wider in fits:
+        if wider.log_evidence <= best.log_evidence:
+            break
+        best = wider
+    return best

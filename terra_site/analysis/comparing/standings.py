@@ -212,7 +212,8 @@ def _group(ratings: Ratings, unrated: Mapping[str, Standing]) -> Group:
     # Rounded, so that equal records stay in the order of their names.
     rows.sort(key=lambda row: (row.has_few_games, -round(row.low or 0, 6)))
     first, differ = rows[0], ratings.differ
-    if not differ or first.has_few_games or (first.rating or 0) <= 0:
+    is_beaten = any(ratings.is_above(row.model, first.model) for row in rows[1:])
+    if not differ or first.has_few_games or is_beaten:
         return Group(rows, differ, [])
     close = [row for row in rows[1:] if not ratings.is_above(first.model, row.model)]
     return Group(rows, differ, [first, *close])
