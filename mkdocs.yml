@@ -27,6 +27,7 @@ nav:
       - reproducing.md
       - searching.md
       - findings.md
+      - comparing.md
       - rubrics.md
       - publishing.md
   - Reference:
