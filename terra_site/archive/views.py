@@ -24,6 +24,7 @@ from terra_site.bundle.store import studies_among
 from terra_site.derived import tables
 from terra_site.derived.collections import study_result
 from terra_site.derived.standings import standings
+from terra_site.derived.traits import traits
 from terra_site.spreadsheet import typed_columns
 
 Rows = Iterator[tuple[Any, ...]]
@@ -167,6 +168,18 @@ def _standings(runs: Sequence[Run]) -> Rows:
         )
 
 
+def _traits(runs: Sequence[Run]) -> Rows:
+    found = traits(runs)
+    for trait in found.tested:
+        named = (trait.grouping, trait.name, trait.title)
+        verdict = (
+            found.is_confirmed(trait),
+            trait.habit.kind,
+            found.basis == "one run" and trait.held,
+        )
+        yield *named, trait.share, trait.others, *verdict
+
+
 VIEWS: dict[str, View | CollectionView | ComparisonsView] = {
     "runs": View(
         "A row for each run. `source` is the imported file; `parent` is set for a fork. "
@@ -246,5 +259,13 @@ VIEWS: dict[str, View | CollectionView | ComparisonsView] = {
         "model games:INTEGER wins:DOUBLE rating:DOUBLE low:DOUBLE high:DOUBLE chance_wins:DOUBLE "
         "pool:INTEGER mean_score:DOUBLE mean_rank:DOUBLE",
         _standings,
+    ),
+    "traits": CollectionView(
+        "A row for each trait that half of a collection's runs proposed for a lab or a model. "
+        "`share` and `others` are the rates in the other half. `kind` is phrase, measure, deed or "
+        "amount; an amount, or a measure such as words per line, gives means. A single run's "
+        "traits are never `confirmed`, and are `described` if they hold in both its halves.",
+        "grouping name trait share:DOUBLE others:DOUBLE confirmed:BOOLEAN kind described:BOOLEAN",
+        _traits,
     ),
 }

@@ -17,6 +17,7 @@ from terra_site.derived.collections import study_claims, voices
 from terra_site.derived.standings import standings
 from terra_site.derived.store import is_stored
 from terra_site.derived.tables import RUN_TABLES
+from terra_site.derived.traits import traits
 from terra_site.search.pieces import search_pieces
 from terra_site.site.building.cache import Cache
 from terra_site.site.building.output import files_under
@@ -45,6 +46,7 @@ def derive_collections(site: SiteView) -> None:
     for collection in collections_of(site):
         voices(site.runs(collection.bundles))
         standings(site.runs(collection.bundles))
+        traits(site.runs(collection.bundles))
     for study in studies_among(site.bundles).values():
         study_claims(site.runs(study.runs.values()))
 
