@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from terra_site.analysis.levels import Histories
 from terra_site.analysis.run import Run, once_per_run
@@ -20,6 +20,25 @@ class Value:
     """None where there was nothing to measure, which is not zero."""
     n: int
     """The exposure: how many lines, turns or items the value rests on."""
+
+
+class CheckedUnit(NamedTuple):
+    """A unit that both a judge and a person labelled, with what each label adds to a measure."""
+
+    agents: frozenset[str]
+    """Those in whose own value it counts."""
+    judge: float
+    person: float
+
+
+class Judging(NamedTuple):
+    """What it takes to correct a measure that a model labelled."""
+
+    rubric: str
+    lowest: float
+    highest: float
+    """With `lowest`, the bounds of what one label can add."""
+    checked: Callable[[Run], list[CheckedUnit]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,6 +72,8 @@ class Measure:
     """Where labellers made it: who they were, and how far they agree. Shown wherever it is."""
     page: str = ""
     """The address of the page that says more of that."""
+    judging: Judging | None = None
+    """Where a model gave the labels."""
     history: Callable[[Run], Histories] | None = None
     """Where it is a quantity, which has a level at each moment; see `quantity_measure`."""
 

@@ -22,6 +22,8 @@ class RubricInForce(NamedTuple):
     counted: str | None
     """The key of the labeller whose labels make the measure."""
     reliability: str
+    by_model: bool
+    """Whether that labeller is a model, whose error a claim must allow for."""
 
 
 class Run:

@@ -62,7 +62,7 @@ def study_claims(runs: Sequence[Run]) -> list[Claim]:
     [own] = studies_among(run.bundle for run in runs).values()
     placed = _placed(own)
     found = observations_of(run for run in runs if run.id in placed)
-    return claims(own.study.design, placed, found, all_measures(*runs))
+    return claims(own.study.design, placed, found, all_measures(*runs), own.study.id)
 
 
 def study_result(own: StudyRuns, rubrics: Sequence[RubricInForce]) -> StudyResult:

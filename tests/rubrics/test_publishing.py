@@ -48,6 +48,11 @@ def test_a_planted_difference_goes_from_a_rubric_to_a_finding(command, server, p
     assert "terra annotate --study voices" in command("build", code=2).stderr
     server.respond = by_keyword("?")
     command("annotate", "--study", "voices", *annotating(server, "asks")[2:])
+    checked = rows(
+        "select run, seq, if(contains(text, '?'), 'yes', 'no') from events where kind = 'said' "
+        "order by md5(run || seq) limit 150"
+    )
+    command("annotate", "--rubric", "asks", "--labels", write_table(checked), "--as", "checker")
     [(verdict, first, second)] = rows(
         "select verdict, first_mean, second_mean from comparisons where measure = 'asks'"
     )
@@ -60,7 +65,7 @@ def test_a_planted_difference_goes_from_a_rubric_to_a_finding(command, server, p
     command("build")
     visit(page, "essay.html")
     finding = page.inner_text(".finding")
-    for words in ("Supported: ", f"{first:.3f} against {second:.3f}", "Not validated", "scripted"):
+    for words in ("Supported: ", f"{first:.3f} against {second:.3f}", "kappa 1.00", "scripted"):
         assert words in finding
     saved = {}
     for format in ("svg", "png"):
@@ -68,7 +73,7 @@ def test_a_planted_difference_goes_from_a_rubric_to_a_finding(command, server, p
             page.click(f"text=Save {format.upper()}")
         saved[format] = Path(download.value.path()).read_bytes()
     words = " ".join(ElementTree.fromstring(saved["svg"]).itertext())
-    assert [w for w in ("Not validated", "Scripted.", "Carer") if w not in words] == []
+    assert [w for w in ("kappa 1.00", "Scripted.", "Carer") if w not in words] == []
     assert saved["png"].startswith(b"\x89PNG") and len(saved["png"]) > 20_000
 
     command("pack", "voices")
@@ -80,16 +85,21 @@ def test_a_planted_difference_goes_from_a_rubric_to_a_finding(command, server, p
         assert rows("from comparisons") == expected
 
 
-def test_with_no_planted_difference_nothing_is_claimed(command, server):
+def test_a_judge_that_nobody_checked_gives_no_claim(command, server):
     run_study(command, "planner", conditions={"first": {}, "second": {"rules": {"spoilage": 0.11}}})
     # An answer that varies from line to line, and with nothing else.
     server.respond = lambda received: None
     command(*annotating(server, "asks"))
     command("build")
     verdicts = rows("select distinct measure = 'asks', verdict from comparisons where n > 0")
-    assert set(verdicts) == {(True, "not supported"), (False, "explored")}
+    # The labs were not rotated, which no check of the judge would mend.
+    assert set(verdicts) == {
+        (True, "judge unchecked"),
+        (True, "not supported"),
+        (False, "explored"),
+    }
     essay = Path("site/essay.html").read_text()
-    assert ('data-verdict="not supported"' in essay, 'verdict="supported"' in essay) == (
+    assert ('data-verdict="judge unchecked"' in essay, 'verdict="supported"' in essay) == (
         True,
         False,
     )

@@ -16,6 +16,18 @@ DESIGNS = {
         "primary_measures": ["words_per_line", "in_group_share", "crimes"],
         "conditions": {"mixed": {}, "alone": GAZERS},
     },
+    "tiers": {
+        "scenario": "village",
+        "replicates": 3,
+        "rotate": True,
+        "steps": 25,
+        "primary_measures": ["words_per_line"],
+        "models": [
+            {"model": f"scripted/{family}", "tier": tier, "agents": 3}
+            for family in ("carer", "planner")
+            for tier in ("cheap", "frontier")
+        ],
+    },
     "questionnaire": {
         "replicates": 1,
         "models": [{"model": f"scripted/{name}", "agents": 3} for name in ("carer", "planner")],
@@ -27,7 +39,7 @@ DESIGNS = {
 
 @pytest.mark.parametrize("scenario", DESIGNS)
 def test_it_counts_the_comparisons_that_the_page_corrects_for(tmp_path, scenario):
-    config = write_config(tmp_path, scenario=scenario, **DESIGNS[scenario])
+    config = write_config(tmp_path, **{"scenario": scenario} | DESIGNS[scenario])
     [count] = re.findall(r"and (\d+) comparisons", report(read_study(config)))
     terra_site.run_study(config, runs=tmp_path / "runs")
     terra_site.build(tmp_path / "runs", tmp_path / "site", project=tmp_path)
@@ -38,8 +50,8 @@ def test_it_counts_the_comparisons_that_the_page_corrects_for(tmp_path, scenario
 def test_real_models_are_expected_to_give_every_comparison(tmp_path):
     hosted = ("anthropic/claude-haiku-5-5", "openai/gpt-6-luna", "xai/grok-4.3")
     settings = DESIGNS["village"] | {"models": [{"model": model, "agents": 2} for model in hosted]}
-    # Words per line: three pairs of labs and one of conditions. In-group share: against chance.
-    assert "and 5 comparisons" in report(read_study(write_config(tmp_path, **settings)))
+    # Words per line: three pairs of labs, and the conditions. In-group share: all, and each lab.
+    assert "and 8 comparisons" in report(read_study(write_config(tmp_path, **settings)))
 
 
 def test_its_range_is_that_of_a_run_times_the_replicates(tmp_path):

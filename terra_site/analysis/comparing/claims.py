@@ -1,7 +1,8 @@
 """A study's comparisons, and which of them its runs support.
 
 All comparisons on the primary measures are one family under Bonferroni's correction, for the
-verdicts and the intervals alike. If the study names none, every measure is primary.
+verdicts and the intervals alike. If the study names none, every measure is primary. A measure
+that a model labelled supports a claim only once `correction.py` has corrected it.
 """
 
 from collections import Counter, defaultdict
@@ -12,9 +13,10 @@ from statistics import fmean
 from typing import NamedTuple
 
 from terra_site.analysis.catalogue import without_baselines
-from terra_site.analysis.comparing.observations import EVERYONE, Observation, values_of
+from terra_site.analysis.comparing.correction import Doubt, Sample, doubt_about, widened
+from terra_site.analysis.comparing.observations import EVERYONE, TIER_OF_LAB, Observation, values_of
 from terra_site.analysis.comparing.statistics import ALPHA, Difference, paired, welch
-from terra_site.analysis.measure import Measure
+from terra_site.analysis.measure import Judging, Measure
 from terra_site.bundle import StudyDesign
 
 SUPPORTED, NOT_SUPPORTED, TOO_FEW = "supported", "not supported", "too few runs"
@@ -30,6 +32,13 @@ class Placed(NamedTuple):
     replicate: int | None
 
 
+class Correction(NamedTuple):
+    """How one side was corrected for its judge's error."""
+
+    judges_mean: float
+    checked: int
+
+
 @dataclass(frozen=True)
 class Side:
     """One of the two groups that a claim compares."""
@@ -37,6 +46,7 @@ class Side:
     name: str
     measure: str
     observations: Sequence[Observation]
+    correction: Correction | None = None
 
     @property
     def values(self) -> list[float]:
@@ -64,6 +74,12 @@ class Claim:
     """Each side kept its own personas in every run."""
     primary: bool = True
     alpha: float = ALPHA
+    doubt: Doubt | None = None
+    """If set, the figures are the judge's own, and no interval, d or p may be shown."""
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        return self.difference.interval(self.alpha) if self.difference and not self.doubt else None
 
     @property
     def verdict(self) -> str:
@@ -71,8 +87,11 @@ class Claim:
             return TOO_FEW
         if not self.primary:
             return EXPLORED
-        holds = not self.confounded and self.difference.p < self.alpha
-        return SUPPORTED if holds else NOT_SUPPORTED
+        if self.confounded:
+            return NOT_SUPPORTED
+        if self.doubt:
+            return self.doubt.verdict
+        return SUPPORTED if self.difference.p < self.alpha else NOT_SUPPORTED
 
 
 def claims(
@@ -80,9 +99,10 @@ def claims(
     placed: Mapping[str, Placed],
     found: Sequence[Observation],
     known: Mapping[str, Measure],
+    study_id: str = "STUDY",
 ) -> list[Claim]:
     """The comparisons on each of the `known` measures that the runs record."""
-    study, measures = _Study(design, placed, found, known), without_baselines(known)
+    study, measures = _Study(design, placed, found, known, study_id), without_baselines(known)
     made = [
         claim
         for measure in measures.values()
@@ -123,8 +143,9 @@ class _Study:
         placed: Mapping[str, Placed],
         found: Sequence[Observation],
         known: Mapping[str, Measure],
+        id: str,
     ) -> None:
-        self._design, self._placed, self._known = design, placed, known
+        self._design, self._placed, self._known, self._id = design, placed, known, id
         self._cells: dict[tuple[str | None, str], dict[str, list[Observation]]]
         self._cells = defaultdict(lambda: defaultdict(list))
         for each in found:
@@ -143,24 +164,41 @@ class _Study:
         return f" in “{condition}”" if len(self._conditions) > 1 else ""
 
     def _against_chance(self, measure: Measure) -> Iterator[Claim]:
-        """The measure's last baseline is its strictest."""
+        """The measure's last baseline is its strictest.
+
+        Where labs cannot be compared with one another, each is set against its own chance level.
+        """
         for condition, baseline in product(self._conditions, measure.baselines[-1:]):
+            labs, where = self._cells[condition, "lab"], self._where(condition)
+            if measure.only_against_chance and len(labs) < 2:
+                continue
+            title = f"“{self._known[baseline].title}”"
             everyone = self._cells[condition, EVERYONE][EVERYONE]
-            if len(self._cells[condition, "lab"]) > 1 or not measure.only_against_chance:
-                observed = Side(f"all agents{self._where(condition)}", measure.name, everyone)
-                chance = Side(f"“{self._known[baseline].title}”", baseline, everyone)
-                yield self._claim(CHANCE, observed, chance)
+            observed = Side(f"all agents{where}", measure.name, everyone)
+            yield self._claim(CHANCE, observed, Side(title, baseline, everyone))
+            for lab, own in sorted(labs.items()) if measure.only_against_chance else ():
+                observed = Side(lab + where, measure.name, own)
+                claim = self._claim(CHANCE, observed, Side(f"its own {title}", baseline, own))
+                yield replace(claim, confounded=self._never_rotated(observed))
 
     def _within(self, measure: str) -> Iterator[Claim]:
         for condition in self._conditions:
-            for facet in ("lab", "tier"):
-                groups = sorted(self._cells[condition, facet].items())
-                sides = [
-                    Side(group + self._where(condition), measure, own) for group, own in groups
-                ]
-                for first, second in combinations(sides, 2):
-                    confounded = not self._alone and self._never_rotated(first, second)
-                    yield replace(self._claim(WITHIN, first, second), confounded=confounded)
+            where = self._where(condition)
+            for pair in self._rivals(condition):
+                first, second = (Side(own[0].group + where, measure, own) for own in pair)
+                confounded = not self._alone and self._never_rotated(first, second)
+                yield replace(self._claim(WITHIN, first, second), confounded=confounded)
+
+    def _rivals(self, condition: str | None) -> Iterator[tuple[list[Observation], ...]]:
+        """Every two labs, every two tiers, and every two tiers of one lab."""
+        labs, tiers, tiers_of_labs = (
+            [own for _, own in sorted(self._cells[condition, facet].items())]
+            for facet in ("lab", "tier", TIER_OF_LAB)
+        )
+        yield from combinations(labs, 2)
+        # Two tiers that only one lab has are compared once, under that lab's name.
+        yield from (pair for pair in combinations(tiers, 2) if not _of_one_lab(*pair))
+        yield from (pair for pair in combinations(tiers_of_labs, 2) if _of_one_lab(*pair))
 
     def _between(self, measure: str) -> Iterator[Claim]:
         """Each condition against the first; where agents never meet, the first with its model."""
@@ -195,15 +233,46 @@ class _Study:
         is_paired = topic == CHANCE or (
             not self._alone and (topic == WITHIN or self._design.paired)
         )
-        if not is_paired:
-            return Claim(topic, first, second, welch(first.values, second.values), False, False)
-        ones, others = self._by_replicate(first), self._by_replicate(second)
-        pairs = [(value, others[key]) for key, value in ones.items() if key in others]
-        return Claim(topic, first, second, paired(pairs), True, False)
+        sides = self._in_pairs(first, second) if is_paired else (first, second)
+        claim = Claim(topic, first, second, _difference(*sides, is_paired), is_paired, False)
+        judging = self._known[first.measure].judging
+        return self._corrected(claim, sides, judging) if judging and claim.difference else claim
 
-    def _by_replicate(self, side: Side) -> dict[object, float]:
+    def _in_pairs(self, first: Side, second: Side) -> tuple[Side, Side]:
+        """Each side with only the observations that have a partner, and in the same order."""
+        ones, others = self._by_replicate(first), self._by_replicate(second)
+        shared = [key for key in ones if key in others]
+        return (
+            replace(first, observations=[ones[key] for key in shared]),
+            replace(second, observations=[others[key] for key in shared]),
+        )
+
+    def _by_replicate(self, side: Side) -> dict[object, Observation]:
         return {
-            (self._placed[each.run].replicate, each.agent): each.values[side.measure][0]
+            (self._placed[each.run].replicate, each.agent): each
             for each in side.observations
             if side.measure in each.values
         }
+
+    def _corrected(self, claim: Claim, sides: Sequence[Side], judging: Judging) -> Claim:
+        samples = [Sample(side.observations, side.measure, judging) for side in sides]
+        named = [(side.name, own) for side, own in zip(sides, samples, strict=True)]
+        if doubt := doubt_about(named, f"{judging.rubric} --study {self._id}"):
+            return replace(claim, doubt=doubt)
+        first, second = (
+            Side(side.name, side.measure, own.corrected(), Correction(own.judges_mean, own.size))
+            for side, own in zip(sides, samples, strict=True)
+        )
+        gap = _difference(first, second, claim.is_paired)
+        return replace(claim, first=first, second=second, difference=gap and widened(gap, samples))
+
+
+def _difference(first: Side, second: Side, is_paired: bool) -> Difference | None:
+    if is_paired:
+        return paired(list(zip(first.values, second.values, strict=True)))
+    return welch(first.values, second.values)
+
+
+def _of_one_lab(*groups: Sequence[Observation]) -> bool:
+    labs = {(each.lab, each.stand_in) for own in groups for each in own}
+    return len(labs) == 1 and all(lab for lab, _ in labs)

@@ -2,18 +2,29 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import msgspec
 
 from terra_site.analysis.catalogue import all_measures
-from terra_site.analysis.measure import Measure, Value, pooled
+from terra_site.analysis.measure import CheckedUnit, Measure, Value, pooled
 from terra_site.analysis.run import Run
 from terra_site.analysis.social.contacts import shares_a_world
-from terra_site.bundle import Agent, Bundle, Status, layout
+from terra_site.bundle import Agent, Bundle, Player, Status, layout
 from terra_site.bundle.facts import why_not_compared
 
 EVERYONE = "everyone"
-FACETS = (EVERYONE, "lab", "tier", "model")
+TIER_OF_LAB = "tier of a lab"
+FACETS = (EVERYONE, "lab", "tier", "model", TIER_OF_LAB)
+
+
+class Check(NamedTuple):
+    """One of an observation's units, as the judge and a person labelled it."""
+
+    weight: int
+    """Its part of the exposure: a scene counts for each of the group's agents who speak in it."""
+    judge: float
+    person: float
 
 
 class Observation(msgspec.Struct, frozen=True, array_like=True):
@@ -29,6 +40,8 @@ class Observation(msgspec.Struct, frozen=True, array_like=True):
     stand_in: bool
     values: dict[str, tuple[float, int]]
     """By measure, with its exposure."""
+    checks: dict[str, list[Check]] = {}
+    """By each measure that a model labelled."""
 
 
 def observe(run: Run, measured: Mapping[str, Sequence[Value]]) -> list[Observation]:
@@ -38,6 +51,7 @@ def observe(run: Run, measured: Mapping[str, Sequence[Value]]) -> list[Observati
             by_agent[value.agent][name] = value
     alone, measures = not shares_a_world(run), all_measures(run).values()
     quantities = [measure for measure in measures if measure.history]
+    checked = {m.name: m.judging.checked(run) for m in measures if m.judging}
     found = []
     for (facet, group, id), agents in _groups(run, alone).items():
         whole = facet == EVERYONE and not alone
@@ -48,17 +62,30 @@ def observe(run: Run, measured: Mapping[str, Sequence[Value]]) -> list[Observati
             figures = dict(_pooled(quantities, rows)) | figures
         labs = {agent.lab for agent in agents}
         lab, stand_in = labs.pop() if len(labs) == 1 else None, any(a.stand_in for a in agents)
-        found.append(Observation(run.id, id, facet, group, lab, stand_in, figures))
+        members = None if whole else {agent.id for agent in agents}
+        checks = {name: _checks(units, members) for name, units in checked.items()}
+        found.append(Observation(run.id, id, facet, group, lab, stand_in, figures, checks))
     return found
+
+
+def _checks(units: Iterable[CheckedUnit], members: set[str] | None) -> list[Check]:
+    """Those of these agents or, given None, of the whole run."""
+    weighed = ((1 if members is None else len(unit.agents & members), unit) for unit in units)
+    return [Check(weight, unit.judge, unit.person) for weight, unit in weighed if weight]
+
+
+def groups_of(player: Player) -> dict[str, str]:
+    """By facet, the name of each group that the player is in."""
+    tier_of_lab = player.lab and player.tier and f"the {player.tier} tier of {player.lab_label}"
+    names = (EVERYONE, player.lab_label, player.tier, player.model_label, tier_of_lab)
+    return {facet: name for facet, name in zip(FACETS, names, strict=True) if name}
 
 
 def _groups(run: Run, alone: bool) -> dict[tuple[str, str, str | None], list[Agent]]:
     groups = defaultdict(list)
     for agent in run.agents.values():
-        names = (EVERYONE, agent.lab_label, agent.tier, agent.model_label)
-        for facet, name in zip(FACETS, names, strict=True):
-            if name:
-                groups[facet, name, agent.id if alone else None].append(agent)
+        for facet, name in groups_of(agent).items():
+            groups[facet, name, agent.id if alone else None].append(agent)
     return groups
 
 

@@ -19,7 +19,8 @@ from terra_site.english import counted
 
 COMPARISON_COLUMNS = (
     "measure topic first second first_mean:DOUBLE second_mean:DOUBLE paired:BOOLEAN n:INTEGER "
-    "difference:DOUBLE low:DOUBLE high:DOUBLE d:DOUBLE p:DOUBLE alpha:DOUBLE verdict reliability"
+    "difference:DOUBLE low:DOUBLE high:DOUBLE d:DOUBLE p:DOUBLE alpha:DOUBLE verdict reliability "
+    "advice first_by_judge:DOUBLE second_by_judge:DOUBLE"
 )
 
 
@@ -63,6 +64,8 @@ class StudyResult:
         if not (own := self.known[measure].reliability):
             return ""
         sentences = [own]
+        if self.known[measure].judging:
+            sentences.append("Charts show the judge's own figures, uncorrected.")
         labelled = len({each.run for each in self.found if measure in each.values})
         if labelled < len(self.placed):
             sentences.append(f"Only {labelled} of {counted(len(self.placed), 'run')} have labels.")
@@ -83,7 +86,10 @@ class StudyResult:
         for claim in self.claims:
             first, second, gap = claim.first, claim.second, claim.difference
             sides = (first.name, second.name, first.mean, second.mean, claim.is_paired)
-            interval = (gap and gap.interval(claim.alpha)) or (None, None)
-            test = (gap.size, gap.estimate, *interval, gap.d, gap.p) if gap else (None,) * 6
+            estimate = (gap.size, gap.estimate) if gap else (None, None)
+            strength = (gap.d, gap.p) if gap and not claim.doubt else (None, None)
+            test = (*estimate, *(claim.interval or (None, None)), *strength)
             outcome = (claim.alpha, claim.verdict, reliabilities[first.measure])
-            yield first.measure, claim.topic, *sides, *test, *outcome
+            advice = claim.doubt and claim.doubt.advice
+            by_judge = (s.correction and s.correction.judges_mean for s in (first, second))
+            yield first.measure, claim.topic, *sides, *test, *outcome, advice, *by_judge

@@ -20,8 +20,8 @@ class Difference:
     estimate: float
     standard_error: float
     freedom: float
-    spread: float
-    """The standard deviation that Cohen's d is in units of."""
+    spread: float | None
+    """The standard deviation that Cohen's d is in units of. None where it is not known."""
     size: int
     """Of the smaller sample."""
 
@@ -36,7 +36,7 @@ class Difference:
 
     @property
     def d(self) -> float | None:
-        return self.estimate / self.spread if self.varies else None
+        return self.estimate / self.spread if self.varies and self.spread else None
 
     @property
     def p(self) -> float:
