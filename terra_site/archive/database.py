@@ -4,7 +4,7 @@ import glob
 import re
 import secrets
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain
@@ -37,10 +37,7 @@ def answer(
         _load(database, bundles, query, Path(scratch))
         database.execute("set enable_external_access = false; set lock_configuration = true")
         result = database.execute(query)
-        columns: list[str] = []
-        for column in result.description:
-            columns.append(unused(column[0], columns))
-        yield columns, chain.from_iterable(iter(partial(result.fetchmany, 10_000), []))
+        yield _columns(result), chain.from_iterable(iter(partial(result.fetchmany, 10_000), []))
 
 
 def relation(bundles: Sequence[Bundle], query: str) -> duckdb.DuckDBPyRelation:
@@ -50,6 +47,43 @@ def relation(bundles: Sequence[Bundle], query: str) -> duckdb.DuckDBPyRelation:
     with tempfile.TemporaryDirectory() as scratch, _explained():
         _load(database, bundles, query, Path(scratch))
         return database.sql(query)
+
+
+class Database:
+    """For many queries, each of which gives the same rows every time and can open no file.
+
+    A view is loaded when a query first names it, with the rows that `rows_of` gives for its name.
+    """
+
+    def __init__(self, rows_of: Callable[[str], Iterable[Sequence[Any]]], scratch: Path) -> None:
+        self._rows_of, self._scratch, self._loaded = rows_of, scratch, set[str]()
+        # With more threads, the order of rows and the last digits of a sum would vary.
+        self._connection = connect(scratch, threads=1)
+        self._connection.execute(
+            f"set TimeZone = 'UTC'; set allowed_directories = [{literal(str(scratch))}]; "
+            "set enable_external_access = false; set lock_configuration = true"
+        )
+
+    def first_rows(self, query: str, count: int) -> tuple[list[str], list[tuple[Any, ...]]]:
+        """The query's column names, and up to `count` of its rows."""
+        with _explained():
+            for name in _named_views(self._connection, query):
+                if name not in self._loaded:
+                    _create(self._connection, name, self._rows_of(name), self._scratch)
+                    self._loaded.add(name)
+            self._connection.execute("select setseed(0)").fetchall()
+            result = self._connection.execute(query)
+            return _columns(result), result.fetchmany(count)
+
+    def close(self) -> None:
+        self._connection.close()
+
+
+def _columns(result: duckdb.DuckDBPyConnection) -> list[str]:
+    columns: list[str] = []
+    for column in result.description:
+        columns.append(unused(column[0], columns))
+    return columns
 
 
 @contextmanager
@@ -63,15 +97,24 @@ def _explained() -> Iterator[None]:
 def _load(
     database: duckdb.DuckDBPyConnection, bundles: Sequence[Bundle], query: str, scratch: Path
 ) -> None:
-    if not _only_reads(database, query):
-        raise BadInput("Give one query that only reads, such as: select * from runs")
-    named = [name for name in VIEWS if re.search(rf"\b{name}\b", query, re.IGNORECASE)]
+    named = _named_views(database, query)
     rubrics = rubrics_of(bundles) if any(VIEWS[name].labelled for name in named) else []
     for name, view in VIEWS.items():
-        rows = view.rows_of(bundles if name in named else [], rubrics)
-        database.execute(
-            f"create table {name} as from {staged(rows, view.columns, scratch / name)}"
-        )
+        _create(database, name, view.rows_of(bundles if name in named else [], rubrics), scratch)
+
+
+def _named_views(database: duckdb.DuckDBPyConnection, query: str) -> list[str]:
+    if not _only_reads(database, query):
+        raise BadInput("Give one query that only reads, such as: select * from runs")
+    return [name for name in VIEWS if re.search(rf"\b{name}\b", query, re.IGNORECASE)]
+
+
+def _create(
+    database: duckdb.DuckDBPyConnection, name: str, rows: Iterable[Sequence[Any]], scratch: Path
+) -> None:
+    file = scratch / name
+    database.execute(f"create table {name} as from {staged(rows, VIEWS[name].columns, file)}")
+    file.unlink()
 
 
 def _only_reads(database: duckdb.DuckDBPyConnection, query: str) -> bool:

@@ -1,7 +1,8 @@
 """Find `{{ quote(...) }}` and the like in the owner's Markdown, and near misses too.
 
 Markdown leaves a marker where each one stood, so code blocks are untouched. The evidence goes in
-afterwards, so a model's text never passes through Python-Markdown.
+afterwards, so a model's text never passes through Python-Markdown. Nor does SQL, which Markdown
+would take for emphasis, lists and HTML: it is put into hexadecimal until Markdown is done.
 """
 
 import difflib
@@ -20,11 +21,24 @@ from markdown.preprocessors import Preprocessor
 from terra_site.bundle.citations import CODE
 from terra_site.errors import BadInput
 
-NAMES = ("quote", "passage", "chart", "finding")
+QUERIES = ("value", "table", "plot")
+NAMES = ("quote", "passage", "chart", "finding", "standings", *QUERIES)
 MARKER = re.compile(r"(<p>)?<span data-evidence=([0-9a-f]+)></span>(?(1)(</p>)?)")
 FRONT_MATTER = re.compile(r"(?:---\n.*?\n(?:---|\.\.\.)\n)?", re.S)
 
 _CALL = r"\{\{\s*(?:" + "|".join(NAMES) + r")\s*\((?:(?!\n\s*\n).)*?\}\}(?!\s*[\"'”]\s*\))"
+_STRING = "|".join(
+    rf"{mark}(?:\\.|[^\\])*?{mark}{ending}"
+    for mark, ending in (('"""', '(?!")'), ("'''", "(?!')"), ('"', ""), ("'", ""))
+)
+_QUERY_OPENING = r"\{\{\s*(?:" + "|".join(QUERIES) + r")\s*\("
+_QUERY_ARGUMENTS = rf"(?>{_STRING}|[^\"'(){{}}])*"
+_QUERY = rf"{_QUERY_OPENING}{_QUERY_ARGUMENTS}\)\s*\}}\}}"
+_CODE_OR_QUERY = re.compile(
+    rf"{CODE.pattern}|{_QUERY_OPENING}(?P<arguments>{_QUERY_ARGUMENTS})\)\s*\}}\}}", CODE.flags
+)
+_ENCODED = re.compile(r"terraquery([0-9a-f]+)z")
+_ESCAPES = {"n": "\n", "t": "\t", "\\": "\\", '"': '"', "'": "'"}
 _NAME = r"[^\W\d][\w.-]*"
 # Any name counts, known or not. In TeX such braces follow a command, with no space inside them.
 _ANY_CALL = re.compile(
@@ -32,7 +46,7 @@ _ANY_CALL = re.compile(
     rf"|\{{\{{{_NAME}\([\"“']"
 )
 _ATTEMPT = rf"\{{ ?(?:[{{%][-+]?)?\s*(?P<name>{_NAME})(?:\s*\(|\s+(?=[\"“']))(?P<rest>[^\n<]*)"
-_NAMES_A_RUN = re.compile(r"\s*(?:run=)?[\"“'][\w.-]+[\"”']")
+_NAMES_A_RUN = re.compile(r"\s*(?:run=)?[\"“']+(?:[\w.-]+[\"”']|(?i:select|from|with) )")
 _IN_HTML = re.compile(
     rf"<(pre|code|script|style|textarea)\b.*?</\1>|<!--.*?-->|(?P<call>{_CALL})|{_ATTEMPT}"
     r"|<(?:span|div) class=\"arithmatex\">.*?</(?:span|div)>|(?P<tag><[A-Za-z][^<>]*>)",
@@ -40,6 +54,7 @@ _IN_HTML = re.compile(
 )
 # In Python-Markdown's order: before backslash escapes and after code spans; after raw HTML is back.
 _AFTER_CODE_SPANS, _AFTER_RAW_HTML = 185, 15
+_BETWEEN_FENCES_AND_HTML = 22
 
 
 class Redacts(Protocol):
@@ -54,13 +69,14 @@ class EvidenceSyntax(Extension):
     def extendMarkdown(self, md: Markdown) -> None:
         if self._redactor:
             md.preprocessors.register(_Redacting(self._redactor), "terra-redact", 100)
+        md.preprocessors.register(_Encoding(md), "terra-queries", _BETWEEN_FENCES_AND_HTML)
         md.inlinePatterns.register(_Marking(_CALL, md), "terra-evidence", _AFTER_CODE_SPANS)
         md.postprocessors.register(_MarkingTheRest(md), "terra-evidence", _AFTER_RAW_HTML)
 
 
 def redacted_but_for_calls(text: str, redactor: Redacts) -> str:
     """A call's words are checked against the archive before they are redacted."""
-    pieces = re.split(f"({_CALL})", text, flags=re.S)
+    pieces = re.split(f"({_QUERY}|{_CALL})", text, flags=re.S)
     pieces[::2] = map(redactor.text, pieces[::2])
     return "".join(pieces)
 
@@ -73,6 +89,44 @@ class _Redacting(Preprocessor):
         return redacted_but_for_calls("\n".join(lines), self._redactor).split("\n")
 
 
+class _Encoding(Preprocessor):
+    def run(self, lines: list[str]) -> list[str]:
+        return _CODE_OR_QUERY.sub(_encoded, "\n".join(lines)).split("\n")
+
+
+def _encoded(match: re.Match[str]) -> str:
+    if not match["arguments"]:
+        return match[0]
+    start, end = (at - match.start() for at in match.span("arguments"))
+    return f"{match[0][:start]}terraquery{_unindented(match).encode().hex()}z{match[0][end:]}"
+
+
+def _unindented(query: re.Match[str]) -> str:
+    """Its arguments, less the margin of the note or the quotation that it stands in."""
+    line = query.string[query.string.rfind("\n", 0, query.start()) + 1 : query.start()]
+    margin = line.removesuffix(line.lstrip("> "))
+    return re.sub(rf"\n(?:{margin}|{margin.rstrip()}(?=\n))", "\n", query["arguments"])
+
+
+def _decoded(encoded: re.Match[str]) -> str:
+    return bytes.fromhex(encoded[1]).decode()
+
+
+def in_python(call: str) -> str:
+    """The call on one line. In SQL, line breaks and the backslashes of a pattern stay as typed."""
+
+    def literal(string: re.Match[str]) -> str:
+        marks = 3 if string["text"].startswith(('"""', "'''")) else 1
+        text = string["text"][marks:-marks]
+        if string["raw"]:
+            return repr(text)
+        return repr(re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[0]), text))
+
+    if re.match(_QUERY_OPENING, call):
+        call = re.sub(rf"(?s)(?P<raw>\br)?(?P<text>{_STRING})", literal, call)
+    return call.replace("\n", " ")
+
+
 class _Marking(InlineProcessor):
     def handleMatch(self, match: re.Match[str], data: str) -> tuple[str, int, int]:  # type: ignore[override]
         marker = _marker(self.unescape(match[0]))
@@ -80,10 +134,14 @@ class _Marking(InlineProcessor):
 
 
 class _MarkingTheRest(Postprocessor):
-    """Calls inside raw HTML, and mistyped ones, which fail when they are evaluated."""
+    """Calls inside raw HTML, and mistyped ones, which fail when they are evaluated.
+
+    A query that is still encoded after that stood in code, and is put back as it was typed.
+    """
 
     def run(self, text: str) -> str:
-        return _IN_HTML.sub(_marked, text)
+        marked = _IN_HTML.sub(_marked, text)
+        return _ENCODED.sub(lambda code: html.escape(_decoded(code), quote=False), marked)
 
 
 def _marked(match: re.Match[str]) -> str:
@@ -111,7 +169,7 @@ def check_front_matter(source: Path) -> None:
 
 
 def _marker(call: str) -> str:
-    return f"<span data-evidence={call.encode().hex()}></span>"
+    return f"<span data-evidence={_ENCODED.sub(_decoded, call).encode().hex()}></span>"
 
 
 def call_of(marker: re.Match[str]) -> str:
@@ -120,10 +178,26 @@ def call_of(marker: re.Match[str]) -> str:
 
 def place_of(call: str, sources: Sequence[Path]) -> str | None:
     """The file and line where the call first stands outside code. A blog repeats its posts."""
+    if place := _place_of_query(call, sources):
+        return place
     # Markdown may have taken out indentation and the marks of a quotation, or curled quotes.
     pieces = re.findall(r"\w+|[{}()]", call.partition("[redacted]")[0])
     # Where it changed more than that, the call's opening has to do.
     return _place_of(pieces, r"(?![\w}])", sources) or _place_of(pieces[:3], "", sources)
+
+
+def _place_of_query(call: str, sources: Sequence[Path]) -> str | None:
+    """Two queries may differ in a single sign."""
+    wanted = call.partition("(")[2].rpartition(")")[0].split()
+    name = re.findall(r"\w+", call)[:1]
+    for source in filter(Path.is_file, sources):
+        text = source.read_text("utf-8-sig")
+        for each in _CODE_OR_QUERY.finditer(text):
+            is_alike = each["arguments"] and re.findall(r"\w+", each[0])[:1] == name
+            if is_alike and _unindented(each).split() == wanted:
+                line = text.count("\n", 0, each.start()) + 1
+                return f"{source}:{line}"
+    return None
 
 
 def _place_of(pieces: Sequence[str], ending: str, sources: Sequence[Path]) -> str | None:

@@ -1,13 +1,15 @@
-"""The evidence that `quote`, `passage`, `chart` and `finding` put into the owner's pages."""
+"""The evidence that `quote`, `chart`, `table` and the other calls put into the owner's pages."""
 
 import ast
 import inspect
 import re
+import textwrap
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from terra_site.analysis.catalogue import main_measures
 from terra_site.analysis.comparing.results import StudyResult
@@ -20,17 +22,21 @@ from terra_site.bundle.store import studies_among
 from terra_site.derived.collections import study_result
 from terra_site.derived.tables import measure_values
 from terra_site.errors import BadInput, suggest
+from terra_site.site.building.cache import Cache
 from terra_site.site.figures.charts import CHART_ASSETS, Chart
 from terra_site.site.figures.measure_charts import measure_chart
 from terra_site.site.figures.observation_charts import study_charts
+from terra_site.site.figures.query_results import Answer, Names, plot_of, table_of, value_of
 from terra_site.site.project.essay_syntax import (
     MARKER,
     NAMES,
     call_of,
     check_front_matter,
+    in_python,
     place_of,
 )
 from terra_site.site.project.material import is_excerpt
+from terra_site.site.project.queries import Queries
 from terra_site.site.publishing import Publishing
 from terra_site.site.rendering.lines import is_private
 from terra_site.site.rendering.render import Renderer, root_of
@@ -39,6 +45,9 @@ from terra_site.site.withholding.published import Published, shown_words
 from terra_site.site.withholding.rules import Redactor
 
 MAX_PASSAGE = 200
+MOST_TABLE_ROWS = 1000
+MOST_POINTS = 10_000
+_OPEN_HEADING = re.compile(r"<h[1-6]\b(?:(?!</h[1-6]>).)*\Z")
 
 
 class _Elsewhere(Exception):
@@ -51,6 +60,7 @@ class Evidence:
         published: Published,
         publishing: Publishing,
         renderer: Renderer,
+        cache: Cache,
     ) -> None:
         self.citations: list[CitedLine] = []
         self.warnings: list[str] = []
@@ -60,6 +70,8 @@ class Evidence:
         self._rubrics = in_force(published.standings)
         self._studies = studies_among(published.bundles.values())
         self._results: dict[str, tuple[StudyResult, dict[str, Chart]]] = {}
+        self._queries = Queries(published, publishing, cache)
+        self._values: dict[str, str] = {}
 
     def embed(
         self, html: str, source: Path, address: str, title: str, others: Sequence[Path] = ()
@@ -70,11 +82,14 @@ class Evidence:
         """
         check_front_matter(source)
         assets: list[str] = []
+        notes: dict[str, str] = {}
 
         def embedded(marker: re.Match[str]) -> str:
             call = call_of(marker)
             try:
                 context = self._evaluate(call)
+                if "query" in context and _is_in_heading(marker):
+                    raise BadInput("a query cannot stand in a heading, which menus repeat.")
             except BadInput as fault:
                 place = place_of(call, [source, *others]) or source
                 raise BadInput(f"{place}: {fault}") from None
@@ -87,16 +102,34 @@ class Evidence:
             if "view" in context and not is_excerpt(html, marker.start()):
                 run = context["view"].run.id
                 self.citations += [CitedLine(run, e.seq, address, title) for e in context["events"]]
-            assets.extend(CHART_ASSETS if "chart" in context else ["quotes.css"])
-            assets.extend(["studies.css"] if "result" in context else [])
-            alone = bool(marker[3])
+            template, needed = _template_and_assets(context)
+            assets.extend(needed)
+            if "query" in context:
+                context["query"] = self._shown(context["query"], call, [source, *others])
+            if "value" in context:
+                self._values[call] = context["value"]
+                context["note"] = notes.setdefault(context["query"], f"query-{len(notes) + 1}")
+            alone = bool(marker[3]) and "value" not in context
             filled = self._renderer.fill(
-                "study_evidence.html" if "result" in context else "evidence.html",
-                {**context, "root": root_of(address), "alone": alone},
+                template, {**context, "root": root_of(address), "alone": alone}
             )
-            return ("" if alone else marker[1] or "") + str(filled)
+            return str(filled) if alone else f"{marker[1] or ''}{filled.strip()}{marker[3] or ''}"
 
-        return MARKER.sub(embedded, html), assets
+        before, end, after = MARKER.sub(embedded, html).rpartition("</body>")
+        queries = self._renderer.fill("query_notes.html", {"notes": notes}) if notes else ""
+        return f"{before}{queries}{end}{after}", assets
+
+    def with_values(self, html: str) -> str:
+        """Part of a page that was embedded, with its values as bare text, for a summary of it."""
+
+        def text(marker: re.Match[str]) -> str:
+            value = escape(self._values.get(call_of(marker), ""))
+            return f"{marker[1] or ''}{value}{marker[3] or ''}"
+
+        return MARKER.sub(text, html)
+
+    def close(self) -> None:
+        self._queries.close()
 
     def _evaluate(self, call: str) -> dict[str, Any]:
         name = re.findall(r"\w[\w.-]*", call)[0]
@@ -160,6 +193,41 @@ class Evidence:
             raise BadInput(f"{run} has no measure '{measure}'. {suggest(measure, known)}")
         return {"view": view, "events": [], "chart": measure_chart(view, measures[measure])}
 
+    def _value(self, sql: str) -> dict[str, Any]:
+        return {"query": sql, "value": value_of(self._queries.answer(sql, 1), self._names)}
+
+    def _table(self, sql: str) -> dict[str, Any]:
+        return {"query": sql, "table": table_of(self._answer(sql, MOST_TABLE_ROWS), self._names)}
+
+    def _plot(
+        self, sql: str, x: str, y: str, kind: str = "bar", by: str = "", title: str = ""
+    ) -> dict[str, Any]:
+        chart = plot_of(self._answer(sql, MOST_POINTS), self._names, x, y, kind, by, title)
+        return {"query": sql, "chart": chart}
+
+    def _answer(self, sql: str, most_rows: int) -> Answer:
+        answer = self._queries.answer(sql, most_rows)
+        if len(answer.rows) > most_rows:
+            raise BadInput(f"the query gives over {most_rows:,} rows. Group them, or add a limit.")
+        return answer
+
+    @cached_property
+    def _names(self) -> Names:
+        return Names(self._published.bundles.values())
+
+    def _shown(self, sql: str, call: str, sources: Sequence[Path]) -> str:
+        """The query as a reader sees it. One that names what is withheld may count wrongly."""
+        shown = self._redactor.text(sql)
+        for run in self._publishing.exclude:
+            shown = shown.replace(f"'{run}'", "'[withheld]'")
+        if shown != sql:
+            self.warnings.append(
+                f"{place_of(call, sources) or sources[0]}: the query names what publish.yml "
+                "withholds. It finds nothing by that name, and is shown without it."
+            )
+        first, _, rest = shown.partition("\n")
+        return f"{first}\n{textwrap.dedent(rest)}".strip()
+
     def _of_study(self, study: str, measure: str) -> tuple[StudyResult, Chart]:
         """The result and the chart that the study's own page has."""
         if study not in self._studies:
@@ -202,9 +270,23 @@ class Evidence:
         )
 
 
+def _template_and_assets(context: dict[str, Any]) -> tuple[str, list[str]]:
+    assets = [*CHART_ASSETS] if "chart" in context else []
+    if "query" in context:
+        return "query_evidence.html", [*assets, "queries.css"]
+    if "result" in context:
+        return "study_evidence.html", [*(assets or ["quotes.css"]), "studies.css"]
+    return "evidence.html", assets or ["quotes.css"]
+
+
+def _is_in_heading(marker: re.Match[str]) -> bool:
+    line = marker.string.rfind("\n", 0, marker.start()) + 1
+    return bool(_OPEN_HEADING.search(marker.string, line, marker.start()))
+
+
 def _arguments(call: str, signature: inspect.Signature) -> dict[str, Any]:
-    inside = call[2:-2] if call.startswith("{{") and call.endswith("}}") else ""
-    node = ast.parse(inside.replace("\n", " ").strip(), mode="eval").body
+    inside = in_python(call)[2:-2] if call.startswith("{{") and call.endswith("}}") else ""
+    node = ast.parse(inside.strip(), mode="eval").body
     if not (isinstance(node, ast.Call) and isinstance(node.func, ast.Name)):
         raise TypeError
     named = {str(keyword.arg): ast.literal_eval(keyword.value) for keyword in node.keywords}

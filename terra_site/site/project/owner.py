@@ -2,6 +2,7 @@
 
 import filecmp
 import re
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from posixpath import dirname, join, normpath
@@ -88,10 +89,11 @@ class OwnerSite:
             publishing.crawlers,
             publishing.meaning,
         )
-        self._evidence = Evidence(published, publishing, self.renderer)
+        self._evidence = Evidence(published, publishing, self.renderer, cache)
         self._html: dict[str, str] = {}
         self._heads: dict[str, Page] = {}
-        self.pages = [self._read_page(address, source) for address, source in built.pages.items()]
+        with closing(self._evidence):
+            self.pages = [self._read_page(*page) for page in built.pages.items()]
         self.citations = self._evidence.citations
 
     def complete(self, ours: dict[str, Path], site: SiteView) -> tuple[dict[str, Path], list[str]]:
@@ -137,6 +139,7 @@ class OwnerSite:
         redact, sources = self._redactor.text, list(self._built.pages.values())
         title = redact(_plain(_first(_HEADING, article))) or self.renderer.site_name
         self._html[address], assets = self._evidence.embed(html, source, address, title, sources)
+        article = self._evidence.with_values(article)
         summary = _plain(_first(_DESCRIPTION, html))
         if not summary or (summary == self._built.description and address != FRONT):
             summary = _plain(_first(_PARAGRAPH, article)) or summary
