@@ -111,7 +111,14 @@ def test_a_query_sees_only_what_is_published(project):
         parts = writer.store_messages([{"role": "user", "content": "The walrus prompt"}])
         asked = {"call": "c", "step": 0, "agent": "ada", "purpose": "turn", "model": "m"}
         writer.append_call(
-            Call(**asked, ordinal=0, messages=parts, reply="Hi", reasoning="A narwhal plan")
+            Call(
+                **asked,
+                ordinal=0,
+                outcome="ok",
+                messages=parts,
+                reply="Hi",
+                reasoning="A narwhal plan",
+            )
         )
         writer.append_events(Bundle(project / "plain").events())
     write_bundle(project / "runs/pilot", [said("ada", "The ocelot speaks.")])
