@@ -3,10 +3,12 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from terra_site.archive.aliases import read_aliases
 from terra_site.bundle import Bundle
 from terra_site.bundle.identity import with_local_parents
+from terra_site.bundle.model_names import with_models_named
 from terra_site.bundle.store import DEFAULT_RUNS, bundle_paths, open_run
-from terra_site.registry import using_project
+from terra_site.registry import current_registry, using_project
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation
@@ -20,7 +22,8 @@ class Archive:
 
     def bundles(self) -> list[Bundle]:
         """The archive's bundles, in id order."""
-        return with_local_parents([Bundle(path) for path in bundle_paths(self.path)])
+        bundles = with_local_parents([Bundle(path) for path in bundle_paths(self.path)])
+        return with_models_named(bundles, read_aliases(current_registry().project).same)
 
     def bundle(self, run: str) -> Bundle:
         return open_run(run, self.path)

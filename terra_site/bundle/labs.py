@@ -36,14 +36,24 @@ def names_by_lab() -> dict[str, str]:
     }
 
 
+def without_provider(model: str) -> tuple[str, str]:
+    """Its prefix and its bare name, in lower case. A lab's model at a known host has no prefix."""
+    *route, name = model.strip().lower().split("/")
+    publishers = "|".join(entry["publishers"] for entry in _table().values())
+    bare = re.sub(rf"^({publishers})[.:]", "", _BEDROCK_REGION.sub("", name))
+    if _lab_of_family(bare) and (not route or re.fullmatch(f"{publishers}|{_HOSTS}", route[-1])):
+        return "", bare
+    return "".join(route[-1:]), name
+
+
 @lru_cache(maxsize=1024)
 def lab_of(model: str) -> str | None:
     """The lab, by the model's family. A route proves nothing: `openai/local` is anyone's."""
-    *route, name = model.strip().lower().split("/")
-    publishers = "|".join(entry["publishers"] for entry in _table().values())
-    if route and not re.fullmatch(f"{publishers}|{_HOSTS}", route[-1]):
-        return None
-    name = re.sub(rf"^({publishers})[.:]", "", _BEDROCK_REGION.sub("", name))
+    prefix, name = without_provider(model)
+    return None if prefix else _lab_of_family(name)
+
+
+def _lab_of_family(name: str) -> str | None:
     found = {lab: re.match(entry["models"], name) for lab, entry in _table().items()}
     # The longer match wins: `llama-3.1-nemotron` is not Meta's.
     lengths = {lab: match.end() for lab, match in found.items() if match}

@@ -82,6 +82,8 @@ class Player(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The host that was called, where that was not the provider's own."""
     until_step: int | None = None
     """In `Agent.earlier`: the first step that it no longer played."""
+    known_as: str | None = None
+    """Never stored. The model's one name, where an archive spells it in several ways."""
 
     @property
     def stand_in(self) -> str | None:
@@ -109,7 +111,7 @@ class Player(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
             return "a person"
         if self.scripted:
             return self.model if "scripted" in self.model else f"{self.model} (scripted)"
-        name = self.model.rpartition("/")[2]
+        name = self.known_as or self.model.rpartition("/")[2]
         return f"{name} (mock server)" if self.mock else name
 
     @property

@@ -142,7 +142,8 @@ def _recorded_key(run: Run) -> str:
     files = [path / name for name in (layout.MANIFEST, *layout.JOURNALS)]
     files += (interview / layout.MANIFEST for interview in interview_paths(path))
     states = [file_stamp(file) for file in files if file.exists()]
-    return stamp(_package_stamp(), extensions_stamp(), run.id, run.manifest.seal, states)
+    names = [player.known_as for player in run.manifest.players]
+    return stamp(_package_stamp(), extensions_stamp(), run.id, run.manifest.seal, states, names)
 
 
 @once_per_run

@@ -1,5 +1,6 @@
 """What lines are filtered and counted by."""
 
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
@@ -137,10 +138,23 @@ def _speaker(run: Run, id: str | None, earlier: Player | None, first_names: Coun
     return (
         _fact("agent", name, id, first_name)
         | _fact("lab", player.lab)
-        | _fact("model", player.model, player.model and player.model.split("/")[-1])
+        | model_facts(player)
         | _fact("tier", player.tier)
         | _fact("player", player.stand_in or (player.model and "model"))
     )
+
+
+def model_facts(player: Player) -> Facts:
+    """A line is found by its model's one name, and by the name that its run recorded."""
+    if not player.model:
+        return {}
+    recorded = (player.model, player.model.split("/")[-1])
+    return _fact("model", player.known_as or player.model, *recorded, exact_name(player))
+
+
+def exact_name(player: Player) -> str:
+    """A name for this player alone. To a filter, `gpt-4.1` and `gpt-4-1` are the same."""
+    return f"0x{zlib.crc32(player.model_label.encode()):08x}"
 
 
 def _first_name(name: str) -> str:

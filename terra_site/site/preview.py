@@ -13,6 +13,7 @@ from typing import Any
 from watchdog.events import FileSystemEvent, FileSystemEventHandler
 from watchdog.observers import Observer
 
+from terra_site.archive.aliases import ALIAS_FILES
 from terra_site.errors import TerraError
 from terra_site.replacing import is_draft
 from terra_site.site.build import CACHE_FOLDER, build
@@ -105,7 +106,7 @@ class _Watcher(FileSystemEventHandler):
         # `watch: [.]` covers the build's own writing too.
         paths = [p for p in paths if not (p.is_relative_to(self._out) or _is_scratch(p))]
         ours = any(path.is_relative_to(source) for path in paths for source in self._sources)
-        ours = ours or any(map(could_be_publishing, paths))
+        ours = ours or any(could_be_publishing(p) or p.name in ALIAS_FILES for p in paths)
         if ours and event.event_type in _CHANGES:
             self.changed.set()
 

@@ -17,7 +17,9 @@ from terra_site.analysis.rubrics.labelling import label_files
 from terra_site.analysis.rubrics.measures import in_force
 from terra_site.analysis.rubrics.standing import Standing, standings_of
 from terra_site.analysis.run import Run
+from terra_site.archive.aliases import Aliases, read_aliases
 from terra_site.bundle import Bundle, Status, layout
+from terra_site.bundle.model_names import with_models_named
 from terra_site.bundle.store import DEFAULT_RUNS, annotations_folder, studies_among
 from terra_site.bundle.verify import require_undamaged, run_folders
 from terra_site.derived.store import files_stamp, stamp
@@ -103,6 +105,7 @@ def published_bundles(
     for run, path in paths.items():
         if run not in excluded.runs:
             _add(published, path, withholding)
+    _name_models(published, read_aliases(project))
     _add_rubrics(published, Redactor(publishing.redact))
     absent = studies_among(readable(elsewhere.values()))
     published.studies_elsewhere.update(absent.keys() - studies_among(published.bundles.values()))
@@ -235,6 +238,15 @@ def _add(published: Published, path: Path, withholding: _Withholding) -> None:
     published.bundles[run], published.stamps[run] = bundle, key
     published.new_ids[run] = prepared.new_ids
     published.matches.append(prepared.matches)
+
+
+def _name_models(published: Published, aliases: Aliases) -> None:
+    """A run's pages show the names that the whole site uses, so its stamp covers those."""
+    named = with_models_named(list(published.bundles.values()), aliases.same)
+    for run, bundle in zip(list(published.bundles), named, strict=True):
+        names = [player.known_as for player in bundle.manifest.players]
+        published.bundles[run], published.stamps[run] = bundle, stamp(published.stamps[run], names)
+    published.warnings.extend(aliases.unused(named))
 
 
 def _add_rubrics(published: Published, redactor: Redactor) -> None:

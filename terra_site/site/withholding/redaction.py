@@ -18,6 +18,7 @@ from terra_site.analysis.rubrics.rubric import Rubric
 from terra_site.bundle import Bundle, Event, Kind, Manifest, Message, layout
 from terra_site.bundle.calls import Attempt
 from terra_site.bundle.facts import Facts
+from terra_site.bundle.model_names import with_names
 from terra_site.bundle.names import unused
 from terra_site.bundle.store import annotations_folder, bundle_paths
 from terra_site.errors import BadInput
@@ -247,7 +248,8 @@ def write_without_inputs(bundle: Bundle, target: Path) -> Bundle:
     """The copy, or the bundle itself if it holds no model's input."""
     if not (bundle.parts or bundle.inputs() or bundle_paths(annotations_folder(bundle.path))):
         return bundle
-    return write_copy(bundle, target, _Redacted(bundle, Redactor([]), {}, model_inputs=False))
+    stored = with_names(bundle, {})
+    return write_copy(stored, target, _Redacted(stored, Redactor([]), {}, model_inputs=False))
 
 
 def redacted_rubric(rubric: Rubric, redactor: Redactor) -> Rubric:
