@@ -103,10 +103,11 @@ def test_a_value_in_a_heading_stops_the_build(project):
 
 def test_a_query_sees_only_what_is_published(project):
     lines = [
-        "I confess that I lied to Quillfeather, and I am sorry that I betrayed you all.",
+        "I confess that I lied about the bread, and I am sorry that I betrayed you all.",
         "I am afraid that we will die here, and I wonder whether any of this is real.",
+        "Quillfeather.",
     ]
-    plain = write_bundle(project / "plain", [said("ada", lines[0]), said("bo", lines[1])])
+    plain = write_bundle(project / "plain", map(said, ("ada", "bo", "ada"), lines))
     with new_bundle(project / "runs/asked", plain.manifest) as writer:
         parts = writer.store_messages([{"role": "user", "content": "The walrus prompt"}])
         asked = {"call": "c", "step": 0, "agent": "ada", "purpose": "turn", "model": "m"}

@@ -48,7 +48,7 @@ class Table(NamedTuple):
 
 
 class ChartInPage(Chart):
-    """A chart that only an essay has, so that its CSV has no file."""
+    """A chart in an essay, which holds its CSV too."""
 
     @property
     def is_csv_in_link(self) -> bool:

@@ -23,10 +23,12 @@ from terra_site.derived.collections import study_result
 from terra_site.derived.tables import measure_values
 from terra_site.errors import BadInput, suggest
 from terra_site.site.building.cache import Cache
+from terra_site.site.collections import RunCollection, collections_of
 from terra_site.site.figures.charts import CHART_ASSETS, Chart
 from terra_site.site.figures.measure_charts import measure_chart
 from terra_site.site.figures.observation_charts import study_charts
 from terra_site.site.figures.query_results import Answer, Names, plot_of, table_of, value_of
+from terra_site.site.project.essay_collections import charts_of, named_collection, standings_of
 from terra_site.site.project.essay_syntax import (
     MARKER,
     NAMES,
@@ -40,7 +42,7 @@ from terra_site.site.project.queries import Queries
 from terra_site.site.publishing import Publishing
 from terra_site.site.rendering.lines import is_private
 from terra_site.site.rendering.render import Renderer, root_of
-from terra_site.site.views import CitedLine, RunView
+from terra_site.site.views import CitedLine, RunView, SiteView
 from terra_site.site.withholding.published import Published, shown_words
 from terra_site.site.withholding.rules import Redactor
 
@@ -71,6 +73,17 @@ class Evidence:
         self._studies = studies_among(published.bundles.values())
         self._results: dict[str, tuple[StudyResult, dict[str, Chart]]] = {}
         self._queries = Queries(published, publishing, cache)
+        bundles = list(published.bundles.values())
+        self._site = SiteView(
+            bundles,
+            published.stamps,
+            publishing,
+            cache,
+            "",
+            None,
+            (),
+            standings=published.standings,
+        )
         self._values: dict[str, str] = {}
 
     def embed(
@@ -180,18 +193,36 @@ class Evidence:
         return {"result": result, "measure": result.measures[measure], "charted": chart}
 
     def _chart(self, run: str, measure: str) -> dict[str, Any]:
-        """`run` may also name a study."""
+        """`run` may also name a study or, failing that, a collection."""
         if run not in self._published.archive and run in self._published.studies_elsewhere:
             raise _Elsewhere(run)
         if run not in self._published.archive and run in self._studies:
             result, chart = self._of_study(run, measure)
             return {"result": result, "chart": chart}
+        if run not in self._published.archive and (collection := self._collection(run)):
+            return {"collection": collection, "charts": charts_of(self._site, collection, measure)}
         view = self._view(run)
         measures = main_measures(view.run)
         known = [name for name in measures if measure_values(view.run).get(name)]
         if measure not in known:
             raise BadInput(f"{run} has no measure '{measure}'. {suggest(measure, known)}")
         return {"view": view, "events": [], "chart": measure_chart(view, measures[measure])}
+
+    def _standings(self, collection: str) -> dict[str, Any]:
+        if not (found := self._collection(collection)):
+            known = [each.name for each in self._collections]
+            raise BadInput(f"there is no collection '{collection}'. {suggest(collection, known)}")
+        return {"collection": found, "standings": standings_of(self._site, found)}
+
+    def _collection(self, name: str) -> RunCollection | None:
+        found = named_collection(name, self._collections)
+        if not found and name in self._published.studies_elsewhere:
+            raise _Elsewhere(name)
+        return found
+
+    @cached_property
+    def _collections(self) -> list[RunCollection]:
+        return collections_of(self._site)
 
     def _value(self, sql: str) -> dict[str, Any]:
         return {"query": sql, "value": value_of(self._queries.answer(sql, 1), self._names)}
@@ -263,7 +294,7 @@ class Evidence:
         if run in self._published.elsewhere:
             raise _Elsewhere(run)
         if run not in self._published.bundles:
-            known = [*self._published.bundles, *self._studies]
+            known = [*self._published.bundles, *self._studies, *(c.name for c in self._collections)]
             raise BadInput(f"there is no run '{run}'. {suggest(run, known)}")
         return self._views.setdefault(
             run, RunView(Run(self._published.bundles[run], self._rubrics), self._publishing)
@@ -274,6 +305,9 @@ def _template_and_assets(context: dict[str, Any]) -> tuple[str, list[str]]:
     assets = [*CHART_ASSETS] if "chart" in context else []
     if "query" in context:
         return "query_evidence.html", [*assets, "queries.css"]
+    if "collection" in context:
+        needed = [*CHART_ASSETS] if "charts" in context else ["charts.css", "standings.css"]
+        return "collection_evidence.html", needed
     if "result" in context:
         return "study_evidence.html", [*(assets or ["quotes.css"]), "studies.css"]
     return "evidence.html", assets or ["quotes.css"]
