@@ -27,10 +27,18 @@ def test_a_collection_is_named_by_its_name_or_its_id(project):
     essay = "\n\n".join(f"{{{{ {call} }}}}" for call in calls)
     write(project, {"docs/essay.md": essay, "publish.yml": "exclude: [game-4]"})
     page = (build(project) / "essay.html").read_text("utf-8")
-    assert re.findall(r'title="Wins: [\d.]+">(\d+%)', page) == ["75%", "25%"] * 2
+    assert re.findall(r'title="Wins: [\d.]+">\s*(\d+%)', page) == ["75%", "25%"] * 2
     assert page.count("Alpha (scripted) is highest, at 4, and Beta (scripted) is lowest, at 2") >= 2
     assert page.count('From 4 runs of <a href="collections/step-game/index.html">') == 4
     assert page.count("data-stand-in") == 4
+
+
+def test_a_collection_that_only_the_projects_own_archive_has_is_left_out(project):
+    play(project / "runs", 1)
+    write_bundle(project / "other/talk", [said("ada", "Hello.")])
+    write(project, {"docs/essay.md": '{{ standings("Step game") }} {{ chart("step-game", "a") }}'})
+    site = terra_site.build(project / "other", project / "site", project=project)
+    assert (site.path / "essay.html").read_text("utf-8").count("[Left out") == 2
 
 
 @pytest.mark.parametrize(

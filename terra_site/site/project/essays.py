@@ -18,6 +18,7 @@ from terra_site.analysis.rubrics.catalogue import rubric_files
 from terra_site.analysis.rubrics.measures import in_force
 from terra_site.analysis.run import Run
 from terra_site.bundle import Event, Player
+from terra_site.bundle.names import slug
 from terra_site.bundle.store import studies_among
 from terra_site.derived.collections import study_result
 from terra_site.derived.tables import measure_values
@@ -216,7 +217,8 @@ class Evidence:
 
     def _collection(self, name: str) -> RunCollection | None:
         found = named_collection(name, self._collections)
-        if not found and name in self._published.studies_elsewhere:
+        absent = [*self._published.collections_elsewhere, *self._published.studies_elsewhere]
+        if not found and slug(name) in map(slug, absent):
             raise _Elsewhere(name)
         return found
 

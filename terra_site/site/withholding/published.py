@@ -68,6 +68,8 @@ class Published:
     """Of each rubric that has labels in the published runs."""
     studies_elsewhere: set[str] = field(default_factory=set)
     """Those with runs `elsewhere`, and none in the archive that is being built."""
+    collections_elsewhere: set[str] = field(default_factory=set)
+    """The names of those with runs `elsewhere`."""
     excluded: list[str] = field(default_factory=list)
     """The runs that `exclude` names, and then their copies."""
 
@@ -107,7 +109,9 @@ def published_bundles(
             _add(published, path, withholding)
     _name_models(published, read_aliases(project))
     _add_rubrics(published, Redactor(publishing.redact))
-    absent = studies_among(readable(elsewhere.values()))
+    others = list(readable(elsewhere.values()))
+    published.collections_elsewhere.update(each.manifest.collection_name for each in others)
+    absent = studies_among(others)
     published.studies_elsewhere.update(absent.keys() - studies_among(published.bundles.values()))
     return published
 
