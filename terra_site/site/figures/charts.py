@@ -6,12 +6,21 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import zip_longest
 from statistics import fmean
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from terra_site.search.segments import packed
-from terra_site.site.figures.findings import baseline_sentence, ranking_sentence, series_sentence
+from terra_site.site.figures.findings import (
+    Level,
+    Point,
+    Size,
+    baseline_sentence,
+    ranking_sentence,
+    series_sentence,
+    unranked_sentence,
+)
 from terra_site.site.rendering.labs import lab_class
 from terra_site.site.rendering.numbers import in_unit
 from terra_site.site.section import File, data_script
@@ -113,6 +122,8 @@ class Series(NamedTuple):
     lab: str | None
     x: Sequence[object]
     y: Sequence[float | None]
+    sizes: Sequence[Size] = ()
+    """What each value rests on, unless they are plain counts or levels."""
 
 
 def dot_figure(
@@ -121,10 +132,13 @@ def dot_figure(
     share: bool,
     marks: Mapping[str, Mapping[str, float]],
     scope: str = "On average over these runs",
+    sizes: Mapping[str, Size] | str = "runs",
+    why_unranked: str = "",
 ) -> Figure:
     """A row of dots for each group, the highest first.
 
     `marks` are named values by group: a mean, then baselines. `scope` opens the finding.
+    `sizes` has what each group's figure rests on, or else says what the dots are.
     """
     dots, unit = list(dots), "share" if share else "number"
     values = defaultdict(list)
@@ -147,7 +161,13 @@ def dot_figure(
             "zeroline": False,
         },
     }
-    sentences = [ranking_sentence(scope, means, values, unit)] if means else []
+    if isinstance(sizes, str):
+        sizes = {group: Size(len(own), sizes) for group, own in values.items()}
+    levels, sentences = {group: Level(means[group], sizes[group]) for group in means}, []
+    if why_unranked and len(levels) > 1:
+        sentences.append(unranked_sentence(why_unranked, {group: sizes[group] for group in means}))
+    elif levels:
+        sentences.append(ranking_sentence(scope, levels, values, unit))
     sentences += [baseline_sentence(*each, unit) for each in list(marks.items())[1:] if each[1]]
     labs = {dot.group: lab_class(dot.lab) for dot in dots}
     if len(drawn := _thinned(dots)) < len(dots):
@@ -229,9 +249,9 @@ def line_figure(series: Iterable[Series], axis: str, share: bool = False) -> Fig
         )
     layout = {"height": 300, "yaxis": _value_axis(axis, share), "xaxis": {"nticks": 8}}
     points = [
-        (one.name, x, y)
+        Point(one.name, x, y, size)
         for one in series
-        for x, y in zip(one.x, one.y, strict=True)
+        for x, y, size in zip_longest(one.x, one.y, one.sizes)
         if y is not None
     ]
     finding = series_sentence(points, "share" if share else "number") if points else ""

@@ -1,7 +1,7 @@
 """The chart of one measure in one run: each agent a dot, by lab, model and tier, and over time."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from terra_site.analysis.catalogue import all_measures
 from terra_site.analysis.levels import Histories, History
@@ -21,6 +21,7 @@ from terra_site.site.figures.charts import (
     level_figure,
     line_figure,
 )
+from terra_site.site.figures.findings import Level, Size, why_not_ranked
 from terra_site.site.views import Link, RunView
 
 MOST_AGENT_ROWS = 15
@@ -41,8 +42,12 @@ def measure_chart(view: RunView, measure: Measure) -> Chart:
     figures |= _dot_figures(view, measure, values)
     if measured.by_period is not None and len(periods(run).labels) > 1:
         figures["Over time"] = line_figure(
-            _series(run, measured.by_period), "", measure.unit == "share"
+            _series(run, measure, measured.by_period), "", measure.unit == "share"
         )
+    if reason := why_not_ranked(measure, run.manifest):
+        for figure in figures.values():
+            if "rows" not in figure and len(figure["data"]) > 1:
+                figure["finding"] = f"Nothing is ranked: {reason}."
     baselines = [name for name in measure.baselines if measure_values(run).get(name)]
     return Chart(
         address=view.address(f"charts/{measure.name}.csv"),
@@ -89,43 +94,69 @@ def _dot_figures(
             for agent, value in zip(agents, values, strict=True)
             if value.value is not None
         ]
-        marks = {"All together" if measure.tally else "Mean": by_group(view.run, measure, group)}
+        levels = by_group(view.run, measure, group)
+        marks = {"All together" if measure.tally else "Mean": _values(levels)}
         for baseline in (all_measures(view.run)[name] for name in measure.baselines):
             if found := by_group(view.run, baseline, group):
-                marks[baseline.title] = found
+                marks[baseline.title] = _values(found)
         if dots:
-            yield name, dot_figure(dots, "", measure.unit == "share", marks, "In this run")
+            yield name, _figure(view.run, measure, dots, marks, levels)
 
 
 def _agent_figure(
     view: RunView, measure: Measure, values: Sequence[Value]
 ) -> Iterator[tuple[str, Figure]]:
     """Where one model plays everyone, the agents are all that there is to compare."""
-    agents = view.run.agents
+    agents, known = view.run.agents, [value for value in values if value.value is not None]
     dots = [
         Dot(agent.name, value.value, agent.name, agent.lab, view.agent_address(agent.id))
         for value in values
         if value.value is not None and (agent := agents.get(value.agent or ""))
     ]
     if len({dot.group for dot in dots}) == len(dots) > 1:
-        yield "By agent", dot_figure(dots, "", measure.unit == "share", {}, "In this run")
+        levels = {agents[v.agent].name: _level(measure, [v]) for v in known if v.agent}
+        yield "By agent", _figure(view.run, measure, dots, {}, levels)
 
 
-def by_group(run: Run, measure: Measure, group: Grouping) -> dict[str, float]:
+def _figure(
+    run: Run,
+    measure: Measure,
+    dots: Sequence[Dot],
+    marks: Mapping[str, Mapping[str, float]],
+    levels: Mapping[str, Level],
+) -> Figure:
+    sizes = {group: level.size for group, level in levels.items()}
+    reason = why_not_ranked(measure, run.manifest)
+    return dot_figure(dots, "", measure.unit == "share", marks, "In this run", sizes, reason)
+
+
+def _values(levels: Mapping[str, Level]) -> dict[str, float]:
+    return {group: level.value for group, level in levels.items()}
+
+
+def _level(measure: Measure, known: Sequence[Value]) -> Level:
+    """A ratio or a share rests on its exposure. Any other figure is a fact about its agents."""
+    size = Size(len(known), "agents", is_exact=True)
+    if measure.tally or measure.unit == "share":
+        size = Size(sum(value.n for value in known), measure.exposure)
+    return Level(pooled(measure, known) or 0.0, size)
+
+
+def by_group(run: Run, measure: Measure, group: Grouping) -> dict[str, Level]:
     groups = defaultdict(list)
     for value in measure_values(run).get(measure.name, ()):
-        if value.agent:
+        if value.agent and value.value is not None:
             groups[group(run.agents[value.agent])].append(value)
-    together = {name: pooled(measure, values) for name, values in groups.items()}
-    return {name: value for name, value in together.items() if value is not None}
+    return {name: _level(measure, known) for name, known in groups.items()}
 
 
-def _series(run: Run, by_period: Numbers) -> Iterator[Series]:
+def _series(run: Run, measure: Measure, by_period: Numbers) -> Iterator[Series]:
     players = [stint.player for stint in stints(run)]
     for name, lab in {player.lab_label: player.lab for player in players}.items():
         rows = [row for row, player in enumerate(players) if player.lab_label == name]
         sums = by_period[rows].sum(axis=0).tolist()
-        yield Series(name, lab, periods(run).labels, [ratio(*cell) for cell in sums])
+        sizes = [Size(int(exposure), measure.exposure) for _, exposure in sums]
+        yield Series(name, lab, periods(run).labels, [ratio(*cell) for cell in sums], sizes)
 
 
 def _moment_of(run: Run, seq: int) -> str:

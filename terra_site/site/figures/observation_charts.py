@@ -10,6 +10,7 @@ from terra_site.analysis.comparing.results import StudyResult
 from terra_site.analysis.measure import Measure
 from terra_site.bundle.addresses import agent_address, run_address
 from terra_site.site.figures.charts import Chart, Dot, dot_figure
+from terra_site.site.figures.findings import Level, Size, why_not_ranked
 
 Groups = Mapping[str, Sequence[Observation]]
 
@@ -24,9 +25,11 @@ def by_lab_and_model(found: Sequence[Observation]) -> dict[str, Groups]:
     return views
 
 
-def group_means(measure: Measure, groups: Groups) -> dict[str, float]:
+def group_means(measure: Measure, groups: Groups) -> dict[str, Level]:
     values = {group: values_of(own, measure.name) for group, own in groups.items()}
-    return {group: fmean(own) for group, own in values.items() if own}
+    are_runs = all(each.agent is None for own in groups.values() for each in own)
+    noun = "runs" if are_runs else "observations"
+    return {group: Level(fmean(own), Size(len(own), noun)) for group, own in values.items() if own}
 
 
 def observation_chart(measure: Measure, address: str, views: Mapping[str, Groups]) -> Chart | None:
@@ -34,7 +37,8 @@ def observation_chart(measure: Measure, address: str, views: Mapping[str, Groups
     figures, rows = {}, list[Sequence[object]]()
     for view, groups in views.items():
         values = {group: values_of(own, measure.name) for group, own in groups.items()}
-        means = group_means(measure, groups)
+        levels = group_means(measure, groups)
+        means = {group: level.value for group, level in levels.items()}
         dots = [
             Dot(
                 group,
@@ -49,7 +53,14 @@ def observation_chart(measure: Measure, address: str, views: Mapping[str, Groups
             if measure.name in each.values
         ]
         if dots:
-            figures[view] = dot_figure(dots, "", measure.unit == "share", {"Mean": means})
+            figures[view] = dot_figure(
+                dots,
+                "",
+                measure.unit == "share",
+                {"Mean": means},
+                sizes={group: level.size for group, level in levels.items()},
+                why_unranked=why_not_ranked(measure),
+            )
         for group, mean in means.items():
             own = values[group]
             exposure = sum(each.values.get(measure.name, (0, 0))[1] for each in groups[group])

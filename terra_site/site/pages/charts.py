@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from terra_site.analysis.catalogue import QUANTITIES, main_measures
+from terra_site.bundle.facts import why_not_compared
 from terra_site.derived import tables
 from terra_site.derived.store import file_stamp
 from terra_site.search.segments import packed
@@ -26,7 +27,7 @@ def _glance(view: RunView) -> tuple[str, list[GlancePanel]]:
     for noun in ("lab", "model"):
         group = GROUPINGS[f"By {noun}"]
         labs = {group(agent): agent.lab for agent in view.run.agents.values()}
-        if len(labs) > 1:
+        if len(labs) > 1 and not why_not_compared(view.run.manifest):
             measures = main_measures(view.run).values()
             found = ((each, by_group(view.run, each, group), each.name) for each in measures)
             return noun, at_a_glance(found, labs)

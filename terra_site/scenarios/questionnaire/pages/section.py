@@ -60,7 +60,7 @@ def _figure(own: Sequence[Cell], axis: str, of: Callable[[Score], float | None])
     means = {
         group: fmean(d.value for d in some) for group, some in groupby(dots, lambda d: d.group)
     }
-    figure = dot_figure(dots, axis, False, {"Mean": means}, "On average")
+    figure = dot_figure(dots, axis, False, {"Mean": means}, "On average", "respondents")
     figure["layout"]["xaxis"]["rangemode"] = "normal"
     return figure
 

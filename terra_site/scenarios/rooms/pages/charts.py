@@ -73,7 +73,7 @@ def _figure(cells: Cells, axis: str, of: Reading, share: bool = True) -> Figure:
     ]
     marks = {"Mean": {name: fmean(k) for name, cell in cells.items() if (k := _known(cell, of))}}
     marks |= {"Chance": dict.fromkeys(cells, CHANCE)} if share else {}
-    return dot_figure(dots, axis, share, marks, f"{axis}: on average")
+    return dot_figure(dots, axis, share, marks, f"{axis}: on average", "visits")
 
 
 def _by_theme(cells: Cells, folder: str, field: str, title: str, definition: str) -> Chart:
