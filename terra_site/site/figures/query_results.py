@@ -16,7 +16,7 @@ from terra_site.derived.store import stamp
 from terra_site.english import counted, listed
 from terra_site.errors import BadInput, suggest
 from terra_site.site.figures.charts import Chart, Figure
-from terra_site.site.rendering.labs import lab_class
+from terra_site.site.rendering.labs import STYLES, lab_class
 
 Cell = int | float | str | list[Any] | None
 UNDEFINED = "undefined"
@@ -26,7 +26,9 @@ MOST_BARS = 500
 _MOST_DECIMALS = 4
 # Numbers that name something, and so take no separator of thousands.
 _NAMING_COLUMNS = ("seq", "seqs", "seed", "year")
-_PATTERNS = ("", "/", ".", "x", "-", "\\", "+", "|")
+# For series that are no lab's. These read on light and dark, and a pattern tells repeats apart.
+_HUES = [style.light for style in reversed(STYLES[:5])]
+_PATTERNS = ("", "/", ".", "x")
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 
 
@@ -221,16 +223,17 @@ class _Plot:
                     f"{count} rows have '{label}' as their {self._x}, and would share a bar. "
                     'Group them, or name the column that tells them apart: by="COLUMN".'
                 )
-        traces = [trace | {"type": "bar"} for trace in self._traces(coloured_by=self._x)]
+        look = {"type": "bar", "textposition": "outside", "showlegend": bool(self._by)}
+        traces = [trace | look for trace in self._traces(coloured_by=self._x)]
         for number, trace in enumerate(traces if self._by else ()):
-            trace["marker"] = {"pattern": {"shape": _PATTERNS[number % len(_PATTERNS)]}}
-        layout = self._layout() | {"barmode": "group" if self._by else "overlay"}
+            trace["marker"]["pattern"] = {"shape": _PATTERNS[number // len(_HUES) % len(_PATTERNS)]}
+        layout: Figure = self._layout() | {"barmode": "group" if self._by else "overlay"}
         if self._has_scale:
             return {"data": traces, "layout": layout}
         order = layout["xaxis"]["categoryarray"]
         short = [textwrap.wrap(label, 26, max_lines=2, placeholder="…") for label in labels]
         ticks = dict(zip(map(_escaped, labels), short, strict=True))
-        row_height = max(14 * max(map(len, short)) + 8, 12 * len(self.series) + 10)
+        row_height = max(14 * max(map(len, short)) + 8, 15 * len(self.series) + 10)
         for trace in traces:
             trace |= {"x": trace["y"], "y": trace["x"], "orientation": "h"}
         names_axis = layout["xaxis"] | {
@@ -254,9 +257,9 @@ class _Plot:
         named = (name for name, cells in self._columns.items() if any(map(self._names.lab, cells)))
         traces = list(self._traces(coloured_by="" if joined else next(named, "")))
         for number, trace in enumerate(traces):
-            trace |= {"mode": "lines+markers" if joined else "markers", "cliponaxis": False}
-            trace["marker"] = {"size": 6 if joined else 9}
-            trace["line"] = {"dash": _DASHES[number % len(_DASHES)]}
+            trace |= {"mode": "lines+markers" if joined else "markers"}
+            trace["marker"]["size"] = 6 if joined else 9
+            trace["line"]["dash"] = _DASHES[number % len(_DASHES)]
         return {"data": traces, "layout": self._layout()}
 
     def _traces(self, coloured_by: str) -> Iterator[Figure]:
@@ -268,10 +271,15 @@ class _Plot:
                 groups[name, labs[row] if labs else None].append(row)
         labels = list(map(_escaped, self.texts[self._x]))
         across = self._columns[self._x] if self._has_scale else labels
-        for (name, lab), rows in groups.items():
+        for number, ((name, lab), rows) in enumerate(groups.items()):
+            hue = {"color": _HUES[number % len(_HUES)]} if name and not any(labs) else {}
             yield {
-                "name": _escaped(name),
-                "showlegend": bool(name),
+                "name": _escaped(name or self._names.labelled(lab or "")),
+                "showlegend": bool(name or lab),
+                "marker": dict(hue),
+                "line": dict(hue),
+                "cliponaxis": False,
+                "text": [self.texts[self._y][row] for row in rows],
                 "meta": lab_class(lab),
                 "x": [across[row] for row in rows],
                 "y": [self._columns[self._y][row] for row in rows],
