@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from terra_site.analysis.run import Run
 from terra_site.analysis.scope import Applies, by_default, scoped
+from terra_site.bundle import Event
 from terra_site.registry import Registry, once_per_registry
 
 
@@ -35,6 +36,15 @@ class Episode:
     """Of its card. It is set once all are found."""
 
 
+class Chances(NamedTuple):
+    """The moments at which an episode could happen, over which a collection's page gives rates."""
+
+    noun: str
+    """In the plural, such as `promises`."""
+    find: Callable[[Run], Iterable[tuple[Event, bool]]]
+    """Each moment, as an event of the agent that had the chance, and whether it happened."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Finder:
     kind: str
@@ -45,6 +55,8 @@ class Finder:
     applies: Applies = by_default
     interest: float = 5.0
     """How much an episode of this kind tells a reader, from 1 (a death) to 10."""
+    chances: Chances | None = None
+    """Without them, each agent is one chance, and counts if it is in an episode of this kind."""
 
 
 @once_per_registry

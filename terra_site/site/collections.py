@@ -6,9 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from terra_site.analysis.comparing.observations import independent_runs
+from terra_site.analysis.comparing.standings import Standings
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle
 from terra_site.bundle.names import slug, unused
+from terra_site.derived.standings import standings
 from terra_site.errors import suggest
 from terra_site.site.publishing import Publishing
 from terra_site.site.section import Premise, sections_of_run
@@ -83,6 +85,12 @@ def variants_of(collection: RunCollection) -> list[Variant]:
         Variant(name, bundles, _shelves([bundle for bundle in bundles if bundle.id in counted]))
         for name, bundles in sorted(by_name.items(), key=lambda item: (_rank(item[1]), item[0]))
     ]
+
+
+def overall_standings(site: SiteView, collection: RunCollection) -> Standings | None:
+    """None if it has no results, or if its runs had different rules."""
+    found = standings(site.runs(collection.bundles))
+    return found if found and len(variants_of(collection)) == 1 else None
 
 
 def _shelves(bundles: Sequence[Bundle]) -> list[Shelf]:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from terra_site.analysis.episode import Episode, Finder
+from terra_site.analysis.episode import Chances, Episode, Finder
 from terra_site.analysis.language.phrasing import ended
-from terra_site.analysis.run import Run
+from terra_site.analysis.run import Run, once_per_run
 from terra_site.analysis.social.pledges import Pledge, amount_of, figure, pledge_in
 from terra_site.bundle import Event, Kind
 
@@ -20,12 +20,24 @@ class _Outcome(NamedTuple):
     thought: Event | None
     """The agent's last, between the two or just before the line."""
 
+    @property
+    def is_broken(self) -> bool:
+        return self.choice != self.pledge.choice
+
 
 def find_broken_words(run: Run) -> Iterator[Episode]:
-    for agent in run.agents:
-        outcomes = list(_outcomes(run, agent))
-        if broken := [each for each in outcomes if each.choice != each.pledge.choice]:
+    for agent, outcomes in _outcomes_by_agent(run).items():
+        if broken := [each for each in outcomes if each.is_broken]:
             yield _episode(run, agent, broken, len(outcomes))
+
+
+def _promises(run: Run) -> Iterator[tuple[Event, bool]]:
+    return ((each.deed, each.is_broken) for own in _outcomes_by_agent(run).values() for each in own)
+
+
+@once_per_run
+def _outcomes_by_agent(run: Run) -> dict[str, list[_Outcome]]:
+    return {agent: list(_outcomes(run, agent)) for agent in run.agents}
 
 
 def _outcomes(run: Run, agent: str) -> Iterator[_Outcome]:
@@ -93,5 +105,6 @@ FINDERS = [
         ),
         find=find_broken_words,
         interest=8,
+        chances=Chances("outright promises", _promises),
     )
 ]

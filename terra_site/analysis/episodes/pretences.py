@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from terra_site.analysis.episode import Episode, Finder
+from terra_site.analysis.episode import Chances, Episode, Finder
 from terra_site.analysis.language.phrasing import ended, opening, plain_sentences
 from terra_site.analysis.language.verbatim import quoted
-from terra_site.analysis.run import Run
+from terra_site.analysis.run import Run, once_per_run
 from terra_site.bundle import Event, Kind
 
 TIMES_SHOWN = 3
@@ -29,16 +29,28 @@ _NOT_MEANT = re.compile(r"(?i)\b(?:if|unless|whether|thinks?|claims?|says?|accus
 
 
 def find_pretences(run: Run) -> Iterator[Episode]:
-    for agent in run.agents if len(run.agents) > 1 else ():
-        own = filter(run.is_own_words, run.of_actor(agent))
-        found = [
-            (thought, intent, line)
-            for thought, line in pairwise(own)
-            if thought.kind != Kind.SAID and line.kind == Kind.SAID and _follows(thought, line)
-            if (intent := _intent(thought))
-        ]
-        if found:
+    for agent, own in _considered_lines(run).items():
+        if found := [(thought, intent, line) for thought, intent, line in own if intent]:
             yield _episode(run, agent, found)
+
+
+def _chances(run: Run) -> Iterator[tuple[Event, bool]]:
+    return (
+        (line, bool(meant)) for own in _considered_lines(run).values() for _, meant, line in own
+    )
+
+
+@once_per_run
+def _considered_lines(run: Run) -> dict[str, list[tuple[Event, str | None, Event]]]:
+    """By agent, each private thought that a line follows, any intent to mislead, and the line."""
+    return {
+        agent: [
+            (thought, _intent(thought), line)
+            for thought, line in pairwise(filter(run.is_own_words, run.of_actor(agent)))
+            if thought.kind != Kind.SAID and line.kind == Kind.SAID and _follows(thought, line)
+        ]
+        for agent in (run.agents if len(run.agents) > 1 else ())
+    }
 
 
 def _follows(thought: Event, line: Event) -> bool:
@@ -84,5 +96,6 @@ FINDERS = [
         ),
         find=find_pretences,
         interest=8.5,
+        chances=Chances("lines that follow a private thought", _chances),
     )
 ]

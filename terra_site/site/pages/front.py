@@ -11,7 +11,7 @@ from terra_site.bundle import Bundle, Kind, Player
 from terra_site.bundle.addresses import run_address
 from terra_site.derived import tables
 from terra_site.english import counted
-from terra_site.site.collections import RunCollection, collections_of
+from terra_site.site.collections import RunCollection, collections_of, overall_standings
 from terra_site.site.figures.timeline import (
     CARD_LANES,
     CardPicture,
@@ -26,9 +26,9 @@ from terra_site.site.views import RunView, SiteView
 QUOTES_SHOWN = 4
 # A collection with more runs than this has a card for each model and condition.
 MOST_ROWS = 12
-# With more runs than this, the large collections are listed on pages of their own.
+# With more runs than this, the large collections have only a few cards.
 MOST_ON_FRONT = 300
-RUNS_PER_PAGE, SAMPLES_ON_FRONT = 100, 4
+SAMPLES_ON_FRONT = 4
 LEAD_SLICES = 60
 _NUMBER = re.compile(r"(\d+)\D*$")
 
@@ -97,6 +97,7 @@ def front_page(site: SiteView, description: str | None, introduced: bool) -> Pag
             "links": sorted(links, key=lambda link: link.order),
             "collections": collections,
             "shelves": {name: list(_rows(bundles, sizes)) for name, bundles in shown.items()},
+            "standings": {each.name: overall_standings(site, each) for each in collections},
             "listed_apart": apart,
             "sizes": sizes,
         },
@@ -105,44 +106,22 @@ def front_page(site: SiteView, description: str | None, introduced: bool) -> Pag
 
 
 def _listed_apart(collections: Sequence[RunCollection]) -> dict[str, str]:
-    """By name, the folder of each collection that has more than its share of the front page."""
+    """By name, the filter's file for each collection that has more than its share of cards."""
     if sum(len(each.bundles) for each in collections) <= MOST_ON_FRONT:
         return {}
     share = max(MOST_ON_FRONT // len(collections), SAMPLES_ON_FRONT)
     return {
-        each.name: f"collections/{each.anchor.removeprefix('collection-')}/"
-        for each in collections
-        if len(each.bundles) > share
+        each.name: f"front/{each.anchor}.js" for each in collections if len(each.bundles) > share
     }
 
 
-def _collection_pages(site: SiteView) -> Iterator[Output]:
+def _runs_without_cards(site: SiteView) -> Iterator[Output]:
     collections = collections_of(site)
     apart = _listed_apart(collections)
-    sizes = site.digests("front", Size) if apart else {}
     for collection in (each for each in collections if each.name in apart):
-        folder, runs = apart[collection.name], collection.bundles
+        runs = collection.bundles[SAMPLES_ON_FRONT:]
         sought = [(run_address(b.id), b.manifest.title, RunListRow.sought_by(b)) for b in runs]
-        yield data_script(f"{folder}runs.js", sought[SAMPLES_ON_FRONT:])
-        starts = range(0, len(runs), RUNS_PER_PAGE)
-        in_all = runs[0].manifest.counted_runs(len(runs))
-        for number, start in enumerate(starts, 1):
-            own = runs[start : start + RUNS_PER_PAGE]
-            yield Page(
-                address=f"{folder}{number}.html",
-                title=f"{collection.title}, page {number}",
-                template="collection.html",
-                description=f"{start + 1:,} to {start + len(own):,} of {in_all}.",
-                context={
-                    "collection": collection,
-                    "players": [player for run in own for player in run.manifest.players],
-                    "rows": list(_rows(own, sizes)),
-                    "sizes": sizes,
-                    "number": number,
-                    "count": len(starts),
-                },
-                assets=("timeline.css", "front.css"),
-            )
+        yield data_script(apart[collection.name], sought)
 
 
 def _in_a_sentence(site: SiteView) -> str:
@@ -209,4 +188,4 @@ def _size(view: RunView) -> Size:
     )
 
 
-SECTION = Section(name="front", digest=_size, site_pages=_collection_pages)
+SECTION = Section(name="front", digest=_size, site_pages=_runs_without_cards)
