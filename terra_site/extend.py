@@ -1,6 +1,6 @@
 """All that an extension needs. These names keep working in every later release."""
 
-from terra_site.analysis.episode import Episode, Finder
+from terra_site.analysis.episode import Chances, Episode, Finder
 from terra_site.analysis.measure import Measure, Value, ratio_measure
 from terra_site.analysis.run import Run, once_per_run
 from terra_site.analysis.tally import Tally
@@ -28,6 +28,7 @@ __all__ = [
     "Agent",
     "BadInput",
     "BundleWriter",
+    "Chances",
     "Decision",
     "Draft",
     "Episode",

@@ -9,8 +9,8 @@ from tests.support.bundles import agent, said, write_bundle
 
 
 def figures(site):
-    tables = [*site.glob("compare/*.csv"), *site.glob("studies/*/*.csv")]
-    found = {path.name: path.read_text() for path in tables}
+    tables = [*site.glob("collections/*/charts/*.csv"), *site.glob("studies/*/*.csv")]
+    found = {str(path.relative_to(site)): path.read_text() for path in tables}
     for path in site.glob("across/models/*.html"):
         found[path.name] = re.search(r"How it talks</h2>.*All that it", path.read_text(), re.S)[0]
     return found

@@ -38,7 +38,7 @@ def test_plotly_accepts_every_figure_of_a_site(release):
     terra_site.build(out=release / "built")
     figures = list(figures_in(release / "built"))
     assert {page for page, _, _ in figures} >= {
-        "compare.html",
+        "collections/village/index.html",
         "essay.html",
         "experiments/questionnaire.html",
         "experiments/rooms.html",

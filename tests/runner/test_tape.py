@@ -113,7 +113,8 @@ def test_a_fork_shares_its_parents_past_and_is_shown_beside_it(whole, tmp_path):
     terra_site.build(tmp_path / "runs", tmp_path / "site", project=tmp_path)
     assert "cold snap sets in" in (tmp_path / "site/runs/fork/fork.html").read_text()
     assert "fork/fork.html" in (tmp_path / "site/runs/parent/index.html").read_text()
-    assert "Left out of the charts: 1 run" in (tmp_path / "site/compare.html").read_text()
+    collection = (tmp_path / "site/collections/village/index.html").read_text()
+    assert "Left out of the figures: 1 run" in collection
 
 
 def test_a_newer_format_is_refused(whole, tmp_path):

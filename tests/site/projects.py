@@ -38,7 +38,7 @@ def readable(name, content):
             return b"".join(name.encode() + archive.read(name) for name in archive.namelist())
     if name.endswith(".gz"):
         return gzip.decompress(content)
-    if re.match(r"search/|runs/.*/(calls/|map/|charts\.js)|compare/.*\.js", name):
+    if re.match(r"search/|runs/.*/(calls/|map/|charts\.js)|(compare|collections)/.*\.js", name):
         return zlib.decompress(
             base64.b64decode(json.loads(json.loads(b"[" + content[14:-3] + b"]")[1]))
         )

@@ -32,5 +32,5 @@ def test_an_overview_tells_its_episodes_with_their_words_as_text(tmp_path):
 
 def test_a_model_of_no_known_lab_is_in_the_comparison_by_lab(tmp_path):
     site = site_of(tmp_path, [agent("ada"), agent("bo", lab=None)])
-    table = next(site.glob("compare/*words_per_line.csv")).read_text()
+    table = next(site.glob("collections/*/charts/words_per_line.csv")).read_text()
     assert "By lab,Lab not recorded" in table

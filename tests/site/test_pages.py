@@ -37,6 +37,7 @@ PAGES = [
         "essay.html",
         "search.html?q=store",
         "compare.html?a=mine&b=town",
+        "collections/village/index.html",
         "studies/s/index.html",
     ),
     *("search.html", "across/models.html", "across/quotes.html", "across/episodes.html"),

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from terra_site.site.figures import charts
+from terra_site.site.figures import charts, run_table
 from terra_site.site.pages import front
 from tests.site.projects import build, chart_csv, write
 from tests.support.bundles import agent, said, write_bundle
@@ -30,7 +30,7 @@ def site(tmp_path_factory):
     write(project, {"publish.yml": "quotes: {pin: [{run: short, seq: 1}]}"})
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(front, "MOST_ON_FRONT", 8)
-        patch.setattr(front, "RUNS_PER_PAGE", 4)
+        patch.setattr(run_table, "RUNS_PER_PAGE", 4)
         return build(project)
 
 
@@ -86,11 +86,13 @@ def test_the_shared_switch_to_dark_keeps_the_readers_place_and_holds_on_other_pa
 
 def test_a_large_collection_is_listed_on_pages_of_its_own(site):
     def runs_on(address):
-        return re.findall(r'class="title" href="[./]*runs/(game-\d)/', (site / address).read_text())
+        return re.findall(
+            r'(?:"title"|<td>\s*<a) href="[./]*runs/(game-\d)/', (site / address).read_text()
+        )
 
     assert runs_on("index.html") == GAMES[:4]
-    assert 'href="collections/games/1.html"' in (site / "index.html").read_text()
-    assert [run for n in (1, 2, 3) for run in runs_on(f"collections/games/{n}.html")] == GAMES
+    assert 'href="collections/games/index.html#runs"' in (site / "index.html").read_text()
+    assert [run for n in ("index", 2, 3) for run in runs_on(f"collections/games/{n}.html")] == GAMES
 
 
 def test_the_front_pages_filter_finds_runs_that_have_no_card_there(site, page):

@@ -19,11 +19,13 @@ from terra_site.analysis.comparing.choices import (
 )
 from terra_site.analysis.comparing.rates import Count, Rates, rates_of
 from terra_site.analysis.comparing.standings import Standings
+from terra_site.analysis.comparing.traits import Traits
 from terra_site.analysis.episode import Finder, all_finders
 from terra_site.bundle.addresses import collection_address
 from terra_site.derived import tables
 from terra_site.derived.collections import fallbacks_of
 from terra_site.derived.standings import standings
+from terra_site.derived.traits import traits
 from terra_site.search.segments import packed
 from terra_site.site.collections import (
     RunCollection,
@@ -58,6 +60,7 @@ class ShelfPart(NamedTuple):
     choices: list[tuple[Distribution, Links]]
     matches: tuple[Rates, Links] | None
     episodes: list[tuple[Finder, Rates, Links]]
+    traits: Traits
     charts: ShelfCharts
 
 
@@ -118,7 +121,7 @@ class _Parts:
                 episodes.append((finder, rates, _rate_links(rates, finder.title, to_cards)))
         runs, number = self._site.runs(shelf.bundles), next(self._shelves)
         charts = shelf_charts(runs, headline_measures(*runs), f"{number}-" * (number > 1))
-        return ShelfPart(shelf, choices, matches, episodes, charts)
+        return ShelfPart(shelf, choices, matches, episodes, traits(runs), charts)
 
     def _link(self, scope: str, name: str, runs: Sequence[str], page: str = "index.html") -> str:
         return self._chosen.link(f"{name} ({scope})" if scope else name, runs, page)
@@ -181,7 +184,7 @@ def _outputs(
             "lines": sum(row.lines for row in rows),
             "rows": pages[0],
         },
-        assets=(*CHART_ASSETS, "standings.css", "collection.css", "collection.js"),
+        assets=(*CHART_ASSETS, "standings.css", "traits.css", "collection.css", "collection.js"),
     )
     for number, own in enumerate(pages[1:], 2):
         yield Page(
