@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import msgspec
 import numpy as np
 
 from benchmarks.figures import Figure
@@ -52,9 +53,11 @@ def _village_figures() -> Iterator[Figure]:
     of_a_lab = [any(map(_is_within_a_lab, own)) for own in null]
     name = "Those that do so of a lab's tiers or its in-group share"
     yield Figure(name, _percent(of_a_lab), "%", 7, None, detail)
-    found = [any(map(_is_planted, simulation.supported(seed, 2))) for seed in range(STUDIES)]
-    name = "Studies that find a doubling of line length"
-    yield Figure(name, _percent(found), "%", None, 90, detail)
+    for each in (simulation, _Simulation(rounds=2)):
+        found = [any(map(_is_planted, each.supported(seed, 2))) for seed in range(STUDIES)]
+        name = "Studies that find a doubling of line length"
+        detail = f"{STUDIES} studies of {each.design.replicates} replicates"
+        yield Figure(name, _percent(found), "%", None, 90, detail)
 
 
 def _is_within_a_lab(claim: Claim) -> bool:
@@ -69,13 +72,15 @@ def _is_planted(claim: Claim) -> bool:
 
 
 class _Simulation:
-    def __init__(self) -> None:
+    def __init__(self, rounds: int = 1) -> None:
         study = read_study("village-study")
-        self.design = study.design
-        self._placed = {run.id: Placed(run.condition, run.replicate) for run in study.runs}
+        replicates = rounds * study.design.replicates
+        self.design = msgspec.structs.replace(study.design, replicates=replicates)
+        runs = list(self.design.runs("simulated"))
+        self._placed = {run.id: Placed(run.condition, run.replicate) for run in runs}
         self._seatings = {
             run.id: [config.models[g].player for g in deal(config, [()] * config.population)]
-            for run in study.runs
+            for run in runs
             for config in [study.plan(run).config]
         }
         self._groups = {run: list(_groups(players)) for run, players in self._seatings.items()}

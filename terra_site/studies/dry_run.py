@@ -21,6 +21,7 @@ from terra_site.analysis.comparing.observations import Observation, observe
 from terra_site.analysis.comparing.statistics import ALPHA, FEWEST
 from terra_site.analysis.measure import Measure
 from terra_site.analysis.measures import measure_run
+from terra_site.analysis.rubrics.standing import FEWEST_TO_GO_BY
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle, Status
 from terra_site.bundle.manifest import PlannedRun
@@ -60,6 +61,7 @@ def report(study: Study) -> str:
         range_verdict(tallies, study.common.config.budget_usd),
         _rotation(study),
         _strength(study, expected_claims(study, rehearsed)),
+        _checking(study),
         settings_section(pair for each in rehearsed.values() for pair in each.estimate.settings),
     ]
     return "\n\n".join(filter(None, sections))
@@ -79,6 +81,15 @@ def _rotation(study: Study) -> str:
         return f"Rotation is uneven: it takes a multiple of {period} replicates to balance."
     return (
         f"Rotation is balanced: each model plays each persona equally often, every {period} runs."
+    )
+
+
+def _checking(study: Study) -> str:
+    if not study.design.rubrics:
+        return ""
+    return (
+        f"If a model labels a rubric, a claim on it also needs a person to check {FEWEST_TO_GO_BY} "
+        "labels or more in each group, with terra label. A small check widens the intervals."
     )
 
 

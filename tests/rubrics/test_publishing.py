@@ -44,7 +44,8 @@ def run_study(command, second, **settings):
 def test_a_planted_difference_goes_from_a_rubric_to_a_finding(command, server, page, project):
     """Scripted carers ask questions, and planners seldom do."""
     run_study(command, "carer")
-    assert "1 comparison" in command("study", "voices.yml", "--dry-run").stdout
+    planned = command("study", "voices.yml", "--dry-run").stdout
+    assert "1 comparison" in planned and "terra label" in planned
     assert "terra annotate --study voices" in command("build", code=2).stderr
     server.respond = by_keyword("?")
     command("annotate", "--study", "voices", *annotating(server, "asks")[2:])

@@ -1,6 +1,7 @@
 """A claim on a model's labels stands only on a person's check, which corrects it."""
 
 import csv
+import shutil
 from pathlib import Path
 from random import Random
 
@@ -14,7 +15,7 @@ from terra_site.analysis.rubrics.labelling import Labeller, UnitLabel, add_label
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle, Player, StudyDesign, StudyMembership
 from terra_site.judge.sampling import heading_for
-from tests.support.bundles import said
+from tests.support.bundles import agent, said
 from tests.support.judges import rows, write_rubric, write_talk
 
 DESIGN = StudyDesign(replicates=6, rotation_period=2, primary_measures=("refuses",))
@@ -140,6 +141,29 @@ def test_a_whole_check_gives_the_persons_own_interval():
     label("model", judged)
     assert comparison()["first_by_judge"] > comparison()["first_mean"]
     assert rows(query) == [pytest.approx(own)]
+
+
+def test_a_whole_check_of_scenes_on_a_scale_gives_the_persons_own_interval():
+    """A scene here has both of Alpha's agents, or one of them and Beta's."""
+    write_rubric(unit="scene", answer={"scale": [1, 5]})
+    rubric, chance = measuring_rubric("refuses"), Random(0)
+    cast = [agent("ada"), agent("cy"), agent("bo", "Beta")]
+    lines = [said(cast[seq % 3].id, f"Line {seq}.") for seq in range(LINES)]
+    shutil.rmtree("runs")
+    for run in DESIGN.runs("s"):
+        membership = StudyMembership(id="s", replicate=run.replicate, design=DESIGN)
+        write_talk(run.id, lines, cast, study=membership)
+        Path("runs", f"{run.id}.annotations").mkdir()
+    found = []
+    for given_by in ("person", "model"):
+        for run in (Run(Bundle(Path("runs", each.id))) for each in DESIGN.runs("s")):
+            scenes = [(seq, seq + 1) for seq in range(0, LINES, 2)]
+            labels = [UnitLabel(seq=s[0], seqs=s, value=chance.choice("234")) for s in scenes]
+            labeller = Labeller(name=given_by, given_by=given_by)
+            add_labels(run.bundle, heading_for(run, rubric, labeller, len(scenes)), labels)
+        found.append(comparison())
+    own, corrected = ([row[key] for key in ("first_mean", "low", "high")] for row in found)
+    assert (corrected, found[1]["first_by_judge"] is None) == (pytest.approx(own), False)
 
 
 def test_a_sample_with_no_error_leaves_room_for_some():
