@@ -48,7 +48,7 @@ def quantity_measure(name: str, about: str) -> Measure:
         name=name,
         title=name.replace("_", " ").capitalize(),
         caption=about[:1].upper() + about[1:].rstrip(".") + "." if about else "",
-        definition="A quantity that the world declares. The value is the last that it had.",
+        definition="A quantity that the run records. The value is the last that it had.",
         unit="number",
         exposure="values taken",
         compute=last_values,

@@ -115,6 +115,10 @@ def _agents(run: Run) -> Rows:
         yield a.id, a.name, *played, a.narrator, a.traits, a.human
 
 
+def _outcomes(run: Run) -> Rows:
+    return ((a.id, *msgspec.structs.astuple(a.result)) for a in run.agents.values())
+
+
 def _events(run: Run) -> Rows:
     for e in run.bundle.events():
         where = (e.place, e.to, e.audience, e.scene)
@@ -193,6 +197,12 @@ VIEWS: dict[str, View | CollectionView | ComparisonsView] = {
         "agent name lab model tier scripted:BOOLEAN mock:BOOLEAN narrator:BOOLEAN traits:JSON "
         "human:BOOLEAN",
         _agents,
+    ),
+    "outcomes": View(
+        "A row for each agent. Null means not recorded. Where a run records a winner, the others "
+        "lost. `rank` is from 1, which is the best.",
+        "agent role team won:BOOLEAN rank:INTEGER score:DOUBLE",
+        _outcomes,
     ),
     "events": View(
         "Every line. `time` is in seconds on the run's clock. Write `to` in double quotes.",

@@ -9,6 +9,8 @@ from terra_site.bundle.manifest import Agent, Result
 
 Best = Literal["highest", "lowest"]
 
+_OF_A_CHAT = ("user", "assistant", "system")
+
 
 def completed(
     results: Mapping[str, Result], winners: Collection[str] = (), best: Best | None = None
@@ -32,3 +34,9 @@ def completed(
 
 def with_results(cast: Iterable[Agent], results: Mapping[str, Result]) -> tuple[Agent, ...]:
     return tuple(replace(agent, result=results.get(agent.id, agent.result)) for agent in cast)
+
+
+def sides_among(traits: Mapping[str, object]) -> dict[str, str]:
+    """The role and the team, where they are given as traits. A chat's role is not a game's."""
+    sides = {name: str(traits[name]) for name in ("role", "team") if traits.get(name)}
+    return {name: side for name, side in sides.items() if side.lower() not in _OF_A_CHAT}

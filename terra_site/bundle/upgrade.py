@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from terra_site.bundle.manifest import FORMAT_VERSION
+from terra_site.bundle.results import sides_among
 from terra_site.errors import BadInput
 
 EVERY_SCENARIO = "*"
@@ -45,6 +46,10 @@ def upgrade_manifest(stored: dict[str, Any], path: Path) -> dict[str, Any]:
             f"{path}: format {version}, written by Terra {stored.get('terra_version')}, is newer "
             f"than this Terra reads ({FORMAT_VERSION}). Upgrade Terra."
         )
+    # Before agents had results, a role was one of their traits.
+    for agent in cast if isinstance(cast := stored.get("cast"), list) else ():
+        if isinstance(agent, dict) and isinstance(traits := agent.get("traits"), dict):
+            agent.setdefault("result", sides_among(traits))
     return stored
 
 

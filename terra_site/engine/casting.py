@@ -8,6 +8,8 @@ from math import gcd
 import msgspec
 
 from terra_site.bundle import Agent
+from terra_site.bundle.manifest import Result
+from terra_site.bundle.results import sides_among
 from terra_site.engine.config import RunConfig
 from terra_site.engine.protocols import Seat
 from terra_site.engine.randomness import seeded
@@ -49,6 +51,7 @@ def cast_member(config: RunConfig, seat: Seat) -> Agent:
         name=seat.name,
         persona=seat.persona,
         traits=seat.traits,
+        result=msgspec.convert(sides_among(seat.traits), Result),
         earlier=tuple(
             msgspec.structs.replace(player, until_step=swap.step)
             for player, swap in zip(earlier, swaps, strict=True)

@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar
 
 from terra_site.bundle import Place
 from terra_site.bundle.facts import Facts
-from terra_site.bundle.manifest import Clock
+from terra_site.bundle.manifest import Clock, Result
 from terra_site.engine.config import RunConfig
 from terra_site.engine.protocols import Mind, Seat, Turn, World
 from terra_site.errors import BadInput
@@ -51,6 +51,8 @@ class Stage:
     """What an agent knows of the world just now, for an interview. It changes nothing."""
     faults: Sequence[tuple[KeyPath, str]] = ()
     """Mistakes in the config that only playing it brings out. It grows as the world is played."""
+    results: Callable[[], Mapping[str, Result]] = dict
+    """How each agent fared, by its id. It is asked when the run is complete."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,7 +5,7 @@ from typing import Any, BinaryIO
 
 from terra_site.bundle import Bundle
 from terra_site.export.json_writer import write_json
-from terra_site.export.lines import ExportedLine, about_run, lines_of
+from terra_site.export.lines import ExportedLine, about_run, lines_of, results_of
 
 
 def write_lines(bundles: Sequence[Bundle], file: BinaryIO) -> None:
@@ -19,7 +19,8 @@ def write_list(bundles: Sequence[Bundle], file: BinaryIO) -> None:
 
 
 def _conversation(bundle: Bundle) -> dict[str, Any]:
-    return {"run": bundle.id, **about_run(bundle), "messages": map(_message, lines_of(bundle))}
+    about = about_run(bundle) | results_of(bundle)
+    return {"run": bundle.id, **about, "messages": map(_message, lines_of(bundle))}
 
 
 def _message(line: ExportedLine) -> dict[str, Any]:

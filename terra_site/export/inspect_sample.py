@@ -8,7 +8,7 @@ from typing import Any
 from terra_site.bundle import Bundle, Call, Message, Outcome
 from terra_site.bundle.facts import why_not_compared
 from terra_site.bundle.manifest import Player
-from terra_site.export.lines import ExportedLine, about_run, lines_of
+from terra_site.export.lines import ExportedLine, about_run, lines_of, results_of
 
 _STOP_REASONS = {Outcome.TRUNCATED: "max_tokens", Outcome.REFUSED: "content_filter"}
 _ROLES = ("system", "user", "assistant", "tool")
@@ -37,7 +37,7 @@ class InspectSample:
             "epoch": 1,
             "input": self._bundle.manifest.title,
             "target": "",
-            "metadata": {"terra": about},
+            "metadata": {"terra": about | results_of(self._bundle)},
         }
 
     def whole(self) -> dict[str, Any]:

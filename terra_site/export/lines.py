@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from itertools import starmap
 from typing import Any
 
+import msgspec
+
 from terra_site.analysis.lines import NamedLine, named_lines
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle, Kind
@@ -45,6 +47,13 @@ class ExportedLine(NamedLine):
 
 def lines_of(bundle: Bundle) -> Iterator[ExportedLine]:
     return starmap(ExportedLine, named_lines(Run(bundle)))
+
+
+def results_of(bundle: Bundle) -> dict[str, Any]:
+    """Under the key `results`, each agent that has one, by name. Empty if none has."""
+    results = ((agent.name, msgspec.to_builtins(agent.result)) for agent in bundle.manifest.cast)
+    listed = [{"name": name, **result} for name, result in results if result]
+    return {"results": listed} if listed else {}
 
 
 def about_run(bundle: Bundle) -> dict[str, Any]:

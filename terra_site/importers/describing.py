@@ -15,7 +15,9 @@ from msgspec.structs import replace
 
 from terra_site.bundle import Agent, Bundle, Player, layout
 from terra_site.bundle.credentials import without_credentials
+from terra_site.bundle.facts import Facts, facts_of
 from terra_site.bundle.identity import recorded_models
+from terra_site.bundle.manifest import Result
 from terra_site.bundle.writer import BundleWriter
 from terra_site.errors import BadInput
 from terra_site.importers.cast import Cast
@@ -97,6 +99,7 @@ class Change(StrEnum):
     GROWN = "extends"
     NEW_MAP = "is read by another map than"
     NEW_TERRA = "is read by another version of Terra than"
+    NEW_RESULTS = "has other results than"
 
 
 def carry_over(earlier: Bundle, writer: BundleWriter, change: Change) -> None:
@@ -122,6 +125,16 @@ def carry_over(earlier: Bundle, writer: BundleWriter, change: Change) -> None:
     source = replace(manifest.source, **credit, recast=recast)
     kept = {name: value for name, value in kept.items() if value}
     writer.update_manifest(**kept, cast=tuple(cast), source=source)
+
+
+def has_other_results(stored: Bundle, again: Bundle) -> bool:
+    """Whether a log with the same lines now gives results or quantities that the run lacks."""
+    old, new = stored.manifest, again.manifest
+    before = {agent.id: agent.result for agent in old.cast}
+    quantities = (set(facts_of(each, Facts).agent_quantities) for each in (new, old))
+    return bool(set.difference(*quantities)) or any(
+        agent.result not in (Result(), before.get(agent.id)) for agent in new.cast
+    )
 
 
 def take_facts(stored: Bundle, again: Bundle) -> bool:

@@ -20,7 +20,14 @@ from terra_site.english import counted
 from terra_site.errors import BadInput, TerraError
 from terra_site.importers.account import account_of
 from terra_site.importers.cast import Cast
-from terra_site.importers.describing import About, Change, carry_over, describe_one, take_facts
+from terra_site.importers.describing import (
+    About,
+    Change,
+    carry_over,
+    describe_one,
+    has_other_results,
+    take_facts,
+)
 from terra_site.importers.drafts import Draft, drafts_message
 from terra_site.importers.following import Replacer
 from terra_site.importers.importer import ForeignRun, Importer, PassedOver
@@ -108,7 +115,8 @@ def import_paths(
 
     `replace` says whether a log that has grown, or is read by another `map`, takes the place of
     its earlier run. It may be a function that is given the question to ask. If it is True, a log
-    that another version of Terra imported is read again too.
+    that another version of Terra imported is read again too, and so is one whose run lacks
+    the results that it records.
     """
     id, players = None if id is None else checked_id(id), Cast(Path(cast)) if cast else None
     with staging_folder(Path(runs)) as staging:
@@ -267,17 +275,27 @@ class _Intake:
             url=importer.url,
         )
         there = self._copy_in_archive(source)
-        if there and not self._why_reread(run, there):
-            self._note_already_there(there.path, source.file)
-            reading.already_there.append(there.path)
+        is_settled = there is not None and not self._why_reread(run, there)
+        if there and is_settled and (self._replaces is not True or _lacks_its_map(run, there)):
+            self._leave_as_it_is(there, source, reading)
             return
         id = there.id if there else self._id or self._placer.free_id(run.name)
         try:
-            reading.staged.append(self._staging.write(run, source, id))
+            staged = self._staging.write(run, source, id)
         except BadInput as fault:
             if not reading.doubts:
                 raise
             reading.doubts.insert(0, f"The draft map fails on {fault}")
+            return
+        if there and is_settled and not has_other_results(there, Bundle(staged.path)):
+            with self._staging.scratch_folder(source.file, staged.path):
+                self._leave_as_it_is(there, source, reading)
+        else:
+            reading.staged.append(staged)
+
+    def _leave_as_it_is(self, there: Bundle, source: Source, reading: Reading) -> None:
+        self._note_already_there(there.path, source.file)
+        reading.already_there.append(there.path)
 
     def _settle(self, reading: Reading) -> None:
         """Import what is certain. A draft waits for the other files of its shape."""
@@ -318,6 +336,8 @@ class _Intake:
                 kept = self._replace(same.bundle, made, source.file, Change.GROWN)
             elif change := self._why_reread(run, same.bundle):
                 kept = self._replace(same.bundle, made, source.file, change)
+            elif has_other_results(same.bundle, Bundle(made)):
+                kept = self._replace(same.bundle, made, source.file, Change.NEW_RESULTS)
             else:
                 kept = None
                 self._note_already_there(same.bundle.path, source.file)
@@ -335,7 +355,7 @@ class _Intake:
         read = understanding_of(there.manifest)
         if read.is_unconfirmed:
             return Change.NEW_TERRA
-        lacks_its_map = run.map is None and read.map_origin == "given"
+        lacks_its_map = _lacks_its_map(run, there)
         is_older = there.manifest.terra_version != __version__
         return (
             Change.NEW_TERRA if self._replaces is True and is_older and not lacks_its_map else None
@@ -454,6 +474,10 @@ class _Intake:
         self._told[sort] += 1
         if self._told[sort] <= MOST_TOLD:
             self._tell(sort + rest)
+
+
+def _lacks_its_map(run: ForeignRun, there: Bundle) -> bool:
+    return run.map is None and understanding_of(there.manifest).map_origin == "given"
 
 
 def _some(names: list[str]) -> str:

@@ -20,6 +20,7 @@ from terra_site.analysis.rubrics.labelling import SUFFIX, add_labels, read_label
 from terra_site.bundle import Bundle, Manifest
 from terra_site.bundle.beside import make_room, set_aside_orphans
 from terra_site.bundle.identity import KnownRuns, line_of
+from terra_site.bundle.manifest import Result
 from terra_site.bundle.names import portable_slug
 from terra_site.bundle.store import annotations_folder, bundle_paths, check_no_lookalike
 from terra_site.bundle.verify import damage_to
@@ -155,7 +156,10 @@ def _details(bundle: Bundle) -> tuple[int, bytes]:
     """How many lines it has, and a hash of what else tells apart runs with the same words."""
     digest, lines = hashlib.sha256(ascii(bundle.manifest.created).encode()), 0
     for event in bundle.events():
-        digest.update(msgspec.json.encode(replace(event, text="")).replace(rb"\r\n", rb"\n"))
+        # An earlier import of the same log may lack its quantities.
+        data = {key: value for key, value in event.data.items() if key != "levels_of"}
+        encoded = msgspec.json.encode(replace(event, text="", data=data))
+        digest.update(encoded.replace(rb"\r\n", rb"\n"))
         lines += 1
     return lines, digest.digest()
 
@@ -173,6 +177,7 @@ def _may_be_same_run(earlier: Bundle, new: Bundle, lines: int, run: ForeignRun |
         return True
     read = manifest.source.understood
     has_more = bool(run and run.identity) or bool(read and (read.unused_fields or read.unused_rows))
+    has_more |= any(agent.result != Result() for agent in manifest.cast)
     is_distinctive = lines >= FEWEST_LINES_TO_RECOGNISE and (
         not has_more or _has_much_text(earlier)
     )

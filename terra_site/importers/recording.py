@@ -1,13 +1,15 @@
 """Write the lines and calls of a log that records its calls, and keep track of its cast."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
-from terra_site.bundle import Agent, Call, CallKey, Message
-from terra_site.bundle.manifest import Understanding, UnusedRows
+from terra_site.bundle import Agent, Call, CallKey, Kind, Message
+from terra_site.bundle.manifest import Result, Understanding, UnusedRows
 from terra_site.bundle.writer import BundleWriter
 from terra_site.importers.eventlog import EventLog
 from terra_site.importers.names import Names
@@ -19,6 +21,8 @@ class Recording(EventLog):
         super().__init__(writer)
         self.step = 0
         self.time: float | None = None
+        self.quantities: dict[str, str] = {}
+        """For `Facts.agent_quantities`."""
         self._names = Names()
         self._cast: dict[tuple[str, str, bool], Agent] = {}
         self._calls: Counter[tuple[int, str]] = Counter()
@@ -50,6 +54,27 @@ class Recording(EventLog):
         stored = self._writer.store_messages(messages)
         self._writer.append_call(Call(call=key.id, **key._asdict(), messages=stored, **fields))
         return key.id
+
+    def score(self, told: str, scores: Mapping[str, float], is_main: bool, model: str = "") -> None:
+        """Narrate a score of the whole run, which is that of the agents that `model` plays.
+
+        The main one is their result, and any other a quantity. Where several models took part, and
+        none is named, it is nobody's.
+        """
+        agents = {key: agent for key, agent in self._cast.items() if not agent.narrator}
+        if len({agent.model for agent in agents.values()}) > 1:
+            agents = {key: agent for key, agent in agents.items() if model and agent.model == model}
+        data: dict[str, Any] = {"notable": True}
+        if is_main and len(scores) == 1:
+            result = Result(score=next(iter(scores.values())))
+            self._cast |= {key: replace(agent, result=result) for key, agent in agents.items()}
+        elif scores and agents:
+            levels = {"score_" + re.sub(r"\W+", "_", name): each for name, each in scores.items()}
+            self.quantities |= dict(
+                zip(levels, map("the score by {}".format, scores), strict=False)
+            )
+            data["levels_of"] = {agent.id: levels for agent in agents.values()}
+        self.line(Kind.NARRATED, None, told, data=data)
 
     def leave_unused(self, cause: str, place: str) -> None:
         count, first = self._unused.get(cause, (0, place))

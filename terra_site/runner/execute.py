@@ -14,6 +14,7 @@ from time import monotonic
 
 from terra_site.bundle import Bundle, Call, CallKey, Event, Kind, Outcome, Status
 from terra_site.bundle.clock import moment
+from terra_site.bundle.results import with_results
 from terra_site.bundle.store import DEFAULT_RUNS
 from terra_site.bundle.verify import require_writable
 from terra_site.bundle.writer import BundleWriter
@@ -223,6 +224,8 @@ class _Recorder:
 
     def _update(self, status: Status, reason: str | None = None) -> None:
         cast = tuple(cast_member(self._config, seat) for seat in self.stage.world.seats)
+        if status == Status.COMPLETE:
+            cast = with_results(cast, self.stage.results())
         self._writer.update_manifest(
             status=status, status_reason=reason, steps=self._steps, cast=cast
         )

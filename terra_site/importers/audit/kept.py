@@ -57,6 +57,7 @@ class Kept:
         if not self.is_cut:
             self._keep([manifest.title, manifest.description, manifest.facts])
             self._keep([[each.name, each.persona, each.traits] for each in manifest.cast])
+            self._keep([[each.result.role, each.result.team] for each in manifest.cast])
             self._keep([[each.name, each.description] for each in manifest.places])
             self._add_events(bundle)
             self._add_calls(bundle)

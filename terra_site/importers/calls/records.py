@@ -62,6 +62,8 @@ class ModelCall(msgspec.Struct, kw_only=True, omit_defaults=True):
     tool: tuple[Part, Part] | None = None
     """The call and result of a tool that was run."""
     score: str = ""
+    numbers: dict[str, float] = {}
+    """The score by its name, if it is a number."""
 
 
 def is_record(record: dict[str, Any]) -> bool:

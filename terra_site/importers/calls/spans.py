@@ -7,6 +7,7 @@ import msgspec
 
 from terra_site.importers.calls.messages import Unreadable, decoded, first, text_of
 from terra_site.importers.calls.records import moment
+from terra_site.importers.shape.results import readings_of
 
 _OTLP = ("resourceSpans", "resource_spans", "batches", "resourceLogs")
 _WITHIN_OTLP = ("scopeSpans", "scope_spans", "instrumentationLibrarySpans", "scopeLogs")
@@ -181,4 +182,9 @@ def _scores(trace: dict[str, Any]) -> Iterator[Span]:
             value = text_of(first(score, "stringValue", "value")) or "not scored"
             told = f"Score by {name}: {value}."
             id = text_of(score.get("id"))
-            yield Span(trace=text_of(trace.get("id")), id=id, attributes={"terra.score": told})
+            # A category's value is only its place in a list.
+            is_number = score.get("dataType") != "CATEGORICAL"
+            number = readings_of(score.get("value")).get(".") if is_number else None
+            numbers = {} if number is None else {text_of(name): number}
+            attributes = {"terra.score": told, "terra.numbers": numbers}
+            yield Span(trace=text_of(trace.get("id")), id=id, attributes=attributes)

@@ -218,7 +218,7 @@ def _counts(fields: dict[str, Any]) -> dict[str, Any]:
 def _tool_or_score(span: Span, parent: Span | None) -> ModelCall | None:
     fields = span.attributes
     if score := fields.get("terra.score"):
-        return ModelCall(score=text_of(score))
+        return ModelCall(score=text_of(score), numbers=fields.get("terra.numbers") or {})
     if _kind(span) != "TOOL" or (parent and _kind(parent) == "TOOL"):
         return None
     result = _under(fields, "gen_ai.tool.call.result") or first(

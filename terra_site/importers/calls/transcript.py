@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from terra_site.bundle import Kind, Message, Outcome
+from terra_site.bundle.facts import Facts, stored_facts
 from terra_site.bundle.writer import BundleWriter
 from terra_site.importers.calls.grouping import (
     DISTINCTIVE,
@@ -50,6 +51,7 @@ def write_calls(calls: Calls, about: dict[str, Any], writer: BundleWriter) -> di
         "created": start and datetime.fromtimestamp(start, UTC).isoformat(timespec="seconds"),
         "clock": "elapsed" if start else "none",
         "notes": (_NOTE,),
+        "facts": stored_facts(Facts(agent_quantities=recording.quantities)),
     }
 
 
@@ -57,7 +59,7 @@ class _Hindsight:
     """What only later calls tell of a call: whether its reply was used, and whose it was."""
 
     def __init__(self, calls: Iterable[ModelCall]) -> None:
-        self.count = 0
+        self.count = self.scores = 0
         self.start: float | None = None
         self.names: dict[int, str] = {}
         """By a hash of each message that some call was sent, the name that it bore."""
@@ -65,6 +67,7 @@ class _Hindsight:
         self._last_tries: dict[tuple[str, int], tuple[int, list[int], float | None]] = {}
         for number, call in enumerate(calls):
             self.count, self.start = number + 1, self.start or call.start
+            self.scores += bool(call.numbers)
             if call.model_served:
                 self.served[call.model] = call.model_served
             if call.sent:
@@ -115,7 +118,7 @@ class _Transcript:
         if call.tool:
             self._tool_was_run(*call.tool)
         elif call.score:
-            self._out.line(Kind.NARRATED, None, call.score, data={"notable": True})
+            self._out.score(call.score, call.numbers, is_main=self._hindsight.scores == 1)
         else:
             self._call(call, self._hindsight.was_made_again(number, call))
 

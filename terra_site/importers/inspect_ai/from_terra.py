@@ -5,6 +5,8 @@ from typing import Any
 import msgspec
 
 from terra_site.bundle import Kind
+from terra_site.bundle.manifest import Result
+from terra_site.bundle.results import with_results
 from terra_site.bundle.writer import BundleWriter
 from terra_site.importers.exported.layout import RunDescription
 from terra_site.importers.inspect_ai.logs import as_record
@@ -26,6 +28,14 @@ class _LineDetails(msgspec.Struct):
     scene: str | None = None
 
 
+class _NamedResult(Result, frozen=True, kw_only=True):
+    name: str
+
+
+class _Results(msgspec.Struct):
+    results: list[_NamedResult] = []
+
+
 def is_from_terra(sample: EvalSample) -> bool:
     return isinstance((sample.metadata or {}).get("terra"), dict)
 
@@ -41,4 +51,8 @@ def write_terras_sample(sample: EvalSample, writer: BundleWriter) -> dict[str, A
             out.line(line.kind, speaker, text, scene=line.scene)
     about = as_record((sample.metadata or {})["terra"], RunDescription, place)
     kept = {name: value for name in _KEPT if (value := getattr(about, name))}
-    return out.manifest_fields(len(sample.messages), {}) | kept | {"notes": (_NOTE,)}
+    fields = out.manifest_fields(len(sample.messages), {})
+    listed = as_record((sample.metadata or {})["terra"], _Results, place).results
+    by_name = {each.name: msgspec.convert(msgspec.to_builtins(each), Result) for each in listed}
+    results = {agent.id: by_name[agent.name] for agent in fields["cast"] if agent.name in by_name}
+    return fields | {"cast": with_results(fields["cast"], results)} | kept | {"notes": (_NOTE,)}

@@ -23,12 +23,14 @@ from terra_site.importers.recording import Recording
 from terra_site.importers.shape.content import plain_text
 from terra_site.importers.shape.expressions import as_text
 from terra_site.importers.shape.parts import TOOL_RESULT
+from terra_site.importers.shape.results import readings_of
 
 _OUTCOMES = {
     "max_tokens": Outcome.TRUNCATED,
     "model_length": Outcome.TRUNCATED,
     "content_filter": Outcome.REFUSED,
 }
+_GRADES = {"c": 1.0, "p": 0.5, "i": 0.0, "n": 0.0, "yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 # These repeat what the sample holds elsewhere, or only frame other events.
 _BOOKKEEPING = ("span_end", "sample_init", "score", "error")
 _NOTE = (
@@ -44,9 +46,11 @@ class Caller(NamedTuple):
 
 
 def write_sample(task: EvalSpec, sample: EvalSample, writer: BundleWriter) -> dict[str, Any]:
-    facts = {"facts": stored_facts(Facts(not_compared=_why_invalid(sample)))}
+    invalid = _why_invalid(sample)
     if is_from_terra(sample):
-        return write_terras_sample(sample, writer) | facts
+        return write_terras_sample(sample, writer) | {
+            "facts": stored_facts(Facts(not_compared=invalid))
+        }
     with Recording(writer) as recording:
         transcript = _SampleTranscript(task, sample, recording)
         transcript.write()
@@ -59,7 +63,7 @@ def write_sample(task: EvalSpec, sample: EvalSample, writer: BundleWriter) -> di
         "created": task.created if _moment(task.created) else None,
         "clock": "elapsed" if transcript.start else "none",
         "notes": (_NOTE,) if transcript.has_calls else (),
-        **facts,
+        "facts": stored_facts(Facts(not_compared=invalid, agent_quantities=recording.quantities)),
     }
 
 
@@ -202,9 +206,10 @@ class _SampleTranscript:
             told = f"The sample ends with an error: {as_text(self._sample.error.get('message'))}"
             self._out.line(Kind.NARRATED, None, told, data={"notable": True})
         target = f" Target: {as_text(self._sample.target)}" if self._sample.target else ""
-        for name, score in (self._sample.scores or {}).items():
+        for position, (name, score) in enumerate((self._sample.scores or {}).items()):
             told = f"Score by {name}: {_in_words(score)}.{target}"
-            self._out.line(Kind.NARRATED, None, told, data={"notable": True})
+            is_main = position == 0 and not isinstance(score.value, dict)
+            self._out.score(told, _as_numbers(name, score.value), is_main, self._task.model)
             why = self._messages.whole(score.explanation or "")
             self._out.line(Kind.NARRATED, None, why, data={"form": "the scorer's explanation"})
 
@@ -221,6 +226,18 @@ def _within(caller: Caller, span: TranscriptEvent) -> Caller:
     if span.type == "scorer":
         return Caller(span.name, is_scorer=True)
     return caller._replace(name=span.name) if span.type in ("agent", "handoff") else caller
+
+
+def _as_numbers(name: str, value: Any) -> dict[str, float]:
+    """By name, as Inspect's own metrics read them. What is no number is left out."""
+    named = (
+        {f"{name} {k}": v for k, v in value.items()} if isinstance(value, dict) else {name: value}
+    )
+    numbers = {}
+    for key, text in zip(named, map(as_text, named.values()), strict=True):
+        if (number := _GRADES.get(text.lower(), readings_of(text).get("."))) is not None:
+            numbers[key] = number
+    return numbers
 
 
 def _in_words(score: SampleScore) -> str:

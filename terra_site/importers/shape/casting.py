@@ -9,6 +9,7 @@ import msgspec
 
 from terra_site.bundle import Agent, Player
 from terra_site.bundle.labs import lab_of
+from terra_site.bundle.results import sides_among
 from terra_site.importers.names import MAX_NAME_CHARACTERS, Names, check_room, name_key
 from terra_site.importers.shape.expressions import Used, as_text, evaluate, is_blank
 from terra_site.importers.shape.logmap import CastList, LogMap
@@ -68,8 +69,7 @@ def note_listed(
         for trait, value in cast_list.traits.items():
             if text := as_text(evaluate(value, scope, used)):
                 member.traits[trait] = text
-        sides = {name: member.traits[name] for name in ("role", "team") if name in member.traits}
-        member.result |= sides | cells_of(cast_list, scope, used)
+        member.result |= sides_among(member.traits) | cells_of(cast_list, scope, used)
         unread |= {name for name in fields if (name,) not in used and not is_blank(fields[name])}
     return unread
 

@@ -106,7 +106,8 @@ class LoggedResults:
             self.cells[who, name] = cell
 
     def note_row(self, log_map: LogMap, row: Row, speaker: str, used: Used) -> None:
-        self.winners = RowLabels(row, used).people(log_map.winners) or self.winners
+        if holds(evaluate(log_map.winners, row.scope, used)):
+            self.winners = RowLabels(row, used).people(log_map.winners)
         for rule in log_map.results:
             if rule.when and not holds(evaluate(rule.when, row.scope, used)):
                 continue

@@ -15,6 +15,7 @@ FIELDS: dict[str, list[str]] = {role: names.split() for role, names in _TABLE["f
 WORDS = {meaning: frozenset(words.split()) for meaning, words in _TABLE["words"].items()}
 SPEAKERS = {sort: frozenset(names.split()) for sort, names in _TABLE["speakers"].items()}
 HINTS = {meaning: frozenset(words.split()) for meaning, words in _TABLE["hints"].items()}
+CHAT_ROLES = SPEAKERS["assistants"] | SPEAKERS["harness"] | {"user"}
 WON = {word: won for won, words in _TABLE["won"].items() for word in words.split()}
 
 _MISSING = frozenset(_TABLE["missing"].split())

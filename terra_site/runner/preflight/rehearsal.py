@@ -48,6 +48,8 @@ class Rehearsal:
             if self._writer:
                 self._writer.append_events(step.events)
             yield step
+        # A formula for the results may fail too.
+        self.stage.results()
 
     async def complete(self, key: CallKey, group: Group, request: Request) -> Call:
         player = group if group.scripted else self._stand_in

@@ -8,6 +8,7 @@ from terra_site.analysis.run import Run
 from terra_site.analysis.shape import events_by_day
 from terra_site.bundle import Agent, Event, Kind, Message, layout
 from terra_site.bundle.events import EXITS
+from terra_site.bundle.manifest import Result
 from terra_site.site.collections import premise_of
 from terra_site.site.figures.timeline import timeline
 from terra_site.site.section import Page, Section, sections_of_run
@@ -47,6 +48,17 @@ def _cast_by_model(run: Run) -> list[list[Agent]]:
     return [agents for _, agents in sorted(by_model.items())]
 
 
+def _winning_side(run: Run) -> str | None:
+    """The team, or else the role, that all the winners share and that no loser has."""
+    results = [agent.result for agent in run.agents.values()]
+    for name in ("team", "role"):
+        won = {getattr(result, name) for result in results if result.won}
+        lost = {getattr(result, name) for result in results if not result.won}
+        if len(won) == 1 and None not in won and lost and won.isdisjoint(lost):
+            return str(won.pop())
+    return None
+
+
 def _first_input(run: Run) -> list[Message]:
     call = next((call for call in run.calls.values() if call.messages), None)
     return run.bundle.messages(call) if call else []
@@ -67,6 +79,12 @@ def _pages(view: RunView) -> Iterator[Page]:
             "premise": premise_of(run.bundle, view.publishing),
             "told": str(inputs.get(_PREMISE_FILE) or config.get(_PREMISE) or "").strip(),
             "cast_by_model": _cast_by_model(run),
+            "winning_side": _winning_side(run),
+            "result_columns": [
+                name
+                for name in Result.__struct_fields__
+                if any(getattr(agent.result, name) is not None for agent in run.agents.values())
+            ],
             "timeline": timeline(view),
             "panels": sorted(panels, key=lambda panel: panel.order),
             "days": list(_days(run)),

@@ -55,7 +55,7 @@ _PATH_IN_TEXT = re.compile(
 )
 _HOME = re.compile(r"(?:.*[/\\](?:home|Users)[/\\]+[^/\\]+|~[\w.-]*)[/\\]*")
 _NAMES_A_FILE = re.compile(r"personas|places|prompts?|premise|instrument|letters|constitution")
-_AS_WRITTEN = frozenset({"persona", "traits", "places", "facts", "checksums"})
+_AS_WRITTEN = frozenset({"persona", "traits", "result", "places", "facts", "checksums"})
 _SHORTEST_SECRET = 8
 
 

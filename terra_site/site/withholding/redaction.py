@@ -18,6 +18,7 @@ from terra_site.analysis.rubrics.rubric import Rubric
 from terra_site.bundle import Bundle, Event, Kind, Manifest, Message, layout
 from terra_site.bundle.calls import Attempt
 from terra_site.bundle.facts import Facts
+from terra_site.bundle.manifest import Result
 from terra_site.bundle.model_names import with_names
 from terra_site.bundle.names import unused
 from terra_site.bundle.store import annotations_folder, bundle_paths
@@ -33,7 +34,7 @@ T = TypeVar("T")
 _TERMS = frozenset(
     {*Kind, *Facts.__struct_fields__, layout.SHARED_PROMPT, "system", "user", "assistant"}
     | {"form", "notable", "routine", "activity", "deed", "cause", "reason", "amount", "wanted"}
-    | {"seconds", "from", "tool", "tool_call", "title", "home", "job", "role"}
+    | {"seconds", "from", "tool", "tool_call", "title", "home", "job", "role", "levels_of"}
 )
 _TERM = re.compile(r"[a-z][a-z0-9_.]*")
 # Under these keys a term may be the value too.
@@ -142,6 +143,8 @@ class _Redacted(Edit):
                 return self._pairs(value)
             case list() | tuple():
                 return type(value)(self.value(item, key) for item in value)
+            case Result(score=float() as score) if self._is_withheld(score):
+                return self.record(replace(value, score=None))
             case msgspec.Struct():
                 return self.record(value)
             case int() | float() if key not in _POSITIONS and self._is_withheld(value):

@@ -7,6 +7,7 @@ from typing import Any
 from terra_site.bundle.labs import model_inside
 from terra_site.importers.shape.guess.draft import Draft
 from terra_site.importers.shape.guess.fields import Field, FieldSet
+from terra_site.importers.shape.guess.results import result_fields
 from terra_site.importers.shape.vocabulary import HINTS, folded, words_of
 
 OF_A_MODEL = frozenset({"model", "models", "llm", "llms"})
@@ -62,7 +63,13 @@ def _cast_list(field: Field, agents: set[str]) -> dict[str, Any] | None:
     found |= {} if ids or is_keyed else {"id": "_key"}
     if traits := {f.name: str(f) for f in fields.free if f.labels and f.name in _TRAITS}:
         found["traits"] = traits
-    is_telling = found.keys() & {"model", "persona", "traits"} or found.keys() >= {"id", "name"}
+    results = result_fields(fields)
+    found |= {key: str(each) for key, each in results.items() if key not in traits}
+    telling = {"model", "persona", "traits", *results}
+    is_telling = found.keys() & telling or found.keys() >= {
+        "id",
+        "name",
+    }
     return found if is_telling else None
 
 

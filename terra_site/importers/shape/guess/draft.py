@@ -13,9 +13,9 @@ from terra_site.importers.shape.guess.fields import Field, FieldSet, either, is_
 from terra_site.importers.shape.guess.lists import EACH, Sample
 from terra_site.importers.shape.logmap import EACH_VALUE
 from terra_site.importers.shape.vocabulary import (
+    CHAT_ROLES,
     FIELDS,
     HINTS,
-    SPEAKERS,
     WORDS,
     folded,
     is_private,
@@ -26,7 +26,6 @@ from terra_site.importers.shape.vocabulary import (
 from terra_site.importers.shape.walking import list_name
 from terra_site.importers.times import day_number
 
-_CHAT_ROLES = SPEAKERS["assistants"] | SPEAKERS["harness"] | {"user"}
 _NOT_SAID = HINTS["inputs"] | HINTS["settings"]
 
 
@@ -119,7 +118,7 @@ class Draft:
             self.doubts.append(f"'{prose[0]}' is no usual name for the words, so check 'text'.")
 
     def _find_speaker(self) -> None:
-        is_chat = self.take_named("role", lambda f: _CHAT_ROLES & set(map(folded, f.labels)))
+        is_chat = self.take_named("role", lambda f: CHAT_ROLES & set(map(folded, f.labels)))
         roles = [] if is_chat else self.fields.named("role")
         if self.take("speaker", self.fields.speakers() or roles) or "text" not in self.found:
             return

@@ -17,6 +17,7 @@ from terra_site.importers.shape.guess.casts import find_cast
 from terra_site.importers.shape.guess.draft import Draft
 from terra_site.importers.shape.guess.fields import is_prose
 from terra_site.importers.shape.guess.harness import MAY_BE_THE_HARNESS, find_harness
+from terra_site.importers.shape.guess.results import find_results
 from terra_site.importers.shape.guess.unread import EVENTS, unread_fields
 from terra_site.importers.shape.vocabulary import (
     FIELDS,
@@ -55,6 +56,7 @@ class Reading:
         self.agents = {name for name in set(self.names) if name and not is_narrator(name)}
         self.kinds = [kind.lower() or "said" for kind in draft.labels("kind")]
         find_cast(draft, self.agents)
+        find_results(draft, self.names, self.agents)
 
     def doubts(self) -> list[str]:
         found = [*self._names(), *self._rivals(), *self._types(), *self._harness()]
@@ -180,6 +182,9 @@ class Reading:
             for f in self.draft.fields.free
             if not f.words & WORDS["not_words"] and f.noun not in HINTS["rounds"]
         ]
+        # A row that only gives a result is no turn, unless every row has that column filled in.
+        results = (each[0] for key, each in found.items() if key.startswith("results."))
+        others += [f for f in results if len(f.by_row) < len(self._spoken())]
         for n in self._spoken():
             if any(n in f.by_row for f in told) or folded(self.names[n]) in SPEAKERS["totals"]:
                 continue

@@ -2,7 +2,7 @@
 
 A map's `recognise` lists what such a log always shows near its start: the name of a field in JSON,
 `table.column` in a database, or else a regular expression. All must be there, and the map's `rows`
-must lead somewhere.
+must lead somewhere. A map for a table says so with `header`.
 """
 
 import re
@@ -33,7 +33,8 @@ def known_map(file: LogFile) -> tuple[str, LogMap] | None:
 
 
 def _fits(file: LogFile, log_map: LogMap) -> bool:
-    if file.is_json == bool(log_map.turns) or not all(_shows(file, s) for s in log_map.recognise):
+    is_for_json = not (log_map.turns or "header" in log_map.model_fields_set)
+    if file.is_json != is_for_json or not all(_shows(file, s) for s in log_map.recognise):
         return False
     return not log_map.rows or any(Walker(log_map.rows, {}).rows(file.records(log_map)))
 

@@ -17,6 +17,7 @@ place: location
 time: timestamp
 day: epoch
 data: {energy: resources_after.energy, influence: resources_after.influence}
+results: {quantities: {energy: resources_after.energy, influence: resources_after.influence}}
 failures:
   unparseable: ^응답 파싱 실패
   unavailable: ^\w+ (API )?오류

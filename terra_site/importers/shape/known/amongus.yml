@@ -16,5 +16,5 @@ types:
   SPEAK: {kind: said, text: {from: interaction.response.Action, pattern: '(?s)SPEAK:?\s*(?|"([^"]*)"\s*\Z|(.*))'}}
   VOTE: {kind: voted, to: {from: interaction.response.Action, pattern: 'Player \d+: \w+'}, tells: "{speaker}: {interaction.response.Action}"}
   other: {kind: acted, tells: "{speaker}: {interaction.response.Action}"}
-cast: {from: "[player]", name: name, model: model, traits: {role: identity}}
+cast: {from: "[player]", name: name, model: model, traits: {role: identity}, team: identity}
 ignore: [interaction.system_prompt, interaction.prompt, interaction.response.Condensed Memory]

@@ -25,3 +25,7 @@ types:
   propensity_snapshot: skip
 time: timestamp
 cast: {from: data.agents, model: model_name, traits: {role: role, valuation: valuation, cost: cost}}
+results:
+  - {of: seat_id, quantities: {payoff: new_payoff}}
+  - {when: "!(data.aborted)", each: data.final_payoff_map, score: _value}
+best: highest

@@ -14,4 +14,10 @@ rows:
         thought: action.thinking
         tells: "{speaker} {action.guess == `-1` && 'ends the turn' || 'guesses '}{at(observation.words, action.guess)}."
   rewards: {kind: narrated, speaker: null, tells: "Seat {_key} ends with a reward of {_value}.", notable: true}
+results:
+  when: _list == 'rewards'
+  of: {text: "Seat {_key}"}
+  team: "_key < `2` && 'Seats 0 and 1' || 'Seats 2 and 3'"
+  score: _value
+best: highest
 ignore: [description, specification, observation, action.prompt]

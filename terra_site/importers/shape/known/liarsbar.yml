@@ -23,4 +23,5 @@ rows:
       - {when: "!bullet_hit", tells: "{speaker} pulls the trigger, and lives.", notable: true}
   winner: {tells: "The game is won by {_value}.", notable: true}
 cast: {from: _root.player_names, name: _value}
+winners: _root.winner
 ignore: [player_opinions]

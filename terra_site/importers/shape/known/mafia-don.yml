@@ -23,4 +23,5 @@ rows:
       - {speaker: null, text: {from: elimination, without: '.* was voted out.*'}}
   game_details.don_guesses: {speaker: don_id, to: guessed_player, thought: reason, tells: "{speaker} checks {to}, who {is_detective && 'is' || 'is not'} the detective."}
   game_details.game_outcome: {kind: narrated, order: "`999`", tells: "{winner} {reason}", notable: true}
-cast: {from: _root.game_details.players, id: player_id, model: llm_name, lab: "llm_name == 'openai' && 'OpenAI'", traits: {role: role}}
+cast: {from: _root.game_details.players, id: player_id, model: llm_name, lab: "llm_name == 'openai' && 'OpenAI'", traits: {role: role}, team: "role && (contains(['mafia', 'don'], role) && 'mafia' || 'good players')"}
+winners: {from: winner, without: ' wins?!$'}

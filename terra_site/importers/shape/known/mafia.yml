@@ -13,7 +13,11 @@ text: text
 to: target
 day: day
 type: type
-cast: {from: players, name: name, model: model, traits: {role: role}}
+cast:
+  - {from: players, name: name, model: model, traits: {role: role}, team: "role && (role == 'Mafia' && 'mafia' || 'town')"}
+  # Some logs keep the roles back until the end.
+  - {from: _root.stats.players, role: role, team: "role && (role == 'Mafia' && 'mafia' || 'town')"}
+winners: winner
 types:
   statement: said
   question: {kind: said, form: question}

@@ -17,4 +17,5 @@ lines:
     tells: '{speaker} proposes that RED gives {player_public_info_dict."newly proposed trade"._value.RED._value}, and BLUE gives {player_public_info_dict."newly proposed trade"._value.BLUE._value}.'
   - {when: summary, tells: "It ends with {summary.final_response}. The players' outcomes, in order: {summary.player_outcome}.", notable: true}
 cast: {from: _root.players, id: _key, name: agent_name, model: model, persona: "at(_root.player_social_behaviour, _key)"}
+results: {each: summary.player_outcome, score: _value}
 ignore: [player_conversation_roles, conversation, player_state, settings, player_complete_answer, player_public_answer_string, player_private_info_dict.my goals]

@@ -15,5 +15,5 @@ rows:
       - {when: execution, speaker: execution, kind: died, tells: "{speaker} is executed.", cause: executed}
       - {each: reflections, speaker: _key, scene: {text: "Government {sum([_parent._key, `1`])}"}, thought: _value}
   chats: {kind: said, speaker: userName, text: {from: chat, pattern: '(?s)\A\s*(?|"([^"]*)"\s*\Z|(.+))'}}
-cast: {from: _root.players, id: _key, name: username, traits: {role: role}}
+cast: {from: _root.players, id: _key, name: username, traits: {role: role}, team: "role && (role == 'liberal' && 'liberals' || 'fascists')"}
 ignore: [rapidAssessments]

@@ -15,3 +15,4 @@ time: time
 model: model
 lab: lab
 stand_in: stand_in
+results: {when: _key == `0`, each: _parent.results, of: name, role: role, team: team, won: won, rank: rank, score: score}

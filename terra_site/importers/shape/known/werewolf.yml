@@ -9,7 +9,10 @@ top:
   seats: '''(?P<name>\w+)'': ''(?P<role>\w+)''[,}]'
   wolves: '^Werewolf model : ''?(.+)'
   village: '^Villager model : ''?(.+)'
-cast: {from: _top.seats, name: name, model: "role == 'wolf' && _top.wolves || _top.village", traits: {role: role}}
+  wolves_won: '(?i)^Winners? ?: *(?:were)?wol'
+  village_won: '(?i)^Winners? ?: *village'
+cast: {from: _top.seats, name: name, model: "role == 'wolf' && _top.wolves || _top.village", traits: {role: role}, team: "role == 'wolf' && 'wolves' || 'village'"}
+winners: "_top.wolves_won && 'wolves' || _top.village_won && 'village'"
 day: _last.day
 turns:
   '^🤔 \[(?P<speaker>\w+)''s? reasoning\] ': thought

@@ -97,6 +97,7 @@ class Checker:
         options += [self._vote(name, each) for name, each in config.votes.items()]
         rules = [self._rule(number, each) for number, each in enumerate(config.rules)]
         ends = [self._ending(number, each) for number, each in enumerate(config.ends)]
+        score = self._of_each_agent(config.score, ["score"])
         descriptions = dict(self._descriptions(personas)) if config.edition > 1 else {}
         if self._operations > MOST_OPERATIONS_IN_A_STEP:
             limit = f"{MOST_OPERATIONS_IN_A_STEP:,} operations in a step"
@@ -104,7 +105,7 @@ class Checker:
         if self._faults:
             raise Mistakes(*self._faults)
         by_verb = {option.verb: option for option in options}
-        return Rulebook(by_verb, rules, list(filter(None, ends)), descriptions)
+        return Rulebook(by_verb, rules, list(filter(None, ends)), descriptions, score)
 
     def _check_quantities(self) -> None:
         for name, quantity in self._config.world.items():
@@ -207,7 +208,17 @@ class Checker:
         tells = self._sentence(end.tells or None, self._words, ["ends", number, "tells"])
         if self._finish_part(times=2) & set(OF_CHANCE):
             self._fault(["ends", number], _NO_CHANCE)
-        return Ending(when, tells) if when else None
+        winners = self._of_each_agent(end.winners, ["ends", number, "winners"])
+        return Ending(when, tells, winners) if when else None
+
+    def _of_each_agent(self, text: str | None, keys: KeyPath) -> Formula | None:
+        """A formula that is worked out for each agent once, when the run is over."""
+        if text is None:
+            return None
+        formula = self._condition(text, self._words.with_names(_OF_AN_AGENT), keys)
+        if self._finish_part(self._config.population) & set(OF_CHANCE):
+            self._fault(keys, _NO_CHANCE)
+        return formula
 
     def _effects(
         self, given: Consequences, keys: KeyPath, words: Vocabulary, subject: str

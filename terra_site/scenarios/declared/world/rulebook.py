@@ -106,6 +106,7 @@ class WorldRule:
 class Ending(NamedTuple):
     when: Formula
     tells: Sentence | None
+    winners: Formula | None
 
 
 @dataclass(frozen=True)
@@ -116,6 +117,7 @@ class Rulebook:
     ends: Sequence[Ending]
     descriptions: Mapping[str, Sentence]
     """The premise, and each `about` and the like, that holds formulas; as a prompt holds it."""
+    score: Formula | None
 
 
 def form_of(

@@ -17,7 +17,7 @@ from terra_site.scenarios.declared.world.effects import (
     record_changes,
     temporarily_set,
 )
-from terra_site.scenarios.declared.world.rulebook import Effects, Option, WorldRule
+from terra_site.scenarios.declared.world.rulebook import Effects, Ending, Option, WorldRule
 from terra_site.scenarios.declared.world.settings import VoteSettings
 from terra_site.scenarios.declared.world.state import Character, WorldState
 from terra_site.userfiles import dotted
@@ -28,7 +28,11 @@ class RuleRunner:
         self._state = state
         self._spent: set[tuple[int, Character | None]] = set()
         self._reported: set[str] = set()
-        self.ended = False
+        self.ending: Ending | None = None
+
+    @property
+    def ended(self) -> bool:
+        return self.ending is not None
 
     def at_set_times(self) -> Iterator[Draft]:
         state = self._state
@@ -135,7 +139,7 @@ class RuleRunner:
         state, scope = self._state, self._state.scope()
         for ending in state.rulebook.ends:
             if not self.ended and ending.when(scope):
-                self.ended = True
+                self.ending = ending
                 yield Draft(
                     kind=WorldKind.ENDED,
                     text=ending.tells(scope) if ending.tells else f"It ends: {ending.when.text}.",

@@ -170,6 +170,7 @@ def stage(config: settings.WorldConfig, inputs: Inputs) -> Stage:
         "left. For a longer run, raise `days`.",
         most_steps=world.most_steps,
         faults=state.faults,
+        results=world.results,
     )
 
 

@@ -294,6 +294,8 @@ class EndSettings(Settings):
     """It is checked after each step's actions, and again after its rules."""
     tells: SentenceText = ""
     """The run's last line."""
+    winners: FormulaText | None = None
+    """It is asked of every agent, the dead too, as `me`. Those of whom it holds have won."""
 
 
 MAX_POPULATION = 100
@@ -339,6 +341,9 @@ class WorldConfig(RunConfig):
     """What happens by itself, in this order."""
     ends: Annotated[list[EndEntry], Field(max_length=20), one_or_more(EndEntry)] = []
     """A formula, or several, that ends the run early."""
+    score: FormulaText | None = None
+    """Each agent's score when the run is over, such as `me.coins`. The highest wins, unless the
+    run comes to an end that has `winners`."""
     interventions: list[WorldIntervention] = Field(default=[], max_length=1000)
     """What is done to the world from outside, and at which step."""
     mind: WorldMindSettings = WorldMindSettings()

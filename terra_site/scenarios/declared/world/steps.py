@@ -7,6 +7,7 @@ rules. So everyone who was there when an agent chose to speak or act still is.
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from terra_site.bundle.manifest import Result
 from terra_site.engine.actions import Action
 from terra_site.engine.protocols import Decision, Draft, Turn
 from terra_site.english import listed
@@ -19,6 +20,7 @@ from terra_site.scenarios.declared.events import WorldKind
 from terra_site.scenarios.declared.world.actions import GoTo, WorldAct
 from terra_site.scenarios.declared.world.arithmetic import Level
 from terra_site.scenarios.declared.world.effects import record_changes
+from terra_site.scenarios.declared.world.results import final_results
 from terra_site.scenarios.declared.world.rulebook import Option, values_on_offer
 from terra_site.scenarios.declared.world.rules import RuleRunner
 from terra_site.scenarios.declared.world.scripted import Chooser
@@ -53,6 +55,9 @@ class DeclaredWorld(BaseWorld[WorldState]):
     @property
     def finished(self) -> bool:
         return self._rules.ended or self._steps_done == self.most_steps or not self.state.living
+
+    def results(self) -> dict[str, Result]:
+        return final_results(self.state, self._rules.ending)
 
     def begin(self, step: int) -> Iterator[Draft]:
         state = self.state

@@ -71,9 +71,13 @@ rules:
     tells: A gale strikes, and the engine labours.
     notable: true
 ends:
-  - {when: world.miles == 0, tells: She steams into New York.}
-  - {when: world.engine == 0, tells: "The engine stops for good, {{ world.miles }} miles out."}
-  - {when: "'saboteur' not in all.role", tells: The saboteur is under lock and key.}
+  - {when: world.miles == 0, tells: She steams into New York., winners: me.role == 'innocent'}
+  - when: world.engine == 0
+    tells: "The engine stops for good, {{ world.miles }} miles out."
+    winners: me.role == 'saboteur'
+  - when: "'saboteur' not in all.role"
+    tells: The saboteur is under lock and key.
+    winners: me.role == 'innocent'
 models:
   - {model: scripted/planner, agents: 2}
   - {model: scripted/carer, agents: 2}

@@ -1,0 +1,38 @@
+"""How each agent of a declared world fared, by its `score` and by the `winners` of its end."""
+
+from logging import getLogger
+
+from msgspec.structs import replace
+
+from terra_site.bundle.manifest import Result
+from terra_site.bundle.results import completed
+from terra_site.scenarios.declared.world.arithmetic import EvaluationError
+from terra_site.scenarios.declared.world.formulas import Formula
+from terra_site.scenarios.declared.world.rulebook import Ending
+from terra_site.scenarios.declared.world.state import WorldState
+from terra_site.userfiles import dotted
+
+
+def final_results(state: WorldState, ending: Ending | None) -> dict[str, Result]:
+    scores = _for_everyone(state, state.rulebook.score)
+    results = {
+        id: Result(role=who.role or None, score=scores.get(id)) for id, who in state.people.items()
+    }
+    results = completed(results, best="highest")
+    if not (ending and ending.winners):
+        return results
+    won = {id: bool(value) for id, value in _for_everyone(state, ending.winners).items()}
+    return {id: replace(result, won=won.get(id)) for id, result in results.items()}
+
+
+def _for_everyone(state: WorldState, formula: Formula | None) -> dict[str, float]:
+    """Empty if it fails for anyone, since the others' values would then name a false winner."""
+    if formula is None:
+        return {}
+    try:
+        return {id: float(formula(state.scope(who))) for id, who in state.people.items()}
+    except EvaluationError as fault:
+        state.note_fault(fault)
+        told = "%s cannot be worked out, so it is not recorded: %s."
+        getLogger(__name__).warning(told, dotted(fault.keys), fault)
+        return {}
