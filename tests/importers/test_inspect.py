@@ -203,3 +203,8 @@ def test_a_file_that_is_no_zip_is_refused_by_name(tmp_path):
     with pytest.raises(terra_site.BadInput) as refusal:
         import_log(tmp_path, b"PK cut off", "log.eval")
     assert "log.eval: damaged or cut off" in refusal.value.__notes__[0]
+
+
+def test_a_score_is_the_result_of_the_model_under_test(runs):
+    cast = runs["survey-bridge-epoch-1"].manifest.cast
+    assert {a.name: a.result.score for a in cast if a.result.score is not None} == {"assistant": 1}
