@@ -142,7 +142,7 @@ def test_real_logs_keep_their_winners(tmp_path, source, winners):
 
 
 @pytest.mark.parametrize(
-    ("format", "suffix"), [("csv", "csv"), ("messages", "jsonl"), ("inspect", "eval")]
+    ("format", "suffix"), [("table", "csv"), ("messages", "jsonl"), ("inspect", "eval")]
 )
 def test_an_export_imports_back_with_its_results(project, format, suffix):
     import_log(Path(), GAME.format(won="yes"), "log.csv")
