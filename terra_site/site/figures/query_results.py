@@ -1,35 +1,23 @@
-"""The answer to an essay's query, as a value in a sentence, a table or a plot."""
+"""The answer to an essay's query, as a value in a sentence or as a table."""
 
-import html
 import math
 import re
-import textwrap
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from statistics import median
 from typing import Any, NamedTuple
 
 from terra_site.bundle import Bundle, Player
 from terra_site.bundle.addresses import line_address, model_address, run_address
-from terra_site.bundle.names import slug
-from terra_site.derived.store import stamp
 from terra_site.english import counted, listed
-from terra_site.errors import BadInput, suggest
-from terra_site.site.figures.charts import Chart, Figure
-from terra_site.site.rendering.labs import STYLES, lab_class
+from terra_site.errors import BadInput
 
 Cell = int | float | str | list[Any] | None
 UNDEFINED = "undefined"
 """Stands for an infinity, and for what is not a number."""
-KINDS = ("bar", "line", "scatter")
-MOST_BARS = 500
 _MOST_DECIMALS = 4
 # Numbers that name something, and so take no separator of thousands.
 _NAMING_COLUMNS = ("seq", "seqs", "seed", "year")
-# For series that are no lab's. These read on light and dark, and a pattern tells repeats apart.
-_HUES = [style.light for style in reversed(STYLES[:5])]
-_PATTERNS = ("", "/", ".", "x")
-_DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 
 
 class Answer(NamedTuple):
@@ -47,14 +35,6 @@ class Table(NamedTuple):
     numeric: list[bool]
     rows: list[tuple[Shown, ...]]
     caveat: str
-
-
-class ChartInPage(Chart):
-    """A chart in an essay, which holds its CSV too."""
-
-    @property
-    def is_csv_in_link(self) -> bool:
-        return True
 
 
 class Names:
@@ -129,7 +109,7 @@ def value_of(answer: Answer, names: Names) -> str:
             f"a value is one cell, and this query gives {size} of "
             f"{counted(len(columns), 'column')}. For more, use table(...)."
         )
-    (text,) = _texts(columns[0], rows[0], names)
+    (text,) = texts_of(columns[0], rows[0], names)
     within = names.stand_ins([text], by_cast=False)
     if within and not re.search("scripted|mock server", text):
         return f"{text} [{listed(within)}]"
@@ -138,7 +118,7 @@ def value_of(answer: Answer, names: Names) -> str:
 
 def table_of(answer: Answer, names: Names) -> Table:
     """A run, a line of it and a model lead to their pages."""
-    columns = _by_column(answer)
+    columns = by_column(answer)
     runs = columns.get("run", [None] * len(answer.rows))
 
     def address(column: str, cell: Cell, run: Cell) -> str:
@@ -152,194 +132,45 @@ def table_of(answer: Answer, names: Names) -> Table:
     shown = [
         [
             Shown(text, address(column, cell, run))
-            for text, cell, run in zip(_texts(column, cells, names), cells, runs, strict=True)
+            for text, cell, run in zip(texts_of(column, cells, names), cells, runs, strict=True)
         ]
         for column, cells in columns.items()
     ]
     return Table(
-        header=[_heading(column, names) for column in columns],
-        numeric=list(map(_is_numeric, columns.values())),
+        header=[heading_of(column, names) for column in columns],
+        numeric=list(map(is_numeric, columns.values())),
         rows=list(zip(*shown, strict=True)),
-        caveat=_caveat(answer, names),
+        caveat=caveat_of(answer, names),
     )
 
 
-def plot_of(answer: Answer, names: Names, x: str, y: str, kind: str, by: str, title: str) -> Chart:
-    """`by` is the column, if any, whose values each get a series."""
-    if kind not in KINDS:
-        raise BadInput(f"there is no kind '{kind}'. {suggest(kind, KINDS)}")
-    columns = _by_column(answer)
-    x, y, by = _column(x, columns), _column(y, columns), by and _column(by, columns)
-    if not answer.rows:
-        raise BadInput("the query gives no row, so there is nothing to plot.")
-    if kind == "bar" and _is_numeric(columns[x]) and not _is_numeric(columns[y]):
-        x, y = y, x
-    if not _is_numeric(columns[y]):
-        raise BadInput(f"the column '{y}' is to be plotted, and so should hold numbers.")
-    plot = _Plot(columns, names, x, y, by)
-    figure = plot.bars() if kind == "bar" else plot.points(joined=kind == "line")
-    missing = len(answer.rows) - sum(map(len, plot.series.values()))
-    left_out = f"Not drawn, for want of a number: {counted(missing, 'row')}." if missing else ""
-    cells = [
-        [c if isinstance(c, int | float | None) else t for c, t in zip(own, texts, strict=True)]
-        for own, texts in zip(columns.values(), plot.texts.values(), strict=True)
-    ]
-    title = title or f"{_heading(y, names)} by {x.replace('_', ' ')}"
-    return ChartInPage(
-        address=f"{slug(title)[:40]}-{stamp(answer, kind, by)[:6]}.csv",
-        title=title,
-        caption=f"{_caveat(answer, names)} {left_out}".strip(),
-        definition="The rows that the query gives.",
-        figures={kind: figure},
-        header=[_heading(column, names) for column in columns],
-        rows=list(zip(*cells, strict=True)),
-    )
-
-
-class _Plot:
-    """Plotly reads some HTML in its labels, so every text is escaped."""
-
-    def __init__(
-        self, columns: dict[str, list[Cell]], names: Names, x: str, y: str, by: str
-    ) -> None:
-        self.texts = {name: _texts(name, cells, names) for name, cells in columns.items()}
-        self._columns, self._names, self._x, self._y, self._by = columns, names, x, y, by
-        self._has_scale = _is_numeric(columns[x])
-        self.series: dict[str, list[int]] = defaultdict(list)
-        """The numbers of the rows that can be drawn, by their text in the column `by`."""
-        for row, (across, value) in enumerate(zip(columns[x], columns[y], strict=True)):
-            if _is_number(value) and (_is_number(across) or not self._has_scale):
-                self.series[self.texts[by][row] if by else ""].append(row)
-
-    def bars(self) -> Figure:
-        """Bars that have names lie on their sides, in the query's order."""
-        labels = self.texts[self._x]
-        if len(labels) > MOST_BARS:
-            raise BadInput(f"the query gives over {MOST_BARS} bars. Group them, or add a limit.")
-        for rows in self.series.values():
-            label, count = Counter(labels[row] for row in rows).most_common(1)[0]
-            if count > 1:
-                raise BadInput(
-                    f"{count} rows have '{label}' as their {self._x}, and would share a bar. "
-                    'Group them, or name the column that tells them apart: by="COLUMN".'
-                )
-        look = {"type": "bar", "textposition": "outside", "showlegend": bool(self._by)}
-        traces = [trace | look for trace in self._traces(coloured_by=self._x)]
-        for number, trace in enumerate(traces if self._by else ()):
-            trace["marker"]["pattern"] = {"shape": _PATTERNS[number // len(_HUES) % len(_PATTERNS)]}
-        layout: Figure = self._layout() | {"barmode": "group" if self._by else "overlay"}
-        if self._has_scale:
-            return {"data": traces, "layout": layout}
-        order = layout["xaxis"]["categoryarray"]
-        short = [textwrap.wrap(label, 26, max_lines=2, placeholder="…") for label in labels]
-        ticks = dict(zip(map(_escaped, labels), short, strict=True))
-        row_height = max(14 * max(map(len, short)) + 8, 15 * len(self.series) + 10)
-        for trace in traces:
-            trace |= {"x": trace["y"], "y": trace["x"], "orientation": "h"}
-        names_axis = layout["xaxis"] | {
-            "title": None,
-            "range": [len(order) - 0.5, -0.5],
-            "tickvals": order,
-            "ticktext": ["<br>".join(map(_escaped, ticks[label])) for label in order],
-            "ticklabelstandoff": 8,
-        }
-        turned = {"xaxis": layout["yaxis"], "yaxis": names_axis}
-        return {
-            "data": traces,
-            "layout": layout | turned | {"height": 90 + row_height * len(order)},
-        }
-
-    def points(self, *, joined: bool) -> Figure:
-        if joined and self._has_scale:
-            across: list[Any] = self._columns[self._x]
-            for rows in self.series.values():
-                rows.sort(key=across.__getitem__)
-        named = (name for name, cells in self._columns.items() if any(map(self._names.lab, cells)))
-        traces = list(self._traces(coloured_by="" if joined else next(named, "")))
-        for number, trace in enumerate(traces):
-            trace |= {"mode": "lines+markers" if joined else "markers"}
-            trace["marker"]["size"] = 6 if joined else 9
-            trace["line"]["dash"] = _DASHES[number % len(_DASHES)]
-        return {"data": traces, "layout": self._layout()}
-
-    def _traces(self, coloured_by: str) -> Iterator[Figure]:
-        """One for each series or, where there is but one, for each lab in `coloured_by`."""
-        labs = list(map(self._names.lab, self._columns.get(self._by or coloured_by, ())))
-        groups = defaultdict(list)
-        for name, rows in self.series.items():
-            for row in rows:
-                groups[name, labs[row] if labs else None].append(row)
-        labels = list(map(_escaped, self.texts[self._x]))
-        across = self._columns[self._x] if self._has_scale else labels
-        for number, ((name, lab), rows) in enumerate(groups.items()):
-            hue = {"color": _HUES[number % len(_HUES)]} if name and not any(labs) else {}
-            yield {
-                "name": _escaped(name or self._names.labelled(lab or "")),
-                "showlegend": bool(name or lab),
-                "marker": dict(hue),
-                "line": dict(hue),
-                "cliponaxis": False,
-                "text": [self.texts[self._y][row] for row in rows],
-                "meta": lab_class(lab),
-                "x": [across[row] for row in rows],
-                "y": [self._columns[self._y][row] for row in rows],
-                "hovertext": list(map(self._described, rows)),
-                "hoverinfo": "text",
-            }
-
-    def _described(self, row: int) -> str:
-        cells = (f"{name}: {texts[row][:60]}" for name, texts in self.texts.items())
-        return "<br>".join(map(_escaped, cells))
-
-    def _layout(self) -> Figure:
-        across, up = (
-            {"title": {"text": _escaped(_heading(name, self._names))}}
-            for name in (self._x, self._y)
-        )
-        order = list(dict.fromkeys(map(_escaped, self.texts[self._x])))
-        named = {} if self._has_scale else {"type": "category", "categoryarray": order}
-        return {"height": 340, "xaxis": across | named, "yaxis": up | {"rangemode": "tozero"}}
-
-
-def _escaped(text: str) -> str:
-    return html.escape(text, quote=False)
-
-
-def _by_column(answer: Answer) -> dict[str, list[Cell]]:
+def by_column(answer: Answer) -> dict[str, list[Cell]]:
     return {name: [row[at] for row in answer.rows] for at, name in enumerate(answer.columns)}
 
 
-def _column(name: str, columns: Iterable[str]) -> str:
-    """In any letter case, as in SQL."""
-    known = {column.lower(): column for column in columns}
-    if name.lower() not in known:
-        raise BadInput(f"the query gives no column '{name}'. It gives: {', '.join(columns)}.")
-    return known[name.lower()]
-
-
-def _heading(column: str, names: Names) -> str:
+def heading_of(column: str, names: Names) -> str:
     """A pivot's columns may be models, whose names stay as they are."""
     if names.lab(column) or names.address(column) or not re.fullmatch("[a-z_]+", column):
         return names.labelled(column)
     return column.replace("_", " ").capitalize()
 
 
-def _caveat(answer: Answer, names: Names) -> str:
+def caveat_of(answer: Answer, names: Names) -> str:
     cells = (cell for row in answer.rows for cell in row if isinstance(cell, str | list))
     found = names.stand_ins([*answer.columns, *map(str, cells)])
     return f"Played by stand-ins, not by language models: {listed(found)}." if found else ""
 
 
-def _is_number(cell: Cell) -> bool:
+def is_number(cell: Cell) -> bool:
     return isinstance(cell, int | float)
 
 
-def _is_numeric(cells: Sequence[Cell]) -> bool:
+def is_numeric(cells: Sequence[Cell]) -> bool:
     known = [cell for cell in cells if cell not in (None, UNDEFINED)]
-    return bool(known) and all(map(_is_number, known))
+    return bool(known) and all(map(is_number, known))
 
 
-def _texts(column: str, cells: Sequence[Cell], names: Names) -> list[str]:
+def texts_of(column: str, cells: Sequence[Cell], names: Names) -> list[str]:
     """A column's numbers all have the same number of decimals."""
     decimals = _decimals([cell for cell in cells if isinstance(cell, float)])
 
@@ -350,7 +181,7 @@ def _texts(column: str, cells: Sequence[Cell], names: Names) -> list[str]:
             case str():
                 return names.labelled(cell)
             case list():
-                return ", ".join(_texts(column, cell, names))
+                return ", ".join(texts_of(column, cell, names))
             case int():
                 return str(cell) if column.lower() in _NAMING_COLUMNS else f"{cell:,}"
         return f"{cell:z,.{decimals}f}" if round(cell, decimals) or not cell else f"{cell:.2g}"

@@ -15,7 +15,7 @@ from terra_site.errors import BadInput, suggest
 from terra_site.site.collections import RunCollection, variants_of
 from terra_site.site.figures.charts import Chart
 from terra_site.site.figures.collection_charts import shelf_charts
-from terra_site.site.figures.query_results import ChartInPage
+from terra_site.site.figures.query_plots import ChartInPage
 from terra_site.site.views import SiteView
 
 T = TypeVar("T")

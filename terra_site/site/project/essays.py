@@ -28,7 +28,8 @@ from terra_site.site.collections import RunCollection, collections_of
 from terra_site.site.figures.charts import CHART_ASSETS, Chart
 from terra_site.site.figures.measure_charts import measure_chart
 from terra_site.site.figures.observation_charts import study_charts
-from terra_site.site.figures.query_results import Answer, Names, plot_of, table_of, value_of
+from terra_site.site.figures.query_plots import plot_of
+from terra_site.site.figures.query_results import Answer, Names, table_of, value_of
 from terra_site.site.project.essay_collections import charts_of, named_collection, standings_of
 from terra_site.site.project.essay_syntax import (
     MARKER,
