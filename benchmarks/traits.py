@@ -69,7 +69,7 @@ def shuffled_figures(runs: Sequence[Run]) -> Iterator[Figure]:
     for some in (runs, runs[:FEW_GAMES]):
         both = halves(*([Unit(run.id, habits_of(run)) for run in half] for half in split(some)))
         for name, shuffle in shuffles.items():
-            chance, wrong, tested = random.Random(0), 0, 0
+            chance, wrong, tested = random.Random(1), 0, 0
             for _ in range(SHUFFLES):
                 first, second = (_recast(half, shuffle, chance) for half in both)
                 found = compare_halves(first, second, len(some))

@@ -67,7 +67,7 @@ def test_a_planted_phrase_measure_and_deed_are_confirmed_with_their_lines(plante
     assert (phrase.share, phrase.others) == (pytest.approx(0.7, abs=0.15), 0)
     assert "Questions" in [trait.title for trait in rest]
     assert "chooses keep" in [trait.title for trait in found.of("lab", "Beta (scripted)")]
-    assert phrases(found) == [phrase.title]
+    assert phrases(found) == ["indeed", "i"]
     by_id = {run.id: run for run in planted}
     assert len({example.run for example in phrase.examples}) == 3
     for example in phrase.examples:
@@ -148,6 +148,15 @@ def test_a_lab_is_told_from_a_role_that_it_mostly_had(tmp_path):
         return ["vision"] * (each.result.role == "seer") + ["indeed"] * (each.lab == "Alpha")
 
     assert phrases(traits(games(tmp_path, adds, cast_of, count=60))) == ["indeed"]
+
+
+def test_what_everyone_says_in_a_labs_runs_is_no_trait_of_that_lab(tmp_path):
+    def played(number, labs, *words):
+        return game(tmp_path, number, lambda _: words, lambda _: list(map(agent, NAMES, labs)))
+
+    runs = [played(number, ["Alpha", "Gamma"], "indeed") for number in range(20)]
+    runs += [played(number, ["Beta", "Gamma"]) for number in range(20, 60)]
+    assert phrases(traits(runs)) == []
 
 
 def test_models_that_never_share_a_run_are_compared_between_runs(tmp_path):

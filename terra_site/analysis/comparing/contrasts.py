@@ -13,6 +13,8 @@ from terra_site.analysis.tally import Indexes, Numbers
 FEWEST_UNITS = 5
 """In each half, on each side of a contrast."""
 SMOOTHING = 0.5
+ROUNDS = 8
+ROUNDING = 1e-9
 
 Flags = NDArray[np.bool_]
 
@@ -41,43 +43,67 @@ class Giveaway(NamedTuple):
 def contrast(half: Half, sums: Numbers, own: Flags, others: Flags) -> Contrast:
     """`sums` has an amount and an exposure for each row and habit.
 
-    The seats' rates are regressed on membership of the group, within each role and persona. A
-    part that the group always had, or never had, so adds nothing. The p-value is the larger of two:
-    a t-test's with errors clustered by run, and a score test's, which holds where the few runs of
-    one side happen to agree exactly.
+    The seats' rates are regressed on membership of the group, within each role and persona, so a
+    part that only the group had adds nothing. A group that mostly plays beside others is also
+    compared within each run, so that it is not marked by the runs that it happened to be in.
+
+    The p-value is the larger of two: a t-test's, with errors clustered by run, and a score test's,
+    which holds even where a few runs happen to agree exactly.
     """
     from scipy.special import ndtr, stdtr
 
     amounts, exposures = sums[..., 0], sums[..., 1]
     known = (exposures > 0) & (own | others)[:, None]
-    by_part = summing(half.parts, half.parts.max() + 1)
-    sizes = by_part @ known.astype(float)
+    parts, runs = _Strata(half.parts, known), _Strata(half.units, known)
+    mixed = np.intersect1d(half.units[own], half.units[others])
+    is_paired = len(mixed) >= max(FEWEST_UNITS, len(set(half.units[own])) / 2)
+    member, rate = own[:, None].astype(float), _over(amounts, exposures)
+    # Centring by each in turn converges on centring by both.
+    for strata in [parts, runs] * (ROUNDS if half.parts.any() else 1) if is_paired else [parts]:
+        member, rate = strata.centred(member), strata.centred(rate)
+    member[np.abs(member) < ROUNDING] = 0
 
-    def centred(values: Numbers) -> Numbers:
-        means = _over(by_part @ (values * known), sizes)
-        return np.asarray((values - means[half.parts]) * known)
-
-    member, rate = centred(own[:, None].astype(float)), centred(_over(amounts, exposures))
-    # Each run has two sides: the group's seats, and the others'.
-    by_side = summing(2 * half.units + own, 2 * half.units.max() + 2)
-    scores, weights, squares = by_side @ (member * rate), by_side @ member, by_side @ member**2
+    scores, squares = runs.sums(member * rate), runs.sums(member**2)
     score, seats = scores.sum(0), (member != 0).sum(0)
-    runs = np.minimum((weights > 0).sum(0), (weights < 0).sum(0))
-    # Each part's mean uses up one degree of freedom.
-    inflation = _over(seats, seats - (by_part @ member**2 > 0).sum(0))
+    sides = (runs.sums(np.abs(member) * side[:, None]) > 0 for side in (own, others))
+    size = np.minimum(*(side.sum(0) for side in sides))
     residuals = scores - _over(score, squares.sum(0)) * squares
-    clustered = ((residuals[::2] + residuals[1::2]) ** 2).sum(0) * _over(runs, runs - 1)
-    spread = _over((_over(scores, weights) ** 2).sum(0), (weights != 0).sum(0))
+    clustered = (residuals**2).sum(0) * _over(size, size - 1)
+    if is_paired:
+        shuffled = _over(squares * runs.sums(rate**2), runs.sizes - 1).sum(0)
+    else:
+        shuffled = _variance_between_runs(_Strata(2 * half.units + own, known), member, rate)
+    # Each part's mean uses up one degree of freedom.
+    inflation = _over(seats, seats - (parts.sums(member**2) > 0).sum(0))
     share, rest = (_over(amounts[side].sum(0), exposures[side].sum(0)) for side in (own, others))
-
-    def standardised(variance: Numbers) -> Numbers:
-        return np.asarray(score * np.sign(share - rest) / np.sqrt(variance * inflation + 1e-18))
-
-    p = np.maximum(
-        stdtr(np.maximum(runs - 1, 1), -standardised(clustered)),
-        ndtr(-standardised(spread * (weights**2).sum(0))),
+    t, z = (
+        score * np.sign(share - rest) / np.sqrt(variance * inflation + ROUNDING**2)
+        for variance in (clustered, shuffled)
     )
-    return Contrast(share, rest, np.where(runs >= FEWEST_UNITS, p, 1))
+    p = np.maximum(stdtr(np.maximum(size - 1, 1), -t), ndtr(-z))
+    return Contrast(share, rest, np.where((size >= FEWEST_UNITS) & (inflation > 0), p, 1))
+
+
+class _Strata:
+    """Rows that belong together. `known` says, by row and habit, which of them count."""
+
+    def __init__(self, strata: Indexes, known: Flags) -> None:
+        self._strata, self._known = strata, known
+        self._summing = summing(strata, strata.max() + 1)
+        self.sizes = self.sums(known.astype(float))
+
+    def sums(self, values: Numbers) -> Numbers:
+        return np.asarray(self._summing @ (values * self._known))
+
+    def centred(self, values: Numbers) -> Numbers:
+        return (values - _over(self.sums(values), self.sizes)[self._strata]) * self._known
+
+
+def _variance_between_runs(sides: _Strata, member: Numbers, rate: Numbers) -> Numbers:
+    """The score's, were there no trait. A run's seats on one side are taken as one observation."""
+    weights = sides.sums(member)
+    means = _over(sides.sums(member * rate), weights)
+    return np.asarray(_over((means**2).sum(0), (weights != 0).sum(0)) * (weights**2).sum(0))
 
 
 def _over(amounts: Numbers | Indexes, exposures: Numbers | Indexes) -> Numbers:

@@ -18,6 +18,7 @@ from terra_site.analysis.comparing.contrasts import (
 )
 from terra_site.analysis.comparing.habits import Habit, Habits
 from terra_site.analysis.comparing.halves import Half, Row, Unit, halves, split, stretches_of
+from terra_site.analysis.language.text import content_words
 from terra_site.analysis.measure import declared_measures
 from terra_site.analysis.run import Run
 from terra_site.analysis.tally import Indexes, Numbers
@@ -170,6 +171,8 @@ class _Group:
         found, chosen = self._contrast(habits), list[_Proposal]()
         gaps = np.abs(found.share - found.others)
         marks = gaps * gaps / (np.abs(found.share) + np.abs(found.others) + 1e-9)
+        # "Trust" tells a reader more than "is the".
+        marks *= [1 if content_words(tuple(habit.name.split())) else 0.5 for habit, _ in habits]
         for at in np.argsort(-marks, kind="stable").tolist():
             habit, column = habits[at]
             alike = [each.habit for each in chosen if each.habit.kind == habit.kind]
