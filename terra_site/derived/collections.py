@@ -1,6 +1,6 @@
 """The tables over a collection of runs, such as a study or a folder of games."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from statistics import fmean
 from typing import NamedTuple
@@ -9,7 +9,6 @@ from terra_site.analysis.catalogue import all_measures, headline_measures
 from terra_site.analysis.comparing.claims import Claim, Placed, claims
 from terra_site.analysis.comparing.observations import Observation, is_compared, values_of
 from terra_site.analysis.comparing.results import StudyResult
-from terra_site.analysis.language.distinctive import favourite_words
 from terra_site.analysis.providers.fallbacks import FallbackMet, pooled
 from terra_site.analysis.run import RubricInForce, Run
 from terra_site.bundle.facts import why_not_compared
@@ -20,40 +19,32 @@ from terra_site.derived.store import collection_table
 VOICE_TOPICS = ("Voice", "Repetition")
 
 
-class Voice(NamedTuple):
-    """How one model talks, beside the others that played in the same collection."""
+class VoiceFigure(NamedTuple):
+    """One measure of a model's talk, beside the others that played in the same collection."""
 
-    figures: dict[str, tuple[float, float | None]]
-    """By measure, its mean over observations, and that of the other models if any played."""
-    favourite_words: list[str]
+    own: float
+    others: float | None
+    observations: int
+
+
+Voice = dict[str, VoiceFigure]
+"""By measure."""
 
 
 @collection_table
 def voices(runs: Sequence[Run]) -> dict[str, Voice]:
     """By model. Means are over observations, so that one long run does not outweigh the rest."""
-    words, observed = defaultdict[str, Counter[str]](Counter), defaultdict(list)
-    for run in (run for run in runs if not why_not_compared(run.manifest)):
-        for model, own in tables.words_of_models(run).items():
-            words[model].update(own)
-        for each in (each for each in tables.observations(run) if each.facet == "model"):
+    observed, found = defaultdict(list), defaultdict[str, Voice](dict)
+    for each in observations_of(run for run in runs if not why_not_compared(run.manifest)):
+        if each.facet == "model":
             observed[each.group].append(each)
-    everyones, figures = sum(words.values(), Counter[str]()), _voice_figures(observed)
-    return {
-        model: Voice(figures[model], favourite_words(words[model], everyones - words[model]))
-        for model in observed
-    }
-
-
-def _voice_figures(
-    observed: dict[str, list[Observation]],
-) -> dict[str, dict[str, tuple[float, float | None]]]:
-    figures: dict[str, dict[str, tuple[float, float | None]]] = defaultdict(dict)
     for name in (each.name for each in headline_measures() if each.topic in VOICE_TOPICS):
         values = {model: values_of(own, name) for model, own in observed.items()}
         for model in filter(values.get, values):
             others = [value for other, own in values.items() if other != model for value in own]
-            figures[model][name] = fmean(values[model]), fmean(others) if others else None
-    return figures
+            mean = fmean(others) if others else None
+            found[model][name] = VoiceFigure(fmean(values[model]), mean, len(values[model]))
+    return dict(found)
 
 
 @collection_table

@@ -8,7 +8,7 @@ from terra_site.analysis.comparing.habits import Habits, habits_of
 from terra_site.analysis.comparing.observations import Observation, observe
 from terra_site.analysis.episode import Episode, all_finders
 from terra_site.analysis.episodes import FoundEpisodes, run_finders
-from terra_site.analysis.language.distinctive import Term, commonest_words, distinctive_terms
+from terra_site.analysis.language.distinctive import Term, distinctive_terms
 from terra_site.analysis.measure import Value
 from terra_site.analysis.measures import Measured, Point, measure_run, series_of
 from terra_site.analysis.providers.fallbacks import FallbackMet, fallbacks_met
@@ -63,11 +63,6 @@ def terms_of_labs(run: Run) -> dict[str, list[Term]]:
 
 
 @table
-def words_of_models(run: Run) -> dict[str, dict[str, int]]:
-    return commonest_words(run)
-
-
-@table
 def habits(run: Run) -> Habits:
     return habits_of(run)
 
@@ -85,7 +80,7 @@ def fallbacks(run: Run) -> list[FallbackMet]:
 
 RUN_TABLES: list[Table[object]] = [
     *(episodes, quotes, exchanges, measures, observations),
-    *(terms_of_labs, words_of_models, habits, social_ties, fallbacks),
+    *(terms_of_labs, habits, social_ties, fallbacks),
 ]
 """All that a run's pages read."""
 

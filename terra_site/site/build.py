@@ -71,6 +71,7 @@ def build(
             site_url=owner.renderer.site_url,
             owner_pages=owner.pages,
             standings=published.standings,
+            variants=published.variants,
         )
         derive_runs(site, workers)
         derive_collections(site)

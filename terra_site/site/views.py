@@ -108,6 +108,8 @@ class SiteView:
     stored_digests: Mapping[str, Mapping[str, msgspec.Raw]] = field(default_factory=dict)
     standings: Mapping[str, Standing] = field(default_factory=dict)
     """By name, each rubric that has labels."""
+    variants: Mapping[str, str] = field(default_factory=dict)
+    """As the owner's aliases have them."""
 
     @cached_property
     def rubrics(self) -> list[RubricInForce]:

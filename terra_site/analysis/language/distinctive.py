@@ -4,7 +4,7 @@ The score is the z-score of a log-odds ratio with an informative Dirichlet prior
 and Quinn, 2008). It ranks terms. Lines are not independent, so it is no test.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence, Set
 from functools import cache
 from itertools import chain, count, islice
@@ -20,7 +20,6 @@ from terra_site.tokens import Words, words
 TERMS_PER_LAB = 12
 EXAMPLES_PER_TERM = 3
 MOST_WORDS_PER_LAB = 20_000
-WORDS_KEPT = 150
 LEAST_LINES = 2
 LONGEST_TERM = 3
 PRIOR_STRENGTH = 500
@@ -52,34 +51,6 @@ def distinctive_terms(run: Run) -> dict[str, list[Term]]:
         lab: list(islice(_best(spoken[lab], own, size, sum(sizes), names), TERMS_PER_LAB))
         for lab, own, size in zip(labs, counts, sizes, strict=True)
     }
-
-
-def commonest_words(run: Run) -> dict[str, dict[str, int]]:
-    """By model: in how many of its distinct lines each of its commonest telling words stands."""
-    said, names = line_words(run), _names(run)
-    by_model: defaultdict[str, dict[Words, int]] = defaultdict(dict)
-    for event in run.own_words:
-        if (player := run.player_of(event)) and said[event.seq]:
-            by_model[player.model_label].setdefault(said[event.seq], event.seq)
-    counts = {
-        model: Counter(
-            word
-            for line in _evenly_sampled(lines)
-            for word in sorted(content_words(line) - names)
-            if word.isalpha() and len(word) > 2
-        )
-        for model, lines in by_model.items()
-    }
-    return {model: dict(own.most_common(WORDS_KEPT)) for model, own in counts.items()}
-
-
-def favourite_words(own: Mapping[str, int], others: Mapping[str, int]) -> list[str]:
-    """The words that one speaker uses most beyond the others, from sums of `commonest_words`."""
-    counts: Counts = {(word,): (here, here + others.get(word, 0)) for word, here in own.items()}
-    own_size = sum(own.values())
-    scores = _scores(counts, own_size, own_size + sum(others.values())) if others else {}
-    best = sorted((term for term in scores if scores[term] > 0), key=lambda t: (-scores[t], t))
-    return [term[0] for term in best[:TERMS_PER_LAB]]
 
 
 def _names(run: Run) -> set[str]:

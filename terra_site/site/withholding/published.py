@@ -72,6 +72,8 @@ class Published:
     """The names of those with runs `elsewhere`."""
     excluded: list[str] = field(default_factory=list)
     """The runs that `exclude` names, and then their copies."""
+    variants: dict[str, str] = field(default_factory=dict)
+    """As the owner's aliases have them."""
 
 
 class Shared(NamedTuple):
@@ -250,6 +252,7 @@ def _name_models(published: Published, aliases: Aliases) -> None:
     for run, bundle in zip(list(published.bundles), named, strict=True):
         names = [player.known_as for player in bundle.manifest.players]
         published.bundles[run], published.stamps[run] = bundle, stamp(published.stamps[run], names)
+    published.variants.update(aliases.variants)
     published.warnings.extend(aliases.unused(named))
 
 
