@@ -117,7 +117,7 @@ def test_a_model_has_a_page_whose_search_finds_as_many_lines_as_it_wrote(visit, 
     page.click("a:text-is('big')")
     assert "1 agent in 1 run" in page.inner_text(".lede")
     assert LONG in page.inner_text(".quotes")
-    page.click("text=Search them")
+    page.click(".lede a[href*=search]")
     own = [line for line in saga() if line["actor"] == "ada"]
     page.wait_for_selector(f"[data-total='{len(own)}']")
 
