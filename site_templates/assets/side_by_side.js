@@ -42,9 +42,11 @@
       const shown = all("[data-model]:not([hidden])", section).map((each) => each.dataset.model);
       section.hidden = new Set(shown).size < 2;
     }
+    for (const outer of all("section.shared:has(section.shared)"))
+      outer.hidden = !all("section.shared:not([hidden])", outer).length;
     all("[data-meetings]").forEach((paragraph) => tellMeetings(paragraph, pair));
     const isPair = pair.every(Boolean) && pair[0] !== pair[1];
-    const apart = "No collection has both, so their figures do not compare.";
+    const apart = "No collection compares the two, so their figures are not set side by side.";
     const areApart = !all("section.shared:not([hidden])").length;
     status.textContent = isPair ? (areApart ? apart : "") : "Choose two different models.";
   }

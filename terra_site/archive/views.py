@@ -112,7 +112,7 @@ def _runs(run: Run) -> Rows:
 def _agents(run: Run) -> Rows:
     for a in run.manifest.cast:
         played = (a.lab, a.model, a.tier, a.scripted, a.mock)
-        yield a.id, a.name, *played, a.narrator, a.traits, a.human
+        yield a.id, a.name, *played, a.narrator, a.traits, a.human, a.model_label
 
 
 def _outcomes(run: Run) -> Rows:
@@ -193,9 +193,10 @@ VIEWS: dict[str, View | CollectionView | ComparisonsView] = {
         _runs,
     ),
     "agents": View(
-        "The cast. After a swap, an agent is listed under its latest model.",
+        "The cast. After a swap, an agent is listed under its latest model. `model` is as "
+        "recorded. `model_label` is its name on the site, and in the views over collections.",
         "agent name lab model tier scripted:BOOLEAN mock:BOOLEAN narrator:BOOLEAN traits:JSON "
-        "human:BOOLEAN",
+        "human:BOOLEAN model_label",
         _agents,
     ),
     "outcomes": View(

@@ -22,7 +22,7 @@ from terra_site.search.pieces import search_pieces
 from terra_site.site.building.cache import Cache
 from terra_site.site.building.output import files_under
 from terra_site.site.building.workers import Job, Workers
-from terra_site.site.collections import collections_of
+from terra_site.site.collections import collections_of, variants_of
 from terra_site.site.pages.transcript import cited_pages
 from terra_site.site.publishing import Publishing
 from terra_site.site.rendering.render import Renderer
@@ -44,9 +44,11 @@ def derive_runs(site: SiteView, workers: Workers) -> None:
 
 def derive_collections(site: SiteView) -> None:
     for collection in collections_of(site):
-        voices(site.runs(collection.bundles))
-        standings(site.runs(collection.bundles))
-        traits(site.runs(collection.bundles))
+        for variant in variants_of(collection):
+            standings(site.runs(variant.bundles))
+            for runs in (site.runs(shelf.bundles) for shelf in variant.shelves):
+                voices(runs)
+                traits(runs)
     for study in studies_among(site.bundles).values():
         study_claims(site.runs(study.runs.values()))
 

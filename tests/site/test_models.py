@@ -82,6 +82,13 @@ def test_the_address_of_a_spelling_or_a_variant_leads_to_the_page(project, page)
     assert "against gpt-4-1" not in page.inner_text("body")
 
 
+@pytest.mark.parametrize("count", [12, 13])
+def test_a_count_of_games_is_that_of_its_link(project, page, count):
+    page.goto((project / "site" / model_address("o3")).as_uri())
+    page.click(f"a:text-is('{count} games')")
+    page.wait_for_selector(f"text={count} of 14.")
+
+
 def test_two_models_stand_side_by_side_and_the_address_keeps_the_choice(project, page):
     page.goto((project / "site/across/side-by-side.html").as_uri() + "?a=o3")
     page.select_option("[name=b]", "gpt-4o-mini")
@@ -91,7 +98,7 @@ def test_two_models_stand_side_by_side_and_the_address_keeps_the_choice(project,
     shown = page.locator("[data-model]:visible").all()
     assert {each.get_attribute("data-model") for each in shown} == {"o3", "gpt-4o-mini"}
     page.select_option("[name=b]", "gpt-4o-mini (mock server)")
-    assert "No collection has both" in page.inner_text("#pair-status")
+    assert "No collection compares the two" in page.inner_text("#pair-status")
 
 
 @pytest.mark.parametrize(

@@ -56,7 +56,17 @@ class Selections:
     def link(self, name: str, runs: Iterable[str], page: str = "index.html") -> str:
         """Keep the selection, and give its address. Its rows lead to that page of each run."""
         self.by_name[name] = sorted(self._places[run] for run in runs), page
-        return f"?{urlencode({'only': name}, safe=':,()')}#runs"
+        return selection_address(name)
+
+
+def selection_address(name: str) -> str:
+    """From the collection's page."""
+    return f"?{urlencode({'only': name}, safe=':,()')}#runs"
+
+
+def scoped(name: str, scope: str) -> str:
+    """A selection's name on a page that has several sets of figures."""
+    return f"{name} ({scope})" if scope else name
 
 
 def table_data(

@@ -33,12 +33,12 @@ from terra_site.site.collections import (
     Variant,
     collections_of,
     premise_of,
-    variants_of,
 )
 from terra_site.site.figures import run_table
 from terra_site.site.figures.charts import CHART_ASSETS, csv_files, figures_file
 from terra_site.site.figures.collection_charts import ShelfCharts, shelf_charts
-from terra_site.site.figures.run_table import Selections, run_row, table_data
+from terra_site.site.figures.game_links import GameLinks, game_links, named_variants
+from terra_site.site.figures.run_table import Selections, run_row, scoped, table_data
 from terra_site.site.section import Output, Page, Section, data_script
 from terra_site.site.views import RunView, SiteView
 
@@ -69,13 +69,8 @@ class VariantPart:
     name: str
     variant: Variant
     standings: Standings
-    games: Mapping[tuple[str | None, str | None], str]
-    """By model and role, the address of those games."""
-    meetings: Mapping[tuple[str, str], str]
+    links: GameLinks
     shelves: list[ShelfPart]
-
-    def games_of(self, model: str | None, role: str | None = None) -> str | None:
-        return self.games.get((model, role))
 
 
 class _Parts:
@@ -87,20 +82,8 @@ class _Parts:
 
     def of_variant(self, name: str, variant: Variant) -> VariantPart:
         found, link = standings(self._site.runs(variant.bundles)), partial(self._link, name)
-        games: dict[tuple[str | None, str | None], str] = {}
-        for row in (row for row in found.rows if row.games):
-            games[row.model, None] = link(f"Rated games of {row.model}", row.record.runs)
-        for role, results in found.roles.items():
-            games[None, role] = link(f"Anyone as {role}", results.overall.runs)
-            for model, record in results.by_model.items():
-                games[model, role] = link(f"{model} as {role}", record.runs)
-        meetings = {}
-        for (one, other), met in found.head_to_head.items():
-            if one < other:
-                address = link(f"{one} against {other}", met.runs)
-                meetings[one, other] = meetings[other, one] = address
         shelves = [self._of_shelf(name, shelf) for shelf in variant.shelves]
-        return VariantPart(name, variant, found, games, meetings, shelves)
+        return VariantPart(name, variant, found, game_links(found, link), shelves)
 
     def _of_shelf(self, variant: str, shelf: Shelf) -> ShelfPart:
         link = partial(self._link, ", ".join(filter(None, (variant, shelf.name))))
@@ -124,21 +107,11 @@ class _Parts:
         return ShelfPart(shelf, choices, matches, episodes, traits(runs), charts)
 
     def _link(self, scope: str, name: str, runs: Sequence[str], page: str = "index.html") -> str:
-        return self._chosen.link(f"{name} ({scope})" if scope else name, runs, page)
+        return self._chosen.link(scoped(name, scope), runs, page)
 
 
 def _rate_links(rates: Rates, title: str, link: Callable[[str, list[str]], str]) -> Links:
     return {m: link(f"{m}: {title}", own.runs) for m, own in rates.by_model.items() if own.times}
-
-
-def _named_variants(collections: Sequence[RunCollection]) -> list[tuple[str, Variant]]:
-    """A variant is named only where the page has several."""
-    found = [
-        (", ".join(filter(None, (each.name * (len(collections) > 1), variant.name))), variant)
-        for each in collections
-        for variant in variants_of(each)
-    ]
-    return [(name * (len(found) > 1), variant) for name, variant in found]
 
 
 def _outputs(
@@ -148,7 +121,7 @@ def _outputs(
     first, bundles = collections[0], [bundle for each in collections for bundle in each.bundles]
     address, selections = partial(collection_address, first.name), Selections(bundles)
     maker = _Parts(site, conduct, selections)
-    parts = [maker.of_variant(*each) for each in _named_variants(collections)]
+    parts = [maker.of_variant(*each) for each in named_variants(collections)]
     shelves = [shelf for part in parts for shelf in part.shelves]
     charts = [chart for shelf in shelves for chart in shelf.charts.charts]
     players = [player for bundle in bundles for player in bundle.manifest.players]

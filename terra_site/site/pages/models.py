@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from urllib.parse import urlencode
 
 import msgspec
 
@@ -23,15 +22,16 @@ from terra_site.derived.traits import traits
 from terra_site.search.facets import exact_name, model_facts
 from terra_site.search.query import as_filter
 from terra_site.search.words import name_key
-from terra_site.site.collections import RunCollection, collections_of
+from terra_site.site.collections import RunCollection, Shelf, collections_of
 from terra_site.site.figures.game_links import GameLinks, game_links, named_variants
+from terra_site.site.figures.run_table import scoped, selection_address
 from terra_site.site.rendering.quote_cards import QuoteCard, best_across, quote_cards
 from terra_site.site.section import Page, Section
 from terra_site.site.views import Link, RunView, SiteView
 
 ADDRESS, SIDE_BY_SIDE = "across/models.html", "across/side-by-side.html"
 QUOTES_PER_RUN, QUOTES_SHOWN = 3, 6
-_STYLES = ("quotes.css", "standings.css", "traits.css", "models.css")
+_STYLES = ("charts.css", "quotes.css", "standings.css", "traits.css", "models.css")
 
 
 class ModelPart(msgspec.Struct, array_like=True):
@@ -77,13 +77,12 @@ class Results:
 
 
 @dataclass(frozen=True)
-class Played:
-    """What the models did in one collection."""
+class Talk:
+    """How the models differ on one shelf of a collection."""
 
-    collection: RunCollection
-    parts: Mapping[str, Parts]
+    name: str
+    players: Mapping[str, Player]
     """By `Player.model_label`, as are the `voices`."""
-    results: Sequence[Results]
     traits: Traits
     voices: Mapping[str, Voice]
 
@@ -95,6 +94,17 @@ class Played:
             for name, figure in voice.items():
                 found[name] = max(found[name], figure.own)
         return found
+
+
+@dataclass(frozen=True)
+class Played:
+    """What the models did in one collection. Its runs are pooled as on its own page."""
+
+    collection: RunCollection
+    parts: Mapping[str, Parts]
+    """By `Player.model_label`."""
+    results: Sequence[Results]
+    talk: Sequence[Talk]
 
 
 class LineSearches:
@@ -138,29 +148,33 @@ def _digest(view: RunView) -> dict[str, ModelPart]:
 
 
 def _played(site: SiteView) -> Iterator[Played]:
-    digests, collections = site.digests("models", dict[str, ModelPart]), collections_of(site)
+    digests, by_address = site.digests("models", dict[str, ModelPart]), defaultdict(list)
+    for collection in (collections := collections_of(site)):
+        by_address[collection_address(collection.name)].append(collection)
     for collection in collections:
-        parts, runs = defaultdict(list), site.runs(collection.bundles)
+        parts, results, talk = defaultdict(list), [], list[Talk]()
         for bundle in collection.bundles:
             for model, part in digests[bundle.id].items():
                 parts[model].append((bundle, part))
-        results = list(_results(site, collection, collections))
-        yield Played(collection, dict(parts), results, traits(runs), voices(runs))
+        address = collection_address(collection.name)
+        for name, variant in named_variants(by_address[address]):
+            if variant.bundles[0].manifest.collection_name == collection.name:
+                if found := standings(site.runs(variant.bundles)):
+                    links = game_links(found, partial(_games_address, address, name))
+                    results.append(Results(name, found, links))
+                talk += (_talk(site, name, shelf) for shelf in variant.shelves)
+        yield Played(collection, dict(parts), results, talk)
 
 
-def _results(
-    site: SiteView, collection: RunCollection, collections: Sequence[RunCollection]
-) -> Iterator[Results]:
-    address = collection_address(collection.name)
+def _games_address(page: str, scope: str, name: str, runs: Sequence[str]) -> str:
+    """The collection's page keeps the runs under that name."""
+    return page + selection_address(scoped(name, scope))
 
-    def link(scope: str, name: str, runs: Sequence[str]) -> str:
-        return f"{address}?{urlencode({'only': f'{name} ({scope})' if scope else name})}#runs"
 
-    sharing = [each for each in collections if collection_address(each.name) == address]
-    for name, variant in named_variants(sharing):
-        is_own = variant.bundles[0].manifest.collection_name == collection.name
-        if is_own and (found := standings(site.runs(variant.bundles))):
-            yield Results(name, found, game_links(found, partial(link, name)))
+def _talk(site: SiteView, variant: str, shelf: Shelf) -> Talk:
+    runs, name = site.runs(shelf.bundles), ", ".join(filter(None, (variant, shelf.name)))
+    players = {p.model_label: p for run in runs for p in run.manifest.players if p.has_page}
+    return Talk(name, players, traits(runs), voices(runs))
 
 
 def _parts(played: Iterable[Played], models: Sequence[str]) -> Parts:
@@ -201,6 +215,12 @@ def _pages(site: SiteView) -> Iterator[Page]:
                 "models": models,
                 "spellings": spellings,
                 "played": [each for each in played if each.parts.keys() & models],
+                "talked": [
+                    (each, talk)
+                    for each in played
+                    for talk in each.talk
+                    if talk.players.keys() & models
+                ],
                 "parts": own,
                 "quotes": _best_lines(own),
             },
