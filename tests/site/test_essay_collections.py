@@ -1,6 +1,7 @@
 """An essay shows a collection's standings and charts, of the runs that are published."""
 
 import re
+from urllib.parse import unquote
 
 import pytest
 
@@ -26,9 +27,9 @@ def test_a_collection_is_named_by_its_name_or_its_id(project):
     calls += ['chart("Step game", "words_per_line")', 'chart("step-game", "words_per_line")']
     essay = "\n\n".join(f"{{{{ {call} }}}}" for call in calls)
     write(project, {"docs/essay.md": essay, "publish.yml": "exclude: [game-4]"})
-    page = (build(project) / "essay.html").read_text("utf-8")
+    page = unquote((build(project) / "essay.html").read_text("utf-8"))
     assert re.findall(r'title="Wins: [\d.]+">\s*(\d+%)', page) == ["75%", "25%"] * 2
-    assert page.count("Alpha (scripted) is highest, at 4, and Beta (scripted) is lowest, at 2") >= 2
+    assert page.count("By lab,Alpha (scripted),4,4.0,") == 2
     assert page.count('From 4 runs of <a href="collections/step-game/index.html">') == 4
     assert page.count("data-stand-in") == 4
 

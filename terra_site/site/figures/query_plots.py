@@ -99,7 +99,7 @@ class _Plot:
                     f"{count} rows have '{label}' as their {self._x}, and would share a bar. "
                     'Group them, or name the column that tells them apart: by="COLUMN".'
                 )
-        look = {"type": "bar", "textposition": "outside", "showlegend": bool(self._by)}
+        look: Figure = {"type": "bar", "textposition": "outside", "showlegend": bool(self._by)}
         traces = [trace | look for trace in self._traces(coloured_by=self._x)]
         for number, trace in enumerate(traces if self._by else ()):
             trace["marker"]["pattern"] = {"shape": _PATTERNS[number // len(_HUES) % len(_PATTERNS)]}
