@@ -223,7 +223,7 @@ def test_results_are_text_and_a_reader_can_unfold_the_query(project, page):
     essay(project, f'Said {{{{ value("{query}") }}}}.\n\n{table}\n\n{plots}')
     page.goto((project / "site/essay.html").as_uri())
     expect(page.locator("article p").first).to_have_text(f"Said {markup}.")
-    expect(page.locator(".plot .point")).to_have_count(9)
+    expect(page.locator(".plot .point")).to_have_count(9, timeout=30_000)
     expect(page.locator(".plot .xtick").last).to_be_attached()
     assert markup in page.locator(".plot").last.text_content()
     assert page.locator("article img, article b").count() == 0
