@@ -11,6 +11,7 @@ import yaml
 import terra_site
 from terra_site.analysis.comparing.conditions import word_diff
 from terra_site.bundle import Bundle
+from terra_site.bundle.addresses import collection_address
 from tests.site.projects import chart_csv
 from tests.support.bundles import agent
 from tests.support.judges import (
@@ -181,7 +182,8 @@ def test_every_label_is_on_its_line_and_one_click_from_its_rubric(command, serve
         visit(page, f"search.html?q={query}")
         page.wait_for_selector(f"[data-total='{total}']")
         assert terra_site.Archive().search(query).total == total
-    for address in ("compare.html", "runs/one/charts.html", "runs/one/transcript/1.html"):
+    collection = collection_address(terra_site.Archive().bundle("one").manifest.collection_name)
+    for address in (collection, "runs/one/charts.html", "runs/one/transcript/1.html"):
         assert "Not validated" in Path("site", address).read_text()
 
 
