@@ -139,7 +139,7 @@ def by_page(players: Iterable[Player], variants: Mapping[str, str]) -> dict[str,
         prefix = f"{recorded.publisher}/" if recorded.publisher and is_as_recorded else ""
         stem = chosen or prefix + without_settings(name)
         groups[spelling_of(stem), player.mock].append((bool(chosen), stem, player))
-    pages = defaultdict(list)
+    pages = defaultdict[str, list[Player]](list)
     for (_, is_mock), own in groups.items():
         is_chosen, stem, player = min(own, key=lambda each: (not each[0], len(each[1]), each[1]))
         title = Player(model=stem, known_as=stem, mock=is_mock).model_label

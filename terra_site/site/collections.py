@@ -93,6 +93,16 @@ def overall_standings(site: SiteView, collection: RunCollection) -> Standings | 
     return found if found and len(variants_of(collection)) == 1 else None
 
 
+def named_variants(collections: Sequence[RunCollection]) -> list[tuple[str, Variant]]:
+    """Those of the collections that share a page. One is named only where there are several."""
+    found = [
+        (", ".join(filter(None, (each.name * (len(collections) > 1), variant.name))), variant)
+        for each in collections
+        for variant in variants_of(each)
+    ]
+    return [(name * (len(found) > 1), variant) for name, variant in found]
+
+
 def _shelves(bundles: Sequence[Bundle]) -> list[Shelf]:
     by_name = defaultdict(list)
     for bundle in bundles:

@@ -42,6 +42,7 @@ PAGES = [
     ),
     *("search.html", "across/models.html", "across/quotes.html", "across/episodes.html"),
     model_address("scripted/gazer"),
+    "across/side-by-side.html?a=scripted/gazer&b=scripted/planner",
     *("experiments/rooms.html", "experiments/questionnaire.html", "runs/fork/fork.html"),
     *(f"runs/mine/{name}.html" for name in OF_A_RUN.split()),
     *(f"runs/town/{name}.html" for name in ("town", "laws", "society", "agents/odile")),

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from terra_site.bundle import Place
+from terra_site.bundle.events import OWN_WORDS
 from terra_site.site.project.starter import write_starter
 from tests.site.projects import build, built, write
 from tests.support.bundles import agent, said, write_bundle
@@ -118,7 +119,7 @@ def test_a_model_has_a_page_whose_search_finds_as_many_lines_as_it_wrote(visit, 
     assert "1 agent in 1 run" in page.inner_text(".lede")
     assert LONG in page.inner_text(".quotes")
     page.click(".lede a[href*=search]")
-    own = [line for line in saga() if line["actor"] == "ada"]
+    own = [line for line in saga() if line["actor"] == "ada" and line["kind"] in OWN_WORDS]
     page.wait_for_selector(f"[data-total='{len(own)}']")
 
 

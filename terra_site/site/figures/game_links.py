@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from terra_site.analysis.comparing.standings import Standings
-from terra_site.site.collections import RunCollection, Variant, variants_of
 
 
 @dataclass(frozen=True)
@@ -34,13 +33,3 @@ def game_links(found: Standings, link: Callable[[str, Sequence[str]], str]) -> G
         if one < other:
             meetings[one, other] = meetings[other, one] = link(f"{one} against {other}", met.runs)
     return GameLinks(games, meetings)
-
-
-def named_variants(collections: Sequence[RunCollection]) -> list[tuple[str, Variant]]:
-    """Those of the collections that share a page. One is named only where there are several."""
-    found = [
-        (", ".join(filter(None, (each.name * (len(collections) > 1), variant.name))), variant)
-        for each in collections
-        for variant in variants_of(each)
-    ]
-    return [(name * (len(found) > 1), variant) for name, variant in found]

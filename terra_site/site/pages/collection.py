@@ -32,12 +32,13 @@ from terra_site.site.collections import (
     Shelf,
     Variant,
     collections_of,
+    named_variants,
     premise_of,
 )
 from terra_site.site.figures import run_table
 from terra_site.site.figures.charts import CHART_ASSETS, csv_files, figures_file
 from terra_site.site.figures.collection_charts import ShelfCharts, shelf_charts
-from terra_site.site.figures.game_links import GameLinks, game_links, named_variants
+from terra_site.site.figures.game_links import GameLinks, game_links
 from terra_site.site.figures.run_table import Selections, run_row, scoped, table_data
 from terra_site.site.section import Output, Page, Section, data_script
 from terra_site.site.views import RunView, SiteView

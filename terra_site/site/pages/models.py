@@ -22,8 +22,8 @@ from terra_site.derived.traits import traits
 from terra_site.search.facets import exact_name, model_facts
 from terra_site.search.query import as_filter
 from terra_site.search.words import name_key
-from terra_site.site.collections import RunCollection, Shelf, collections_of
-from terra_site.site.figures.game_links import GameLinks, game_links, named_variants
+from terra_site.site.collections import RunCollection, Shelf, collections_of, named_variants
+from terra_site.site.figures.game_links import GameLinks, game_links
 from terra_site.site.figures.run_table import scoped, selection_address
 from terra_site.site.rendering.quote_cards import QuoteCard, best_across, quote_cards
 from terra_site.site.section import Page, Section
