@@ -123,7 +123,7 @@ def giveaway(first: Half, second: Half, labs: tuple[Indexes, Indexes]) -> Giveaw
     """Multinomial naive Bayes over the phrases that a line holds. A lab of -1 is not recorded."""
     taught, asked = labs[0][first.line_rows], labs[1][second.line_rows]
     learn, test = taught >= 0, asked >= 0
-    if len(np.unique(taught[learn])) < 2 or not test.any() or not first.phrases:
+    if len(np.intersect1d(taught[learn], asked[test])) < 2 or not first.phrases:
         return None
     names, taught, lines = np.unique(taught[learn], return_inverse=True, return_counts=True)
     uses = (summing(taught, len(names)) @ first.holds[learn]).toarray()

@@ -158,7 +158,7 @@ class _Group:
         half, sides = self.half, (self.own, self.others)
         if any(len(set(half.units[side])) < FEWEST_UNITS for side in sides):
             return "too few"
-        shared = np.isin(half.parts, np.intersect1d(*(half.parts[side] for side in sides)))
+        shared = np.isin(half.parts, np.intersect1d(half.parts[self.own], half.parts[self.others]))
         if any(len(set(half.units[side & shared])) < FEWEST_UNITS for side in sides):
             return "own part"
         personas = {self.half.rows[row].seat.persona for row in np.flatnonzero(self.own)}
@@ -240,13 +240,12 @@ class _Group:
 
     def _examples(self, proposal: _Proposal) -> Iterator[Example]:
         """One from each of the group's runs that has any."""
-        half, seen = self.half, set()
+        half, seen = self.half, set[object]()
         for row, seq in self._showing(proposal):
-            if seq >= 0 and seen.isdisjoint(
-                keys := {half.units[row], (half.rows[row].unit.run, seq)}
-            ):
-                seen |= keys
-                yield Example(half.rows[row].unit.run, int(seq), half.rows[row].seat.player)
+            example = Example(half.rows[row].unit.run, int(seq), half.rows[row].seat.player)
+            if seq >= 0 and seen.isdisjoint([half.units[row], example]):
+                seen |= {half.units[row], example}
+                yield example
 
     def _showing(self, proposal: _Proposal) -> Iterator[tuple[int, int]]:
         """Rows and seqs. For a measure of which the group has less, any of its lines will do."""
@@ -255,7 +254,8 @@ class _Group:
         if habit.kind == "phrase":
             lines &= half.holds_by_phrase[:, [column]].toarray().ravel() > 0
         elif habit.kind != "measure" or is_more:
-            return ((row, _example(half.rows[row], habit)) for row in np.flatnonzero(self.own))
+            rows = np.flatnonzero(self.own).tolist()
+            return ((row, _example(half.rows[row], habit)) for row in rows)
         return zip(half.line_rows[lines], half.line_seqs[lines], strict=True)
 
 
