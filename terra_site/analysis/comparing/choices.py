@@ -44,7 +44,7 @@ class Distribution(NamedTuple):
 
 
 def choices_in(run: Run) -> list[Chosen]:
-    found = Counter((model, _deed(event), amount_of(event)) for model, event in _acts(run))
+    found = Counter((model, deed_of(event), amount_of(event)) for model, event in _acts(run))
     return [Chosen(*choice, times) for choice, times in found.items()]
 
 
@@ -53,7 +53,7 @@ def matches_in(run: Run) -> dict[str, Count]:
     scenes = defaultdict(list)
     for model, event in _acts(run):
         if event.scene and (amount := amount_of(event)) is not None:
-            scenes[event.day, event.scene, _deed(event)].append((event.actor, model, amount))
+            scenes[event.day, event.scene, deed_of(event)].append((event.actor, model, amount))
     times, chances = Counter[str](), Counter[str]()
     for acts in scenes.values():
         amounts = Counter(amount for _, _, amount in acts)
@@ -69,7 +69,8 @@ def _acts(run: Run) -> Iterator[tuple[str, Event]]:
             yield player.model_label, event
 
 
-def _deed(event: Event) -> str:
+def deed_of(event: Event) -> str:
+    """Empty where the log has no word for it."""
     return str(event.data.get("deed") or event.data.get("tool") or event.data.get("activity") or "")
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from terra_site.analysis.catalogue import without_baselines
+from terra_site.analysis.comparing.choices import deed_of
 from terra_site.analysis.language.text import numbered_words
 from terra_site.analysis.measure import declared_measures
 from terra_site.analysis.run import Run
@@ -115,8 +116,7 @@ def _measures(run: Run) -> Iterator[tuple[Habit, Tally]]:
 def _choices(event: Event) -> list[Habit]:
     if event.data.get("unchosen"):
         return []
-    data, amount = event.data, amount_of(event)
-    deed = str(data.get("deed") or data.get("tool") or data.get("activity") or "")
+    deed, amount = deed_of(event), amount_of(event)
     found = [Habit("deed", deed)] if deed else []
     if amount is not None:
         found += [Habit("deed", f"{deed} {amount:.10g}".strip()), Habit("amount", deed)]
