@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -45,6 +46,11 @@ DESIGNS = [
     ("planted ratings that are far apart", THREE_ALONE, 8, 120, 2.0),
     ("planted ratings, teams and unequal roles", ONE_AGAINST_THREE, 8, 120, 0.7),
 ]
+
+
+class Published(NamedTuple):
+    rating: float
+    games: int
 
 
 def measure(scratch: Path) -> Iterator[Figure]:
@@ -111,12 +117,7 @@ def _step_figures(logs: Path, scratch: Path) -> Iterator[Figure]:
     )
     yield Figure("CPU for the standings of all the Step games", seconds, "s", 60, detail=detail)
 
-    published = published_ratings(logs.parent / "README.md")
-    ours = {row.model: row.rating for row in found.groups[0].rows}
-    pairs = matched(ours, published)
-    agreement = spearmanr([(ours[own], published[other]) for own, other in pairs]).statistic
-    detail = f"{len(pairs)} models matched by name, of the table's {len(published)}"
-    yield Figure("Spearman with the published table", agreement, "", at_least=0.9, detail=detail)
+    yield from _agreement(found, published_table(logs.parent / "README.md"))
 
     chance, equal = Random(0), dict.fromkeys(found.players, 0.0)
     trials = [
@@ -133,10 +134,23 @@ def _shuffled(manifest: Manifest, chance: Random) -> Manifest:
     return replace(manifest, cast=tuple(cast))
 
 
-def published_ratings(readme: Path) -> dict[str, float]:
-    """From the table whose rows begin with a rank, a model and its rating."""
-    rows = re.findall(r"^\| *\d+ *\|([^|]+)\| *(-?[\d.]+) *\|", readme.read_text("utf-8"), re.M)
-    return {name.strip(): float(rating) for name, rating in rows}
+def _agreement(found: Standings, published: dict[str, Published]) -> Iterator[Figure]:
+    """Like names can be different models. A much smaller number of games gives that away."""
+    ours = {row.model: row for row in found.groups[0].rows}
+    by_name = [(ours[own], published[other]) for own, other in matched(ours, published)]
+    by_games = [(own, other) for own, other in by_name if own.games >= other.games / 2]
+    for rule, pairs in (("name alone", by_name), ("name and number of games", by_games)):
+        agreement = spearmanr([(own.rating, other.rating) for own, other in pairs]).statistic
+        name = f"Spearman with the published table, matched by {rule}"
+        detail = f"{len(pairs)} of the table's {len(published)} models"
+        yield Figure(name, agreement, "", at_least=0.9, detail=detail)
+
+
+def published_table(readme: Path) -> dict[str, Published]:
+    """Its columns are the rank, the model, three figures of the rating, and the games."""
+    lines = re.findall(r"^\| *\d+ *\|(.+)", readme.read_text("utf-8"), re.MULTILINE)
+    rows = (line.split("|") for line in lines)
+    return {row[0].strip(): Published(float(row[1]), int(row[4])) for row in rows}
 
 
 def matched(ours: Collection[str], theirs: Collection[str]) -> list[tuple[str, str]]:
