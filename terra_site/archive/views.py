@@ -162,6 +162,13 @@ def _episodes(run: Run) -> Rows:
 
 
 def _standings(runs: Sequence[Run]) -> Rows:
+    """Each declared world is rated apart, as on the collection's page."""
+    for world in dict.fromkeys(run.manifest.world_name for run in runs):
+        own = [run for run in runs if run.manifest.world_name == world]
+        yield from ((*row, world) for row in _leaderboard(own))
+
+
+def _leaderboard(runs: Sequence[Run]) -> Rows:
     found = standings(runs)
     pools = {row.model: pool for pool, group in enumerate(found.groups, 1) for row in group.rows}
     for row in found.rows:
@@ -266,9 +273,10 @@ VIEWS: dict[str, View | CollectionView | ComparisonsView] = {
     "standings": CollectionView(
         "A row for each collection and model, in the leaderboard's order. `games` are those that "
         "are rated, and a shared win is split. The mean `rating` is 0, and `low` to `high` is its "
-        "95% interval. Ratings compare only within one `pool` of models that met.",
+        "95% interval. Ratings compare only within one `pool` of models that met, and one "
+        "declared `world`.",
         "model games:INTEGER wins:DOUBLE rating:DOUBLE low:DOUBLE high:DOUBLE chance_wins:DOUBLE "
-        "pool:INTEGER mean_score:DOUBLE mean_rank:DOUBLE",
+        "pool:INTEGER mean_score:DOUBLE mean_rank:DOUBLE world",
         _standings,
     ),
     "traits": CollectionView(

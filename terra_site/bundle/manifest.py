@@ -311,6 +311,13 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
         return self.scenario.capitalize() + (", imported" if self.source else "")
 
     @property
+    def world_name(self) -> str | None:
+        """Of a declared world. A fork's title, or a repeat's, goes on in brackets."""
+        if self.scenario != "world":
+            return None
+        return (self.study.title if self.study else None) or self.title.partition(" (")[0]
+
+    @property
     def players(self) -> list[Player]:
         """The players of every agent, at any time. Narrators are left out."""
         return [p for agent in self.cast if not agent.narrator for p in (*agent.earlier, agent)]

@@ -172,3 +172,17 @@ def test_the_view_has_each_collection_and_counts_only_independent_runs(tmp_path)
         ("Duels", "b", 3, 1, False, None),
         ("Alone", "a", 0, 0, None, 1.5),
     ]
+
+
+def test_the_view_rates_each_declared_world_apart(tmp_path):
+    for title, game in zip(("Chess", "Go (again)"), duels("a", "b", 1, 1), strict=True):
+        lines = [said("p0", title)]
+        write_bundle(tmp_path / title[:2], lines, cast_of(game), scenario="world", title=title)
+    rows = terra_site.Archive(tmp_path).sql("select world, model from standings where wins = games")
+    assert [tuple(row.values()) for row in rows] == [("Chess", "a"), ("Go", "b")]
+
+
+def test_an_interval_that_misses_0_among_many_is_explained():
+    level = [game for n in range(12) for game in duels("hub", f"m{n}", 20, 20)]
+    said_of_it = shown("sentence", standings(level + duels("lucky", "hub", 29, 11)))
+    assert said_of_it.endswith("another. Among 14 intervals, some may miss 0 by chance.")

@@ -91,6 +91,11 @@ class Group:
     contenders: list[Standing]
     """The first row, and all that it is not shown to be above. Empty if nobody may be named."""
 
+    @property
+    def has_stray_intervals(self) -> bool:
+        """Whether some intervals miss 0, though the models are not shown to differ."""
+        return not self.differ and any((row.low or 0) * (row.high or 0) > 0 for row in self.rows)
+
 
 @dataclass
 class RoleResults:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from terra_site.analysis.catalogue import all_measures
-from terra_site.bundle import Manifest
 from terra_site.derived.tables import measure_values
 from terra_site.scenarios.declared.events import WorldKind
 from terra_site.site.figures.charts import CHART_ASSETS
@@ -54,15 +53,10 @@ def _pages(view: RunView) -> Iterator[Page]:
     )
 
 
-def _which_world(manifest: Manifest) -> str:
-    """A fork's title, or a repeat's, goes on in brackets."""
-    return (manifest.study.title if manifest.study else None) or manifest.title.partition(" (")[0]
-
-
 SECTION = Section(
     name="world",
     tabs=lambda view: [Link("World", view.address("world.html"), order=12)],
     run_pages=_pages,
-    variant=_which_world,
+    variant=lambda manifest: manifest.world_name,
     premise=lambda manifest: PREMISE,
 )
