@@ -142,7 +142,8 @@ class LoggedResults:
 
     def _read(self, name: str, cell: Any) -> Any:
         readers: dict[str, Callable[[Any], Any]] = {"won": read_won, "rank": read_rank}
-        value = (readers | {"score": self.numbers.read}).get(name, label_of)(cell)
+        readers["score"] = self.numbers.read
+        value = readers[name](cell) if name in readers else label_of(cell)
         if value is None:
             self._warn(
                 f"'{name}' is not kept where it is {label_of(cell)[:40]!r}: {_EXPECTED[name]}."
