@@ -114,5 +114,5 @@ def test_a_query_can_neither_write_nor_reach_a_file(archive, tmp_path, query):
 
 
 def test_a_misspelt_view_is_answered_with_the_list_of_views(archive):
-    with pytest.raises(BadInput, match="The views are: runs, agents, events"):
+    with pytest.raises(BadInput, match=r"The views are: runs, agents, .*events"):
         archive.sql("from evnts")

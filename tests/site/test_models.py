@@ -16,6 +16,7 @@ from terra_site.errors import BadInput
 from terra_site.registry import using_project
 from tests.support.bundles import agent, said, write_bundle
 
+ROLES = ("Buyer", "Seller")
 SEATS = [
     *(("gpt-4o-mini", "o3"), ("openai/GPT-4o_mini", "o3"), ("mini", "o3")) * 4,
     *(("o3-high", "gpt-4.1"), ("gpt-4-1", "o3")),
@@ -26,9 +27,13 @@ SEATS = [
 def project(tmp_path_factory):
     project = tmp_path_factory.mktemp("models")
     for number, (winner, loser) in enumerate(SEATS):
+        won, lost = (
+            Result(won=True, role=ROLES[number % 2]),
+            Result(won=False, role=ROLES[~number % 2]),
+        )
         cast = [
-            agent("ada", "OpenAI", model=winner, scripted=False, result=Result(won=True)),
-            agent("bo", "OpenAI", model=loser, scripted=False, result=Result(won=False)),
+            agent("ada", "OpenAI", model=winner, scripted=False, result=won),
+            agent("bo", "OpenAI", model=loser, scripted=False, result=lost),
         ]
         lines = [said("ada", f"I take {number}."), said("bo", "I doubt it.", kind="thought")]
         lines.append(said("ada", "Ada moves.", kind="acted"))
@@ -82,10 +87,10 @@ def test_the_address_of_a_spelling_or_a_variant_leads_to_the_page(project, page)
     assert "against gpt-4-1" not in page.inner_text("body")
 
 
-@pytest.mark.parametrize("count", [12, 13])
-def test_a_count_of_games_is_that_of_its_link(project, page, count):
+@pytest.mark.parametrize(("link", "count"), [("12 games", 12), ("13 games", 13), ("7", 7)])
+def test_a_count_of_games_is_that_of_its_link(project, page, link, count):
     page.goto((project / "site" / model_address("o3")).as_uri())
-    page.click(f"a:text-is('{count} games')")
+    page.click(f"a[href*=only]:text-is('{link}')")
     page.wait_for_selector(f"text={count} of 14.")
 
 
@@ -99,6 +104,18 @@ def test_two_models_stand_side_by_side_and_the_address_keeps_the_choice(project,
     assert {each.get_attribute("data-model") for each in shown} == {"o3", "gpt-4o-mini"}
     page.select_option("[name=b]", "gpt-4o-mini (mock server)")
     assert "No collection compares the two" in page.inner_text("#pair-status")
+
+
+def test_an_alias_does_not_bring_back_a_redacted_name(tmp_path):
+    cast = [agent("ada", model="blind-1", scripted=False)]
+    write_bundle(tmp_path / "runs/talk", [said("ada", "Good morning.")], cast)
+    (tmp_path / "aliases.yml").write_text("same: {blind-1: quince-2}")
+    (tmp_path / "publish.yml").write_text("redact: [quince]")
+    site = terra_site.build(tmp_path / "runs", tmp_path / "site", project=tmp_path).path
+    assert [page.name[:10] for page in sorted(site.glob("across/models/*"))] == [
+        "blind-1.ht",
+        "redacted-2",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -109,7 +109,7 @@ def published_bundles(
     for run, path in paths.items():
         if run not in excluded.runs:
             _add(published, path, withholding)
-    _name_models(published, read_aliases(project))
+    _name_models(published, read_aliases(project), Redactor(publishing.redact))
     _add_rubrics(published, Redactor(publishing.redact))
     others = list(readable(elsewhere.values()))
     published.collections_elsewhere.update(each.manifest.collection_name for each in others)
@@ -246,13 +246,17 @@ def _add(published: Published, path: Path, withholding: _Withholding) -> None:
     published.matches.append(prepared.matches)
 
 
-def _name_models(published: Published, aliases: Aliases) -> None:
+def _name_models(published: Published, aliases: Aliases, redactor: Redactor) -> None:
     """A run's pages show the names that the whole site uses, so its stamp covers those."""
-    named = with_models_named(list(published.bundles.values()), aliases.same)
+    same, variants = (
+        {name: redactor.text(meant) for name, meant in table.items()}
+        for table in (aliases.same, aliases.variants)
+    )
+    named = with_models_named(list(published.bundles.values()), same)
     for run, bundle in zip(list(published.bundles), named, strict=True):
         names = [player.known_as for player in bundle.manifest.players]
         published.bundles[run], published.stamps[run] = bundle, stamp(published.stamps[run], names)
-    published.variants.update(aliases.variants)
+    published.variants.update(variants)
     published.warnings.extend(aliases.unused(named))
 
 
