@@ -73,7 +73,7 @@ def test_with_every_fault_a_run_finishes_builds_and_replays(run, providers, scen
     assert all(bundle.messages(call) in received for call in calls)
     assert len({call.schema for call in calls}) <= 5
     page = built(tmp_path)
-    collection = "collections/village/index.html"
+    collection = f"collections/{bundle.manifest.scenario}/index.html"
     for address in ("runs/run/harness.html", "runs/run/charts.html", collection):
         assert "json_object" in page(address)
         assert "no system role" in page(address)

@@ -51,6 +51,7 @@ class Conduct(msgspec.Struct, array_like=True):
     """What a collection's page needs of a run."""
 
     lines: int
+    has_prompts: bool
     choices: list[Chosen]
     matches: dict[str, Count]
     episodes: dict[str, dict[str, Count]]
@@ -151,6 +152,7 @@ def _outputs(
         | {
             "bundles": bundles,
             "conditions": premise_of(bundles[0], site.publishing).conditions,
+            "prompted": next((each.id for each in bundles if conduct[each.id].has_prompts), None),
             "players": players,
             "parts": parts,
             "left_out": len(bundles) - sum(len(each.shelf.bundles) for each in shelves),
@@ -181,7 +183,8 @@ def _pages(site: SiteView) -> Iterator[Output]:
 
 def _conduct(view: RunView) -> Conduct:
     run = view.run
-    return Conduct(len(run.events), choices_in(run), matches_in(run), tables.episodes(run).rates)
+    has_prompts, rates = any(run.bundle.calls()), tables.episodes(run).rates
+    return Conduct(len(run.events), has_prompts, choices_in(run), matches_in(run), rates)
 
 
 SECTION = Section(name="collection", digest=_conduct, site_pages=_pages)
