@@ -206,12 +206,6 @@ VIEWS: dict[str, View | CollectionView | ComparisonsView] = {
         "human:BOOLEAN model_label",
         _agents,
     ),
-    "outcomes": View(
-        "A row for each agent. Null means not recorded. Where a run records a winner, the others "
-        "lost. `rank` is from 1, which is the best.",
-        "agent role team won:BOOLEAN rank:INTEGER score:DOUBLE",
-        _outcomes,
-    ),
     "events": View(
         "Every line. `time` is in seconds on the run's clock. Write `to` in double quotes.",
         "seq:BIGINT step:BIGINT time:DOUBLE day:INTEGER kind actor place to:VARCHAR[] "
@@ -270,6 +264,12 @@ VIEWS: dict[str, View | CollectionView | ComparisonsView] = {
         interview_rows,
     ),
     "comparisons": ComparisonsView(),
+    "outcomes": View(
+        "A row for each agent. Null means not recorded. Where a run records a winner, the others "
+        "lost. `rank` is from 1, which is the best.",
+        "agent role team won:BOOLEAN rank:INTEGER score:DOUBLE",
+        _outcomes,
+    ),
     "standings": CollectionView(
         "A row for each collection and model, in the leaderboard's order. `games` are those that "
         "are rated, and a shared win is split. The mean `rating` is 0, and `low` to `high` is its "

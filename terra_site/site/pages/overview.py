@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from terra_site.analysis.levels import histories, quantities_of
 from terra_site.analysis.run import Run
 from terra_site.analysis.shape import events_by_day
 from terra_site.bundle import Agent, Event, Kind, Message, layout
@@ -84,6 +85,12 @@ def _pages(view: RunView) -> Iterator[Page]:
                 name
                 for name in Result.__struct_fields__
                 if any(getattr(agent.result, name) is not None for agent in run.agents.values())
+            ],
+            # A declared world has a panel of its own for these.
+            "quantities": [
+                name
+                for name in quantities_of(run.manifest)
+                if run.manifest.source and name in histories(run)
             ],
             "timeline": timeline(view),
             "panels": sorted(panels, key=lambda panel: panel.order),
