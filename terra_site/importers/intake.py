@@ -46,6 +46,7 @@ from terra_site.importers.staging import (
     Staging,
     amend_understanding,
     doubt_overlaps,
+    shapes_borne_out,
     understanding_of,
 )
 from terra_site.importers.survey import Survey, all_importers
@@ -209,6 +210,9 @@ class _Intake:
             with self._skipping_faults():
                 self._take_bundle(path)
         progress.files_done = progress.files
+        for shape in shapes_borne_out(self._report.readings) & self._drafts.keys():
+            for reading in self._drafts.pop(shape).readings:
+                self._keep_all(reading)
         for draft in self._drafts.values():
             progress.has_person = confirm is not None
             progress.show(progress)

@@ -24,6 +24,7 @@ from terra_site.version import __version__
 
 # A shorter opening may be shared by chance.
 _FEWEST_LINES_SHARED, _FEWEST_CHARACTERS_SHARED = 2, 40
+_CLEAN_FOR_EACH_DOUBTED = 20
 _SOURCE_FIELDS = ("credit", "licence", "url", "understood")
 
 
@@ -72,6 +73,21 @@ class Reading:
     def found(self) -> list[str]:
         """The findings as a run's pages give them: without examples, which may be private."""
         return [f"{each.sentence.removesuffix('.')} ({each.place})." for each in self.findings]
+
+
+def shapes_borne_out(readings: Sequence[Reading]) -> set[str]:
+    """Those of the known maps that read nearly all their files with no finding.
+
+    A finding in another file then tells of what a model wrote, and not of a log mistaken for this.
+    """
+    known = Counter(
+        (r.guessed.shape, r.is_draft) for r in readings if r.guessed and r.guessed.is_known
+    )
+    return {
+        shape
+        for shape, _ in known
+        if known[shape, False] >= _CLEAN_FOR_EACH_DOUBTED * known[shape, True]
+    }
 
 
 def doubt_overlaps(readings: Sequence[Reading]) -> None:

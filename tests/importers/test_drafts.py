@@ -89,6 +89,24 @@ def test_plain_files_that_go_on_from_one_another_are_a_draft(tmp_path):
     assert [path.name for path in unsure.value.report.imported] == ["other"]
 
 
+@pytest.mark.parametrize(("others", "imported"), [(3, 3), (20, 21)])
+def test_a_known_map_is_trusted_with_an_odd_file_among_many_that_it_reads(
+    command, tmp_path, others, imported
+):
+    (tmp_path / "games").mkdir()
+    for game in range(others + 1):
+        aside = "\n\nReasoning: They will believe it, so I take five." * (game == 0)
+        row = {"game_id": game, "type": "conversation", "conv_subround": 1, "positions": {}}
+        rows = [
+            row | {"player_id": f"Player{n}_Game{game}_heron", "message": f"{n} for {game}.{aside}"}
+            for n in (1, 2, 3)
+        ]
+        (tmp_path / f"games/{game}.jsonl").write_text(json_lines(rows))
+    told = command("import", "games", code=0 if imported > others else 2).stderr
+    assert "private text" in told
+    assert len(terra_site.Archive().bundles()) == imported
+
+
 def test_a_folder_asks_once_for_each_shape(tmp_path):
     for topic in ("sacks", "loaves", "eggs"):
         save(tmp_path / f"logs/{topic}.jsonl", odd(topic))
