@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from terra_site.analysis.catalogue import all_measures
+from terra_site.analysis.comparing.observations import shelf_of
 from terra_site.analysis.comparing.results import COMPARISON_COLUMNS
 from terra_site.analysis.interviews import INTERVIEW_COLUMNS, interview_rows
 from terra_site.analysis.rubrics.table import (
@@ -180,6 +181,15 @@ def _leaderboard(runs: Sequence[Run]) -> Rows:
 
 
 def _traits(runs: Sequence[Run]) -> Rows:
+    """Each declared world stands apart, and so do runs with stand-ins, as on the page."""
+    shelves = defaultdict(list)
+    for run in runs:
+        shelves[run.manifest.world_name, shelf_of(run.bundle) or None].append(run)
+    for shelf, own in shelves.items():
+        yield from ((*row, *shelf) for row in _tested_traits(own))
+
+
+def _tested_traits(runs: Sequence[Run]) -> Rows:
     found = traits(runs)
     for trait in found.tested:
         named = (trait.grouping, trait.name, trait.title)
@@ -283,8 +293,10 @@ VIEWS: dict[str, View | CollectionView | ComparisonsView] = {
         "A row for each trait that half of a collection's runs proposed for a lab or a model. "
         "`share` and `others` are the rates in the other half. `kind` is phrase, measure, deed or "
         "amount; an amount, or a measure such as words per line, gives means. A single run's "
-        "traits are never `confirmed`, and are `described` if they hold in both its halves.",
-        "grouping name trait share:DOUBLE others:DOUBLE confirmed:BOOLEAN kind described:BOOLEAN",
+        "traits are never `confirmed`, and are `described` if they hold in both its halves. "
+        "Each `world` is tested apart, and so is each `shelf`, such as the runs with scripts.",
+        "grouping name trait share:DOUBLE others:DOUBLE confirmed:BOOLEAN kind described:BOOLEAN "
+        "world shelf",
         _traits,
     ),
 }

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from terra_site.analysis.comparing.observations import independent_runs
+from terra_site.analysis.comparing.observations import independent_runs, shelf_of
 from terra_site.analysis.comparing.standings import Standings
 from terra_site.analysis.run import Run
 from terra_site.bundle import Bundle
@@ -106,10 +106,7 @@ def named_variants(collections: Sequence[RunCollection]) -> list[tuple[str, Vari
 def _shelves(bundles: Sequence[Bundle]) -> list[Shelf]:
     by_name = defaultdict(list)
     for bundle in bundles:
-        players = bundle.manifest.players
-        others = ["a person"] * any(player.human for player in players)
-        others += ["scripts or mocks"] * any(player.scripted or player.mock for player in players)
-        by_name[f"With {' and '.join(others)}" if others else ""].append(bundle)
+        by_name[shelf_of(bundle)].append(bundle)
     return [Shelf(name, by_name[name]) for name in sorted(by_name)]
 
 

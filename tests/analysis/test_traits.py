@@ -197,3 +197,18 @@ def test_runs_without_words_still_show_deeds(tmp_path):
 def test_holm_stops_at_the_first_failure():
     assert holm([0.03, 0.001, 0.04, 0.016]) == [False, True, False, True]
     assert holm([]) == []
+
+
+def test_the_view_does_not_pool_runs_that_the_page_keeps_apart(planted, tmp_path):
+    def real(chance):
+        labs = chance.sample(LABS, 3)
+        return [
+            agent(*pair, model=pair[1], scripted=False) for pair in zip(NAMES, labs, strict=True)
+        ]
+
+    others = [game(tmp_path, number, alpha_says("verily"), real) for number in range(100, 124)]
+    view = VIEWS["traits"]
+    rows = view.rows_of([run.bundle for run in (*planted, *others)], ())
+    found = [dict(zip(view.columns, row, strict=True)) for row in rows]
+    shelves = {(row["name"], row["shelf"]) for row in found if row["confirmed"]}
+    assert {("Alpha", None), (ALPHA, "With scripts or mocks")} <= shelves

@@ -103,6 +103,14 @@ def is_compared(bundle: Bundle) -> bool:
     return bundle.manifest.status == Status.COMPLETE and not why_not_compared(bundle.manifest)
 
 
+def shelf_of(bundle: Bundle) -> str:
+    """What keeps a run from being pooled with those of language models alone. Often empty."""
+    players = bundle.manifest.players
+    others = ["a person"] * any(player.human for player in players)
+    others += ["scripts or mocks"] * any(player.scripted or player.mock for player in players)
+    return f"With {' and '.join(others)}" if others else ""
+
+
 def independent_runs(bundles: Sequence[Bundle]) -> list[Bundle]:
     """The runs that are compared, less copies, and with one run for a parent and all its forks."""
     parents = {b.id: b.manifest.lineage.parent for b in bundles if b.manifest.lineage}

@@ -3,8 +3,9 @@ recognise: [game_id, player_id, conv_subround, positions]
 collection: Step game
 run_noun: game
 about: >-
-  Three players race to a finish line. Each turn they talk, and then choose in secret how many
-  steps to take. Players who choose the same number do not move.
+  Three players race to a finish line. Each turn they talk, and then choose in secret whether to
+  take 1, 3 or 5 steps. Players who choose the same number do not move. The game ends when someone
+  reaches the line, and whoever is then furthest wins. Players who are level share the win.
 runs: game_id
 speaker: player_id
 name: {from: player_id, pattern: '^Player\d+'}
