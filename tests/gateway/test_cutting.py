@@ -119,6 +119,16 @@ def test_a_whole_prompt_raises_no_alarm(call, server, provider, model, counts):
     assert len(server.received) <= (12 if counts == "round" else 8)
 
 
+def test_a_blocked_probe_leaves_the_models_reply_as_it_was(call, server):
+    answer, blocked = (
+        counting(lambda text: len(text) // 4),
+        Fault(400, "No.", {"code": "invalid_prompt"}),
+    )
+    server.respond = lambda sent: answer(sent) if text_of(sent).startswith("Be brief") else blocked
+    made = call.one(server.group("openai", model="openai/local"), messages=prompt_of(300))
+    assert (made.outcome, len(server.received)) == ("ok", 2)
+
+
 def test_a_growing_prompt_is_probed_once_and_then_where_it_is_cut(call, server):
     server.respond = counting(lambda text: min(len(text) // 5, 1500))
     with pytest.raises(TerraError, match="to 1,500 tokens"):

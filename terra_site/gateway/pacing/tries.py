@@ -25,6 +25,7 @@ LONGEST_ERROR = 600
 LONGEST_CATEGORY = 100
 PROBE = "probe"
 
+_BLOCKED = (Cause.POLICY, Cause.FORBIDDEN)
 _TRIVIAL = {"system": "This is a test of the connection.", "user": "Give the shortest valid reply."}
 _NEWER_SCHEMA_FIELD = re.compile(r"output_config(?!\.effort)")
 
@@ -140,8 +141,9 @@ class Sender:
         probe = replace(pending, request=cutting.marked(request))
         again = await self._send_probe(probe, pending.form)
         if isinstance(again, Failure):
-            # A server that rejects what is too long does not cut it.
-            return None if again.cause == Cause.CONTEXT else again
+            # A server that rejects what is too long does not cut it. And a filter that blocks
+            # the probe must not make a refusal of the reply that the model gave.
+            return None if again.cause in (Cause.CONTEXT, *_BLOCKED) else again
         if again.usage is None:
             return None
         # A window that has grown meanwhile says nothing of the one that the reply came from.
@@ -152,7 +154,7 @@ class Sender:
         if counting.is_real is None and not (pending.route.is_ollama or cutting.is_round(counted)):
             short = await self._send_probe(replace(pending, request=trivial(request)), pending.form)
             if isinstance(short, Failure):
-                return short
+                return None if short.cause in _BLOCKED else short
             counting.is_real = short.usage is not None and short.usage.input != counted
         size = cutting.text_size(request)
         words = f"The server cut a prompt of {size:,} bytes to {counted:,} tokens."
