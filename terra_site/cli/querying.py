@@ -1,4 +1,4 @@
-"""Commands that list, search and query the archive."""
+"""Commands that search and query the archive."""
 
 import codecs
 import json
@@ -17,26 +17,6 @@ from terra_site.errors import BadInput
 if TYPE_CHECKING:
     from terra_site.search.lines import SearchLine
     from terra_site.search.results import Hit, Results
-
-
-@click.command("list")
-@runs_option
-def list_(runs: Path) -> None:
-    """List the runs."""
-    from terra_site.archive import Archive
-
-    rows = []
-    for bundle in Archive(runs).bundles():
-        manifest = bundle.manifest
-        agents = [agent for agent in manifest.cast if not agent.narrator]
-        labs = ", ".join(dict.fromkeys(agent.lab_label for agent in agents))
-        rows.append(
-            (bundle.id, manifest.scenario, manifest.status, len(agents), labs, manifest.title)
-        )
-    if rows:
-        show_table(("run", "scenario", "status", "agents", "labs", "title"), rows)
-    else:
-        tell(f"There are no runs in {runs}. Try `terra run village`.")
 
 
 @click.command("show")
