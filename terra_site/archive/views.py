@@ -130,11 +130,13 @@ def _calls(run: Run) -> Rows:
     for c in list(run.bundle.calls()):
         messages = msgspec.json.encode(run.bundle.messages(c)).decode() if c.messages else None
         tokens = (c.usage.input, c.usage.output) if isinstance(c.usage, Usage) else (None, None)
+        usage = c.usage or Usage()
         yield (
             *(c.call, c.step, c.agent, c.purpose, c.model, c.model_served, c.outcome),
             *(messages and msgspec.Raw(messages), c.reply, c.error, c.cost, *tokens),
             *(c.attempts, c.repaired, c.settings_asked, c.settings_sent, c.memories),
             *(c.fallbacks, c.settings_dropped, c.refusal_category, reasoning_of(c)),
+            *(usage.cached, usage.cache_written, usage.reasoning, c.tier_served),
         )
 
 
@@ -223,11 +225,14 @@ VIEWS: dict[str, View | CollectionView | ComparisonsView] = {
         _events,
     ),
     "calls": View(
-        "Every call. `messages` is the input exactly as sent, and null if it was not recorded.",
+        "Every call. `messages` is the input exactly as sent, and null if it was not recorded. "
+        "Cache reads and writes are part of `input_tokens`, and thinking of `output_tokens`; each "
+        "is null where the provider gave no count.",
         "call step:BIGINT agent purpose model model_served outcome messages:JSON reply error "
         "cost:DOUBLE input_tokens:BIGINT output_tokens:BIGINT attempts:INTEGER repaired:BOOLEAN "
         "settings_asked:JSON settings_sent:JSON memories:BIGINT[] fallbacks:VARCHAR[] "
-        "settings_dropped:VARCHAR[] refusal_category reasoning",
+        "settings_dropped:VARCHAR[] refusal_category reasoning cache_read_tokens:BIGINT "
+        "cache_write_tokens:BIGINT thinking_tokens:BIGINT tier_served",
         _calls,
     ),
     "measures": View(

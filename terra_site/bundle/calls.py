@@ -53,12 +53,16 @@ class Fallback(StrEnum):
 
 
 class Usage(msgspec.Struct, frozen=True, omit_defaults=True):
-    """Tokens as the provider counted them. `input` includes `cached`; `output`, `reasoning`."""
+    """Tokens as the provider counted them, with None where it gave no count.
+
+    `input` includes `cached` and `cache_written`, and `output` includes `reasoning`.
+    """
 
     input: int = 0
     output: int = 0
-    cached: int = 0
-    reasoning: int = 0
+    cached: int | None = None
+    reasoning: int | None = None
+    cache_written: int | None = None
 
 
 class StoredMessage(msgspec.Struct, frozen=True):
@@ -101,6 +105,8 @@ class Call(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     error: str | None = None
     finish_reason: str | None = None
     model_served: str | None = None
+    tier_served: str | None = None
+    """The service tier that the provider named in its reply, if one was asked for."""
     usage: Usage | None = None
     cost: float | None = None
     """US dollars; None where the price is not known."""

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 USUAL_TASKS = ("quotes", "episodes", "days")
 USUAL_TASK_LIMIT = 200
-_OF_A_MODEL = ("model", "api_base", "api_key_env", "budget", "limit", "limits")
+_OF_A_MODEL = ("model", "api_base", "api_key_env", "service_tier", "budget", "limit", "limits")
 _OF_TASKS = ("tasks", "question")
 
 _study_option = click.option("--study", metavar="ID", help="The runs of this study.")
@@ -67,6 +67,11 @@ def _a_name(context: click.Context, option: click.Parameter, given: str | None) 
 @click.option("--question", metavar="TEXT", help="Ask this of each scene, for an answer in text.")
 @click.option("--api-base", metavar="URL", help="A server other than the provider's own.")
 @click.option("--api-key-env", metavar="NAME", help="The variable that holds the key.")
+@click.option(
+    "--service-tier",
+    type=click.Choice(["flex"]),
+    help="Slower and cheaper service, at OpenAI or Gemini.",
+)
 @click.option(
     "--limit",
     type=click.IntRange(min=1),
@@ -142,7 +147,9 @@ def _judge(rubrics: list["Rubric"], bundles: list["Bundle"], options: dict[str, 
     from terra_site.judge.rubric_judge import RubricJudge, judge_group
     from terra_site.judge.scanning import Scan
 
-    group = judge_group(options["model"], options["api_base"], options["api_key_env"])
+    group = judge_group(
+        options["model"], options["api_base"], options["api_key_env"], options["service_tier"]
+    )
     judges = [RubricJudge(rubric, group, options["labeller"]) for rubric in rubrics]
     budget = usual_cap([group]) if options["budget"] is None else options["budget"]
     limit, retry = options["limit"], options["retry_failed"]

@@ -112,14 +112,15 @@ def _message(line: ExportedLine) -> dict[str, Any]:
     }
 
 
-def _usage(call: Call) -> dict[str, int] | None:
+def _usage(call: Call) -> dict[str, int | None] | None:
     if not (usage := call.usage):
         return None
     return {
         # Inspect counts cached input apart from the rest.
-        "input_tokens": max(usage.input - usage.cached, 0),
+        "input_tokens": max(usage.input - (usage.cached or 0) - (usage.cache_written or 0), 0),
         "output_tokens": usage.output,
         "total_tokens": usage.input + usage.output,
         "input_tokens_cache_read": usage.cached,
+        "input_tokens_cache_write": usage.cache_written,
         "reasoning_tokens": usage.reasoning,
     }

@@ -68,6 +68,8 @@ class Group(Settings):
     """How hard a reasoning model thinks. By default, the provider's own."""
     max_tokens: int | None = Field(default=None, ge=1)
     """Room for a reply, reasoning included. A reply that is cut off is asked again with more."""
+    service_tier: Literal["flex"] | None = None
+    """`flex` asks OpenAI or Gemini for slower, cheaper service. Elsewhere it is dropped."""
 
     @model_validator(mode="before")
     @classmethod

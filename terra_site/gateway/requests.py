@@ -51,6 +51,7 @@ class Request:
             "temperature": temperature,
             "top_p": group.top_p,
             "reasoning_effort": group.reasoning_effort,
+            "service_tier": group.service_tier,
         }
         return {name: value for name, value in asked.items() if value is not None}
 
@@ -60,9 +61,10 @@ class Request:
         return len(msgspec.json.encode([self.messages, self.schema]))
 
     def hash(self, group: Group) -> str:
-        content = msgspec.json.encode(
-            [group.model, self.messages, self.schema, self.settings(group)]
-        )
+        """The service tier is left out, since it has no bearing on the reply."""
+        settings = self.settings(group)
+        settings.pop("service_tier", None)
+        content = msgspec.json.encode([group.model, self.messages, self.schema, settings])
         return hashlib.sha256(content).hexdigest()[:16]
 
 
@@ -76,6 +78,7 @@ class Reply:
     error: str | None = None
     finish_reason: str | None = None
     model_served: str | None = None
+    tier_served: str | None = None
     settings_sent: dict[str, Any] = field(default_factory=dict)
     settings_dropped: tuple[str, ...] = ()
     fallbacks: tuple[str, ...] = ()

@@ -49,9 +49,14 @@ _CITATION = re.compile(r"\W*(\d{1,12})[\]).:]*\s*[\"“]?(\S.*?)[\"”]?\s*", re
 _BEAR_ON_ANSWERS = {"temperature", "top_p", "reasoning_effort"}
 
 
-def judge_group(model: str, api_base: str | None = None, api_key_env: str | None = None) -> Group:
+def judge_group(
+    model: str,
+    api_base: str | None = None,
+    api_key_env: str | None = None,
+    service_tier: str | None = None,
+) -> Group:
     given = YamlFile.parse(model, "--model").data if model.startswith("{") else {"model": model}
-    access = {"api_base": api_base, "api_key_env": api_key_env}
+    access = {"api_base": api_base, "api_key_env": api_key_env, "service_tier": service_tier}
     group = YamlFile("--model", None, None).validate(Group, access | given)
     if not group.served:
         raise BadInput(

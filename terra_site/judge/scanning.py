@@ -13,7 +13,7 @@ from terra_site.errors import Paused, TerraError
 from terra_site.gateway.pacing.budget import Budget, dollars, spent_by
 from terra_site.gateway.pacing.limits import USUAL_CONCURRENCY, Limits
 from terra_site.gateway.pacing.pool import Pool
-from terra_site.gateway.providers.routes import Route, price_of
+from terra_site.gateway.providers.routes import Route, flex_price_of, price_of
 from terra_site.gateway.requests import (
     BYTES_PER_TOKEN,
     FEWEST_BYTES_PER_TOKEN,
@@ -191,6 +191,7 @@ def dry_run(scan: Scan) -> str:
     """What labelling would ask and cost. Nothing is called or written."""
     judge, noun = scan.judge, scan.judge.rubric.noun
     tally = GroupEstimate(price_of(judge.group, scan.budget is not None))
+    tally.flex_price = flex_price_of(judge.group)
     schema, first = form_schema(judge.form, judge.options), None
     units = known = abridged = 0
     for work in scan.work():

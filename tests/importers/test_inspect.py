@@ -83,7 +83,7 @@ def test_a_user_who_repeats_the_assistants_words_is_kept(runs):
 
 
 def test_cached_input_counts_as_input(runs):
-    assert {call.usage for call in runs["agree-1"].calls()} == {Usage(3100, 5, 2000)}
+    assert {call.usage for call in runs["agree-1"].calls()} == {Usage(3100, 5, 2000, None, 1000)}
 
 
 def test_a_sample_without_a_score_says_so(runs):
@@ -166,8 +166,8 @@ def test_equal_words_are_dropped_only_where_they_relay_another_agent(tmp_path, c
 @pytest.mark.parametrize(
     ("counts", "usage"),
     [
-        ((3000, 50, 3050, 2000, 0), Usage(3000, 50, 2000)),
-        ((3000, 50, 5050, 2000, 0), Usage(5000, 50, 2000)),
+        ((3000, 50, 3050, 2000, 0), Usage(3000, 50, 2000, 0)),
+        ((3000, 50, 5050, 2000, 0), Usage(5000, 50, 2000, 0)),
         ((100, 50, 180, 0, 30), Usage(100, 80, 0, 30)),
         ((100, 50, 150, 0, 30), Usage(100, 50, 0, 30)),
     ],

@@ -59,6 +59,15 @@ class Treatment:
         used = [call.usage for call in self.calls if call.usage]
         return (sum(u.input for u in used), sum(u.output for u in used)) if used else None
 
+    def tokens_of(self, kind: str) -> list[int]:
+        """One field of `Usage`, from each call for which the provider counted it."""
+        counts = (getattr(call.usage, kind) for call in self.calls if call.usage)
+        return [count for count in counts if count is not None]
+
+    @property
+    def served_on_flex(self) -> int:
+        return sum(call.tier_served == "flex" for call in self.calls)
+
     @property
     def cost(self) -> float | None:
         costs = [call.cost for call in self.calls if call.cost is not None]

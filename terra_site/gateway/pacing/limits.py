@@ -7,6 +7,9 @@ from pydantic import Field
 from terra_site.userfiles import Settings
 
 USUAL_CONCURRENCY = 32
+# With the usual limits, a try on the flex tier may take 15 minutes, and a call an hour.
+FLEX_TIMEOUT_FACTOR = 5
+FLEX_PATIENCE_FACTOR = 12
 R = TypeVar("R", bound="Rates")
 
 
@@ -23,9 +26,9 @@ class Limits(Rates):
     providers: dict[str, Rates] = {}
     """Other rates for single providers, by the first part of a model id, such as `anthropic`."""
     timeout_seconds: float = Field(default=180, gt=0)
-    """How long one try may take."""
+    """How long one try may take. Five times this on the flex tier."""
     patience_seconds: float = Field(default=300, ge=0)
-    """How long a call may keep failing before the run pauses."""
+    """How long a call may keep failing before the run pauses. Twelve times this on flex."""
     missed_turns: int = Field(default=5, ge=1)
     """The run pauses when an agent has missed this many turns in a row."""
 

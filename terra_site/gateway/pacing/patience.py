@@ -15,6 +15,7 @@ from terra_site.bundle import CallKey, Outcome
 from terra_site.errors import Paused, TerraError
 from terra_site.gateway.groups import Group
 from terra_site.gateway.pacing.budget import AttemptLog
+from terra_site.gateway.pacing.limits import FLEX_PATIENCE_FACTOR
 from terra_site.gateway.pacing.pool import Halt, Pool, Throttle
 from terra_site.gateway.pacing.tries import PendingCall, Sender, trivial
 from terra_site.gateway.providers.failures import Cause, Failure
@@ -31,6 +32,7 @@ MOST_INVALID_REPLIES = 5
 PROBES_BEFORE_GIVING_UP = 2
 
 _ACCOUNT_FAULTS = (Cause.QUOTA, Cause.SPEND_CAP, Cause.KEY, Cause.FORBIDDEN)
+_NO_CAPACITY = (Cause.RATE_LIMIT, Cause.OVERLOAD, Cause.TIMEOUT)
 _UNEXPLAINED = (Cause.BAD_REQUEST, Cause.FORBIDDEN, Cause.SCHEMA, Cause.SYSTEM_ROLE)
 # These stop a run once. If the same call meets them again on resuming, the prompt may be at fault.
 _SUSPECT_ON_RESUMING = (Cause.OVERLOAD, Cause.NO_REPLY, Cause.TIMEOUT, Cause.DROPPED, Cause.CONTEXT)
@@ -182,10 +184,12 @@ class PatientModels:
     def _patience_left(self, pending: PendingCall, cause: Cause) -> float:
         since = pending.failing_since = pending.failing_since or monotonic()
         patience = self._pool.limits.patience_seconds
+        lacks_capacity = pending.is_flex and cause in _NO_CAPACITY
+        patience *= FLEX_PATIENCE_FACTOR if lacks_capacity else 1
         if cause == Cause.RATE_LIMIT:
             # While other calls get through, this one is only waiting its turn.
             since = max(since, pending.throttle.answered_at)
-        elif pending.throttle.answered_at < 0:
+        elif pending.throttle.answered_at < 0 and not lacks_capacity:
             patience = min(patience, PATIENCE_BEFORE_ANY_ANSWER)
         return since + patience - monotonic()
 

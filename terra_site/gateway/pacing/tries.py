@@ -12,6 +12,7 @@ from terra_site.bundle import Attempt, CallKey, Message, Outcome
 from terra_site.errors import TerraError
 from terra_site.gateway.groups import Group
 from terra_site.gateway.pacing.budget import AttemptLog
+from terra_site.gateway.pacing.limits import FLEX_TIMEOUT_FACTOR
 from terra_site.gateway.pacing.pool import Halt, Pool, Throttle
 from terra_site.gateway.providers import cutting
 from terra_site.gateway.providers.failures import Cause, Failure
@@ -45,6 +46,11 @@ class PendingCall:
     settings: dict[str, Any] = field(default_factory=dict)
     """The settings that the last try was sent with. `form` is that try's too."""
     form: RequestFormat = USUAL_FORM
+
+    @property
+    def is_flex(self) -> bool:
+        """Whether the last try asked for the flex tier."""
+        return "service_tier" in settings_as_sent(self.route.group, self.settings)
 
     def learn_from(self, failure: Failure) -> bool:
         """Leave out what the server named in rejecting the last try. False if it named nothing."""
@@ -170,6 +176,7 @@ class Sender:
             most = route.most_cost(request)
             self.attempt_log.sending(pending.key.id, route.group.model, most)
             sent_at, limit = monotonic(), self.pool.limits.timeout_seconds
+            limit *= FLEX_TIMEOUT_FACTOR if pending.is_flex else 1
             try:
                 reply = await send(
                     route.group, route.key, request, pending.settings, limit, pending.form
@@ -195,7 +202,10 @@ class Sender:
             cost = max(cost, most)
         self.pool.budget.spent += cost or 0.0
         pending.route.highest_cost = max(pending.route.highest_cost, cost or 0.0)
-        texts = ("reply", "reasoning", "model_served", "refusal_category", "finish_reason")
+        texts = (
+            *("reply", "reasoning", "refusal_category", "finish_reason"),
+            *("model_served", "tier_served"),
+        )
         scrubbed: dict[str, Any] = {
             name: self.scrub.reply(text) for name in texts if (text := getattr(reply, name))
         }

@@ -19,6 +19,20 @@ _BROKEN_OFF = {
     *("malformed_function_call", "malformed_response", "schema_enforcement_failed"),
 }
 _THINKING_BLOCKS = ("thinking", "reasoning", "redacted_thinking", "reasoning_content", "thought")
+# Where providers put these counts. LiteLLM fills a gap with 0, or with an estimate of its own.
+_CACHE_READS = (
+    *("prompt_tokens_details.cached_tokens", "input_tokens_details.cached_tokens"),
+    *("cache_read_input_tokens", "cacheReadInputTokens", "cachedContentTokenCount"),
+    "prompt_cache_hit_tokens",
+)
+_CACHE_WRITES = (
+    *("prompt_tokens_details.cache_write_tokens", "input_tokens_details.cache_write_tokens"),
+    *("cache_creation_input_tokens", "cacheWriteInputTokens"),
+)
+_THINKING = (
+    *("completion_tokens_details.reasoning_tokens", "output_tokens_details.reasoning_tokens"),
+    *("output_tokens_details.thinking_tokens", "reasoning_tokens", "thoughtsTokenCount"),
+)
 
 
 def answer_in(body: dict[str, Any], received: dict[str, Any]) -> Reply | None:
@@ -115,9 +129,11 @@ class Bill(NamedTuple):
     cost: float | None
 
 
-def bill_for(counts: Any, price: Price | None, quoted: float | None, wrote: bool) -> Bill:
+def bill_for(
+    counts: Any, received: dict[str, Any], price: Price | None, quoted: float | None, wrote: bool
+) -> Bill:
     """Price a reply. `quoted` is LiteLLM's figure, which knows discounts but trusts any count."""
-    usage = _usage(counts, wrote)
+    usage = _usage(counts, received.get("usage") or received.get("usageMetadata"), wrote)
     if price is None:
         return Bill(usage, None)
     if usage is None:
@@ -129,7 +145,8 @@ def bill_for(counts: Any, price: Price | None, quoted: float | None, wrote: bool
     return Bill(usage, price.of(usage.input, usage.output))
 
 
-def _usage(counts: Any, wrote: bool) -> Usage | None:
+def _usage(counts: Any, own: Any, wrote: bool) -> Usage | None:
+    """`counts` are LiteLLM's, and `own` are the provider's."""
     prompt, output = _count(counts, "prompt_tokens"), _count(counts, "completion_tokens")
     cached = _count(counts, "prompt_tokens_details", "cached_tokens")
     reasoning = _count(counts, "completion_tokens_details", "reasoning_tokens")
@@ -141,10 +158,25 @@ def _usage(counts: Any, wrote: bool) -> Usage | None:
     output = max(output, _count(counts, "total_tokens") - prompt)
     if wrote and not output:
         return None
-    return Usage(input=prompt, output=output, cached=min(cached, prompt), reasoning=reasoning)
+    return Usage(
+        input=prompt,
+        output=output,
+        cached=_given(own, _CACHE_READS, most=prompt),
+        reasoning=_given(own, _THINKING, most=output),
+        cache_written=_given(own, _CACHE_WRITES, most=prompt),
+    )
+
+
+def _given(own: Any, paths: tuple[str, ...], most: int) -> int | None:
+    counts = (_number(own, *path.split(".")) for path in paths)
+    return max((min(n, most) for n in counts if n is not None and n >= 0), default=None)
 
 
 def _count(value: Any, *path: str) -> int:
+    return _number(value, *path) or 0
+
+
+def _number(value: Any, *path: str) -> int | None:
     for name in path:
         value = value.get(name) if isinstance(value, dict) else None
-    return int(value) if isinstance(value, int | float) and abs(value) < 2**53 else 0
+    return int(value) if isinstance(value, int | float) and abs(value) < 2**53 else None

@@ -30,6 +30,7 @@ OLLAMA = ("ollama", "ollama_chat")
 # Without these, Ollama silently shortens a prompt, or forgets its start in mid-reply. LiteLLM
 # leaves them out. See `api/types.go` in Ollama's source.
 _NO_TRUNCATION = {"truncate": False, "shift": False}
+_WITH_FLEX = ("openai", "gemini")
 _NOT_SETTINGS = ("stream", "extra_body")
 
 
@@ -59,6 +60,7 @@ class Listing:
     price: Price | None
     """None unless the provider is known to sell this model."""
     max_tokens: int | None
+    flex_price: Price | None = None
 
 
 @cache
@@ -78,7 +80,8 @@ def listing_of(model: str) -> Listing:
     if not entry and provider in OLLAMA:
         # Otherwise LiteLLM asks this machine's Ollama about it, even in a dry run.
         litellm.model_cost[model] = {"litellm_provider": provider, "mode": "chat"}
-    return Listing(provider, name, _price_in(entry), entry.get("max_output_tokens"))
+    flex_price = _price_in(entry, "_flex") if provider in _WITH_FLEX else None
+    return Listing(provider, name, _price_in(entry), entry.get("max_output_tokens"), flex_price)
 
 
 def models_sold_by(provider: str) -> list[str]:
@@ -134,6 +137,7 @@ async def send(
 ) -> Reply:
     """Send one request, or raise `Failure`. Without `key`, LiteLLM reads the usual variable."""
     listing, raw = listing_of(group.model), _RawResponse()
+    sent, price, tier = settings_as_sent(group, settings), listing.price, None
     try:
         # LiteLLM's own timeout is per read, so a server that trickles would never meet it.
         async with asyncio.timeout(seconds):
@@ -160,12 +164,31 @@ async def send(
             # On this route LiteLLM keeps no response, and reports every end as a plain stop.
             body["choices"][0]["finish_reason"] = "length"
         quoted = None if group.price else response._hidden_params.get("response_cost")
-    reply = answer_in(body, parse_body(raw.received))
+        if "service_tier" in sent:
+            tier = body.get("service_tier") if isinstance(body.get("service_tier"), str) else None
+            is_cheaper = tier == "flex" and listing.flex_price is not None
+            price = listing.flex_price if is_cheaper else price
+            quoted = quoted and _cost_on_tier(listing, response, tier if is_cheaper else None)
+    received = parse_body(raw.received)
+    reply = answer_in(body, received)
     wrote = reply is not None and bool(reply.reply.strip() or reply.reasoning)
-    bill = bill_for(body.get("usage"), group.price or listing.price, quoted, wrote)
+    bill = bill_for(body.get("usage"), received, group.price or price, quoted, wrote)
     if reply is None:
         raise Failure(error, raw.received, bill.cost if bill.usage else None)
-    return replace(reply, settings_sent=settings_as_sent(group, settings), **bill._asdict())
+    return replace(reply, settings_sent=sent, tier_served=tier, **bill._asdict())
+
+
+def _cost_on_tier(listing: Listing, response: Any, tier: str | None) -> float | None:
+    """Price a reply by the tier that served it, which may not be the one that was asked for."""
+    if listing.price is None:
+        return None
+    sides = _litellm().cost_per_token(
+        model=f"{listing.provider}/{listing.name}",
+        custom_llm_provider=listing.provider,
+        usage_object=response.usage,
+        service_tier=tier,
+    )
+    return float(sum(sides))
 
 
 class _RawResponse:
@@ -187,8 +210,8 @@ def _catalogue(provider: str) -> dict[str, dict[str, Any]]:
     }
 
 
-def _price_in(entry: Mapping[str, Any]) -> Price | None:
-    rates = {side: entry.get(f"{side}_cost_per_token") for side in ("input", "output")}
+def _price_in(entry: Mapping[str, Any], tier: str = "") -> Price | None:
+    rates = {side: entry.get(f"{side}_cost_per_token{tier}") for side in ("input", "output")}
     known = {side: rate * 1e6 for side, rate in rates.items() if rate is not None}
     return Price(**known) if len(known) == len(rates) else None
 
@@ -221,6 +244,8 @@ def _with_output_config(listing: Listing, settings: dict[str, Any]) -> dict[str,
 def _passed_on(listing: Listing, settings: Mapping[str, Any]) -> dict[str, Any]:
     """The settings as LiteLLM is given them."""
     passed = dict(settings)
+    if listing.provider not in _WITH_FLEX:
+        passed.pop("service_tier", None)
     if (asked := passed.pop("reasoning_effort", None)) and (effort := _effort(listing, asked)):
         passed["reasoning_effort"] = effort
     return passed

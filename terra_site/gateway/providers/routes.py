@@ -27,6 +27,7 @@ _OPTIONAL_SETTINGS = {
     "top_p": r"top_?p\b",
     "reasoning_effort": r"effort\b|output_config|support (\w+ )?thinking|thinking.{0,30}support"
     r"|\bthink(ing)?[ _.]?(value|level|budget|config|mode\b|type)",
+    "service_tier": r"service[ _]?tier|\bflex\b",
 }
 _CAP_BOUNDS_REASONING = ("anthropic", "openai", "gemini")
 REASONING_PAST_THE_CAP = 32_000
@@ -139,6 +140,11 @@ class Route:
             sampling = [name for name in named if name != "reasoning_effort"]
             self._renamed[(sampling or named)[-1]] = None
         return bool(named)
+
+
+def flex_price_of(group: Group) -> Price | None:
+    """None unless the group asks for flex, at a known list price that it does not override."""
+    return listing_of(group.model).flex_price if group.service_tier and not group.price else None
 
 
 def price_of(group: Group, budgeted: bool) -> Price | None:

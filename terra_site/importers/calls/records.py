@@ -137,22 +137,32 @@ def settings_in(fields: Any) -> dict[str, float]:
 
 
 def usage_in(counts: Any) -> Usage | None:
-    def count(*names: str, within: Any = counts) -> int:
+    def given(*names: str, within: Any = counts) -> int | None:
         found = text_of(first(within, *names))
-        return int(found) if found.isdecimal() and len(found) < 16 else 0
+        return int(found) if found.isdecimal() and len(found) < 16 else None
+
+    def count(*names: str) -> int:
+        return given(*names) or 0
+
+    def larger(*found: int | None) -> int | None:
+        return max((n for n in found if n is not None), default=None)
 
     read = count("prompt_tokens", "input_tokens", "inputTokens", "promptTokenCount", "input")
     written = count("completion_tokens", "output_tokens", "outputTokens", "output")
-    cached = count("cache_read_input_tokens", "cacheReadInputTokens", "cachedContentTokenCount")
+    cached = given("cache_read_input_tokens", "cacheReadInputTokens", "cachedContentTokenCount")
+    stored = given("cache_creation_input_tokens", "cacheWriteInputTokens")
     # Anthropic and Bedrock count cached input apart, and Gemini its reasoning.
     if first(counts, "prompt_tokens", "promptTokenCount", "input") is None:
-        read += cached + count("cache_creation_input_tokens", "cacheWriteInputTokens")
+        read += (cached or 0) + (stored or 0)
     written += count("candidatesTokenCount") + count("thoughtsTokenCount")
     of_input = first(counts, "prompt_tokens_details", "input_tokens_details")
     of_output = first(counts, "completion_tokens_details", "output_tokens_details")
-    cached = cached or count("cached_tokens", within=of_input)
-    reasoning = count("reasoning_tokens", within=of_output or counts) + count("thoughtsTokenCount")
-    return Usage(read, written, cached, reasoning) if read or written else None
+    cached = larger(cached, given("cached_tokens", within=of_input))
+    stored = larger(stored, given("cache_write_tokens", within=of_input))
+    reasoning = larger(
+        given("reasoning_tokens", within=of_output or counts), given("thoughtsTokenCount")
+    )
+    return Usage(read, written, cached, reasoning, stored) if read or written else None
 
 
 def sort_of_error(error: Any) -> str:

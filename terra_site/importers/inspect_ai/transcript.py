@@ -263,7 +263,13 @@ def _usage(event: ModelEvent) -> Usage | None:
     reasoning = counts.reasoning_tokens or 0
     if counts.total_tokens == input + output + reasoning:
         output += reasoning
-    return Usage(input, output, read, reasoning)
+    return Usage(
+        input,
+        output,
+        counts.input_tokens_cache_read,
+        counts.reasoning_tokens,
+        counts.input_tokens_cache_write,
+    )
 
 
 def _moment(timestamp: str | None) -> float | None:

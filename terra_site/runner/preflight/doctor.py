@@ -46,7 +46,7 @@ _SCHEMA_MODES = {
     Fallback.JSON_OBJECT: "json_object, with the schema in the prompt (a fallback)",
     Fallback.SCHEMA_IN_PROMPT: "in the prompt only (a fallback)",
 }
-_SETTINGS = {"temperature", "top_p", "reasoning_effort", "max_tokens"}
+_SETTINGS = {"temperature", "top_p", "reasoning_effort", "max_tokens", "service_tier"}
 
 
 @dataclass
@@ -192,7 +192,7 @@ def _unless_json(reply: Reply) -> str:
 
 def _thinking(reply: Reply) -> str:
     if reply.usage and (reply.usage.reasoning or not reply.reasoning):
-        return f"{reply.usage.reasoning:,}"
+        return f"{reply.usage.reasoning or 0:,}"
     return "some, which the server does not count" if reply.reasoning else "not counted"
 
 

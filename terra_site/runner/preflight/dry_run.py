@@ -19,7 +19,7 @@ from terra_site.gateway.pacing.budget import dollars
 from terra_site.gateway.pacing.pool import outside_any_loop
 from terra_site.gateway.providers.keys import key_for
 from terra_site.gateway.providers.live import dropped_settings, settings_as_sent
-from terra_site.gateway.providers.routes import price_of
+from terra_site.gateway.providers.routes import flex_price_of, price_of
 from terra_site.gateway.requests import BYTES_PER_TOKEN, FEWEST_BYTES_PER_TOKEN
 from terra_site.runner.plan import RunPlan
 
@@ -53,19 +53,20 @@ class GroupEstimate:
     most_calls: int = 0
     most_input_tokens: int = 0
     most_output_tokens: int = 0
+    flex_price: Price | None = None
+    """For the low end only, since a provider may serve a call on its usual tier instead."""
 
     @property
     def likely_cost(self) -> float | None:
         """The cost if replies are as few and as long as the scripted ones, and none is cached."""
-        return self._cost(self.input_tokens, self.output_tokens)
+        price = self.flex_price or self.price
+        return price.of(self.input_tokens, self.output_tokens) if price else None
 
     @property
     def most_cost(self) -> float | None:
         """The cost if the model talks whenever it can, and fills every token cap."""
-        return self._cost(self.most_input_tokens, self.most_output_tokens)
-
-    def _cost(self, input_tokens: int, output_tokens: int) -> float | None:
-        return self.price.of(input_tokens, output_tokens) if self.price else None
+        price = self.price
+        return price.of(self.most_input_tokens, self.most_output_tokens) if price else None
 
 
 @dataclass
@@ -147,6 +148,7 @@ def _tally(group: Group, sparing: Counter[str], busy: list[Counter[str]]) -> Gro
 
     return GroupEstimate(
         price=price_of(group, budgeted=False) if group.served else _FREE,
+        flex_price=flex_price_of(group) if group.served else None,
         calls=sparing["calls"],
         input_tokens=sparing["bytes_in"] // BYTES_PER_TOKEN,
         output_tokens=sparing["bytes_out"] // BYTES_PER_TOKEN,
