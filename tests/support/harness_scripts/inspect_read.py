@@ -21,7 +21,9 @@ for path in sys.argv[1:]:
             "texts": [each.text or each.content[0].reasoning for each in sample.messages],
             "is_invalid": log.invalidated and sample.invalidation is not None,
             "input_tokens": [
-                usage.input_tokens + (usage.input_tokens_cache_read or 0)
+                usage.input_tokens
+                + (usage.input_tokens_cache_read or 0)
+                + (usage.input_tokens_cache_write or 0)
                 for event in sample.events
                 if event.event == "model" and (usage := event.output.usage)
             ],
