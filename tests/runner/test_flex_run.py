@@ -49,7 +49,7 @@ def test_a_run_and_its_judge_on_flex(tmp_path, monkeypatch):
         assert not server.received
     assert replay(bundle).events == len(list(bundle.events()))
     columns = "cache_read_tokens, cache_write_tokens, thinking_tokens, tier_served"
-    rows = terra_site.Archive(tmp_path / "runs").sql(f"select distinct {columns} from calls")
+    rows = terra_site.Archive(tmp_path / "runs").relation(f"select distinct {columns} from calls")
     assert rows.fetchall() == [(60, None, None, "flex")]
     terra_site.build(tmp_path / "runs", tmp_path / "site", project=tmp_path)
     page = (tmp_path / "site/runs/run/harness.html").read_text()
