@@ -22,7 +22,7 @@ EVERY_SCENARIO = "*"
 
 # By scenario and dotted key: the value under which runs were made before the setting existed.
 ADDED_SETTINGS: dict[str, dict[str, Any]] = {
-    EVERY_SCENARIO: {"unwrap_replies": False, "edition": 1},
+    EVERY_SCENARIO: {"unwrap_replies": False, "edition": 1, "pause_if.failed_share": None},
     "village": {"text_as_typed": False, "mind.conversation_lines": 0},
     "rooms": {"aside": "reasoning"},
     "town": {

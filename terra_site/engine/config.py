@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from terra_site.gateway.groups import Group, Label
 from terra_site.gateway.pacing.limits import Limits
@@ -38,6 +38,24 @@ class Swap(Settings):
     """The new model, like an entry of `models`."""
 
 
+class PauseIf(Settings):
+    """When a run pauses for its owner to look. None of it changes what happens in a run."""
+
+    failed_share: float | None = Field(default=0.9, gt=0, le=1)
+    """This share of a model's latest turns were rejected, unreadable or refused; or `null`."""
+    turns: int = Field(default=20, ge=1, le=1000)
+    """How many turns that share is taken over."""
+    deaths: int | None = Field(default=None, ge=1)
+    """This many agents have died."""
+    repeats: int | None = Field(default=None, ge=2)
+    """An agent has made the same choice, with the same words, this many times in a row."""
+
+
+def _off_as_text(given: object) -> object:
+    """YAML may read `off` as false."""
+    return "off" if given is False else given.lower() if isinstance(given, str) else given
+
+
 class RunConfig(Settings):
     scenario: str
     """Which world to run."""
@@ -57,6 +75,12 @@ class RunConfig(Settings):
     """`wait` holds world time until the provider is back; `skip` lets agents miss turns."""
     limits: Limits = Limits()
     """Concurrency, rates, timeouts and patience."""
+    pause_if: Annotated[
+        Annotated[PauseIf, AS_SECTION] | Annotated[Literal["off"], AS_TEXT],
+        EITHER_FORM,
+        BeforeValidator(_off_as_text),
+    ] = PauseIf()
+    """When the run pauses for you to look at it, or `off`."""
     cast_seed: int | None = None
     """Decides the personas and who plays them, in place of `seed`. A study sets it."""
     rotation: int = Field(default=0, ge=0)

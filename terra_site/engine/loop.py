@@ -82,7 +82,7 @@ class Loop:
         yield from self._world.begin(step)
 
     def _decide(self, step: int, turn: Turn) -> Awaitable[Decision]:
-        group = self.group_at(step, self._seats[turn.agent])
+        group = self.group_of(step, turn.agent)
         turn = replace(turn, by_person=True) if group.human else turn
         return self.minds[turn.agent].decide(turn, self._asker(step, turn, group))
 
@@ -98,6 +98,9 @@ class Loop:
         if self._config.edition > 1:
             return ask
         return lambda request: ask(replace(request, doubts=None))
+
+    def group_of(self, step: int, agent: str) -> Group:
+        return self.group_at(step, self._seats[agent])
 
     def group_at(self, step: int, seat: Seat) -> Group:
         swaps = [swap for swap in self._config.swaps_of(seat.id) if swap.step <= step]

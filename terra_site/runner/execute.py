@@ -6,13 +6,13 @@ Terra would execute differently stays as it was.
 
 import asyncio
 import shlex
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from time import monotonic
 
-from terra_site.bundle import Bundle, Call, CallKey, Event, Kind, Outcome, Status
+from terra_site.bundle import Bundle, Call, CallKey, Event, Kind, Status
 from terra_site.bundle.clock import moment
 from terra_site.bundle.results import with_results
 from terra_site.bundle.store import DEFAULT_RUNS
@@ -20,7 +20,6 @@ from terra_site.bundle.verify import require_writable
 from terra_site.bundle.writer import BundleWriter
 from terra_site.engine.casting import cast_member
 from terra_site.engine.loop import Loop, Step
-from terra_site.engine.protocols import Decision
 from terra_site.errors import NO_ROOM, DiskFull, Paused, TerraError, explained
 from terra_site.gateway.access import open_gateway
 from terra_site.gateway.groups import Group
@@ -28,16 +27,14 @@ from terra_site.gateway.pacing.budget import Budget, BudgetSpent, spent_by
 from terra_site.gateway.pacing.pool import Pool
 from terra_site.gateway.requests import Request
 from terra_site.gateway.tape import Diverged, Tape
-from terra_site.minds.quoting import quoted
+from terra_site.runner.alarms import Alarms
+from terra_site.runner.on_pause import announce
 from terra_site.runner.plan import RunPlan, plan_of, rules_changed
 from terra_site.runner.progress import Progress, Watch
 from terra_site.runner.replay import RecordedEvents
 from terra_site.runner.trust import check_trusted, mark_trusted
 
 SECONDS_BETWEEN_MANIFESTS = 1.0
-LONGEST_CAUSE = 200
-
-_ADVICE = "Look at the replies; to change a model, use `terra fork --swap`."
 
 
 def execute(
@@ -60,7 +57,9 @@ def execute(
             pool = Pool(plan.config.limits, Budget(plan.config.budget_usd, spent_by(bundle)))
             pool.run(_play(writer, plan, pool, watch))
     except Paused as pause:
-        raise type(pause)(f"Paused. {pause}\nTo go on: {_resume_command(path, pause)}") from None
+        told = type(pause)(f"Paused. {pause}\nTo go on: {_resume_command(path, pause)}")
+        announce(told, bundle.id, [path])
+        raise told from None
     return Bundle(path)
 
 
@@ -99,22 +98,25 @@ class _Execution:
         self._progress, self._watch = progress, watch
         self._stage = recorder.stage
         self._record = RecordedEvents(recorder.bundle)
-        self._missed = _MissedTurns(plan.config.limits.missed_turns, self._stage.missed_turns_harm)
+        self._alarms = Alarms(plan.config, self._stage.missed_turns_harm)
 
     async def run(self) -> None:
         if self._progress.has_person:
             self._show()
         if not self._tape.unplayed and self._record.upcoming is None:
             self._recorder.begin()
-        async for step in Loop(self._plan.config, self._stage, self).steps():
+        loop = Loop(self._plan.config, self._stage, self)
+        async for step in loop.steps():
             self._commit(step)
+            group_of = partial(loop.group_of, step.number)
+            self._alarms.note(step, group_of, replayed=not self._recorder.writing)
             if not self._stage.world.finished and step.number + 1 != self._plan.config.steps:
+                self._alarms.check()
                 self._tape.halt.check()
-                self._missed.check_streaks()
         self._record.check_ended()
         self._check_all_played(but_for_step=None)
         self._recorder.begin()
-        self._missed.check_any_answered()
+        self._alarms.check_at_end()
 
     async def complete(self, key: CallKey, group: Group, request: Request) -> Call:
         if not self._recorder.writing and key.id not in self._tape.unplayed:
@@ -139,7 +141,6 @@ class _Execution:
 
     def _commit(self, step: Step) -> None:
         self._recorder.end_step(step.number, self._record.beyond(step))
-        self._missed.note(step.decisions, replayed=not self._recorder.writing)
         self._progress.steps = step.number + 1
         self._progress.dead += sum(event.kind == Kind.DIED for event in step.events)
         self._show()
@@ -230,67 +231,3 @@ class _Recorder:
             status=status, status_reason=reason, steps=self._steps, cast=cast
         )
         self._manifest_due = monotonic() + SECONDS_BETWEEN_MANIFESTS
-
-
-class _MissedTurns:
-    """Missed turns must not pass for behaviour: many in a row pause a run, and all fail it."""
-
-    def __init__(self, most_in_a_row: int, harmful: bool) -> None:
-        self._most_in_a_row = most_in_a_row
-        self._harmful = harmful
-        self._in_a_row: Counter[str] = Counter()
-        self._reasons: Counter[Outcome | None] = Counter()
-        self._by_purpose: defaultdict[str, Counter[Outcome | None]] = defaultdict(Counter)
-        self._latest_by_agent: dict[str, Decision] = {}
-        self._latest_by_purpose: dict[str, Decision] = {}
-
-    def note(self, decisions: Iterable[Decision], replayed: bool) -> None:
-        """A miss that was only replayed has had its pause, so it does not count again."""
-        for decision in decisions:
-            turn = decision.turn
-            self._reasons[decision.missed] += 1
-            self._by_purpose[turn.purpose][decision.missed] += 1
-            # Writing a diary does not end a streak of missed actions.
-            counts = self._harmful or bool(turn.actions)
-            if replayed or decision.missed is None:
-                if counts:
-                    del self._in_a_row[turn.agent]
-            elif decision.missed != Outcome.UNAVAILABLE:
-                self._latest_by_purpose[turn.purpose] = decision
-                if counts:
-                    self._in_a_row[turn.agent] += 1
-                    self._latest_by_agent[turn.agent] = decision
-
-    def check_streaks(self) -> None:
-        stuck = sorted(a for a, missed in self._in_a_row.items() if missed >= self._most_in_a_row)
-        if stuck:
-            effect = "would come to harm" if self._harmful else "would stand idle"
-            raise Paused(
-                f"{', '.join(stuck)} missed {self._most_in_a_row} turns in a row, and {effect} "
-                f"through no choice of a model's. Missed so far: {_tally(self._reasons)}."
-                f"{_cause(self._latest_by_agent[stuck[0]])} {_ADVICE}"
-            )
-
-    def check_any_answered(self) -> None:
-        answers = [None] if self._harmful else [None, Outcome.REFUSED, Outcome.UNPARSEABLE]
-        # Refusals get a pause first, which shows their cause.
-        just_refused = self._latest_by_purpose and set(self._reasons) == {Outcome.REFUSED}
-        if self._reasons and not just_refused and not any(map(self._reasons.get, answers)):
-            raise TerraError(f"No model answered a single turn: {_tally(self._reasons)}.")
-        for purpose, latest in self._latest_by_purpose.items():
-            reasons = self._by_purpose[purpose]
-            telling = latest.turn.actions or reasons.total() >= self._most_in_a_row
-            if telling and not reasons[None]:
-                raise Paused(
-                    f"Not one `{purpose}` turn was answered: {_tally(reasons)}.{_cause(latest)} "
-                    + _ADVICE
-                )
-
-
-def _tally(reasons: Counter[Outcome | None]) -> str:
-    return ", ".join(f"{n} {reason}" for reason, n in reasons.most_common() if reason)
-
-
-def _cause(missed: Decision) -> str:
-    said = quoted(missed.cause, LONGEST_CAUSE)
-    return f" Call {missed.call} got: {said}." if missed.cause else ""

@@ -30,8 +30,16 @@ from terra_site.runner.plan import ConfigSource, RunPlan, make_plan, plan_of, re
 from terra_site.userfiles import Settings, YamlFile
 
 MAX_RUNS = 10_000
-_STUDY_WIDE_SETTINGS = ("scenario", "seed", "cast_seed", "rotation", "budget_usd", "limits")
-_MAY_CHANGE = ("budget_usd", "limits", "title")
+_STUDY_WIDE_SETTINGS = (
+    "scenario",
+    "seed",
+    "cast_seed",
+    "rotation",
+    "budget_usd",
+    "limits",
+    "pause_if",
+)
+_MAY_CHANGE = ("budget_usd", "limits", "pause_if", "title")
 # Each run has its own, which `Study.plan` works out from the study's.
 _PER_RUN_SETTINGS = ("seed", "cast_seed", "rotation")
 

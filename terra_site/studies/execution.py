@@ -7,11 +7,15 @@ from pathlib import Path
 
 from terra_site.bundle import Bundle, Status
 from terra_site.bundle.store import DEFAULT_RUNS
+from terra_site.bundle.verify import require_writable
+from terra_site.bundle.writer import BundleWriter
+from terra_site.engine.config import PauseIf, RunConfig
 from terra_site.errors import Paused, TerraError, explained
 from terra_site.gateway.pacing.budget import Budget, BudgetSpent, spent_by
 from terra_site.gateway.pacing.pool import Pool
 from terra_site.registry import using_project, with_extension_blamed
 from terra_site.runner.execute import play
+from terra_site.runner.on_pause import announce
 from terra_site.runner.plan import ConfigSource
 from terra_site.runner.progress import StudyProgress
 from terra_site.runner.start import create_bundle
@@ -36,6 +40,7 @@ def run_study(
         plan.check_models()
     bundles, common = _bundles(study, Path(runs)), study.common.config
     pending = [bundle.path for bundle in bundles if bundle.manifest.status != Status.COMPLETE]
+    _store_pause_if(pending, common)
     spending = Budget(common.budget_usd, sum(map(spent_by, bundles)))
     progress = StudyProgress(
         study.id, [b.path for b in bundles], spending, len(bundles) - len(pending)
@@ -46,7 +51,11 @@ def run_study(
         pool.run(_play_all(pending, pool, jobs or 1, progress, lambda: watch(progress)))
     elif pending:
         Dispatcher(common.limits, progress, watch).run(cluster, pending, jobs)
-    _raise_faults(progress)
+    try:
+        _raise_faults(progress)
+    except Paused as pause:
+        announce(pause, study.id, [path for path in pending if path.name in progress.faults])
+        raise
     return [Bundle(path) for path in progress.paths]
 
 
@@ -56,6 +65,16 @@ def _bundles(study: Study, runs: Path) -> list[Bundle]:
         if not (runs / run.id).exists():
             create_bundle(study.plan(run), runs / run.id, study.membership(run), run.condition)
     return [Bundle(runs / run.id) for run in study.runs]
+
+
+def _store_pause_if(paths: Sequence[Path], config: RunConfig) -> None:
+    """A change to the study's `pause_if` holds for its unfinished runs, on a cluster too."""
+    wanted, usual = config.model_dump(mode="json")["pause_if"], PauseIf().model_dump(mode="json")
+    for bundle in map(Bundle, paths):
+        if bundle.config().get("pause_if", usual) != wanted:
+            require_writable(bundle)
+            with BundleWriter(bundle.path) as writer:
+                writer.replace_config(bundle.config() | {"pause_if": wanted})
 
 
 async def _play_all(

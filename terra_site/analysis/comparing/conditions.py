@@ -16,7 +16,7 @@ MOST_COMPARED = 6000
 
 _OF_ONE_RUN = ("title", "seed", "cast_seed", "rotation")
 # These may be changed while a study goes on, and shape no run.
-_OF_THE_SITTING = ("budget_usd", "limits")
+_OF_THE_SITTING = ("budget_usd", "limits", "pause_if")
 _WORD_OR_SPACE = re.compile(r"\w+(?:[.'’]\w+)*|\s+|.")
 
 
