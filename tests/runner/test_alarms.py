@@ -28,7 +28,7 @@ def server():
 @pytest.fixture
 def run(tmp_path, server):
     def run(id="run", **settings):
-        settings = {"models": [server.group(agents=4)], "steps": 8} | settings
+        settings = {"models": [server.group(agents=4)], "steps": 16} | settings
         return terra_site.run(write_config(tmp_path, **settings), runs=tmp_path, id=id)
 
     return run
@@ -38,7 +38,8 @@ def test_rejected_actions_pause_with_examples_and_resume_to_the_same_events(run,
     with pytest.raises(terra_site.Paused, match=r"(?s)20 of the last 20.*20 rejected.*Nowhere"):
         run()
     paused = Bundle(tmp_path / "run")
-    assert replay(paused).steps == paused.manifest.steps < 8
+    assert replay(paused).events == len(list(paused.events()))
+    assert paused.manifest.steps < 16
     assert events_bytes(execute(paused.path).path) == events_bytes(run("off", pause_if=False).path)
 
 
@@ -72,9 +73,9 @@ def test_a_loop_pauses_only_if_the_owner_asks(run, server):
 
 
 def test_deaths_pause_once(run, server, tmp_path):
-    rules = {"deaths": 1, "failed_share": None}
-    with pytest.raises(terra_site.Paused, match="Deaths have reached 1"):
-        run(models=[{"model": "scripted/gazer", "agents": 2}], steps=None, days=9, pause_if=rules)
+    rules = {"deaths": 2, "failed_share": None}
+    with pytest.raises(terra_site.Paused, match="Deaths have reached 2"):
+        run(models=[server.group(agents=2)], steps=None, days=9, pause_if=rules)
     assert execute(tmp_path / "run").manifest.status == "complete"
 
 
