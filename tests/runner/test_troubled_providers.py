@@ -16,7 +16,12 @@ from tests.support.needs import slow
 from tests.support.providers import MODELS, Answer, Fault, MockProviders
 from tests.support.runs import events_bytes, write_config
 
-SCENARIOS = {"village": {"steps": 36}, "town": {"steps": 24}, "rooms": {"steps": 8}}
+SCENARIOS = {
+    "village": {"steps": 36},
+    # The mock picks tools at random, so the town rightly rejects nearly all of its turns.
+    "town": {"steps": 24, "pause_if": "off"},
+    "rooms": {"steps": 8},
+}
 STAY = '{"plan": "Rest.", "action": "stay"}'
 each_scenario = pytest.mark.parametrize("scenario", [slow("village"), slow("town"), "rooms"])
 
