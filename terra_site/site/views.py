@@ -123,14 +123,14 @@ class SiteView:
     def players(self) -> list[Player]:
         return [player for bundle in self.bundles for player in bundle.manifest.players]
 
+    def bundles_of(self, scenario: str) -> list[Bundle]:
+        return [bundle for bundle in self.bundles if bundle.manifest.scenario == scenario]
+
     def runs_of(self, scenario: str) -> list[str]:
-        return [bundle.id for bundle in self.bundles if bundle.manifest.scenario == scenario]
+        return [bundle.id for bundle in self.bundles_of(scenario)]
 
     def players_in(self, scenario: str) -> list[Player]:
-        manifests = (bundle.manifest for bundle in self.bundles)
-        return [
-            p for manifest in manifests if manifest.scenario == scenario for p in manifest.players
-        ]
+        return [player for each in self.bundles_of(scenario) for player in each.manifest.players]
 
     def digests(self, section: str, shape: type[T]) -> dict[str, T]:
         """By run id, each digest of that section that is not None."""

@@ -146,9 +146,7 @@ def _site_pages(site: SiteView) -> Iterator[Output]:
             "premise": PREMISE,
             "conditions": {each.condition for each in _all(site)},
             "players": site.players_in("questionnaire"),
-            "fallbacks": fallbacks_of(
-                site.runs(b for b in site.bundles if b.manifest.scenario == "questionnaire")
-            ),
+            "fallbacks": fallbacks_of(site.runs(site.bundles_of("questionnaire"))),
         },
     )
 

@@ -146,9 +146,7 @@ def _site_pages(site: SiteView) -> Iterator[Output]:
                 "premise": PREMISE,
                 "conditions": {guest.economy for guest in found if guest.visit},
                 "players": site.players_in("rooms"),
-                "fallbacks": fallbacks_of(
-                    site.runs(b for b in site.bundles if b.manifest.scenario == "rooms")
-                ),
+                "fallbacks": fallbacks_of(site.runs(site.bundles_of("rooms"))),
             },
         )
 
